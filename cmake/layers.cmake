@@ -1,0 +1,17 @@
+function(flopcast_strict target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                         -Wold-style-cast -Wnon-virtual-dtor -Wno-missing-field-initializers
+                         $<$<BOOL:${FLOPCAST_WERROR}>:-Werror>
+                         # GCC 12 reports overlapping copies in std::string that cannot happen (GCC bug 105329).
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+endfunction()
+
+# One static library from every source under a folder. Further arguments go to target_link_libraries.
+function(flopcast_layer name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  add_library(flopcast_${name} STATIC ${sources})
+  set_target_properties(flopcast_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  target_include_directories(flopcast_${name} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(flopcast_${name} ${ARGN})
+  flopcast_strict(flopcast_${name})
+endfunction()

@@ -1,0 +1,31 @@
+#include "models/schema/input_error.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace flopcast::core {
+namespace {
+
+std::string lines(const std::vector<Problem>& problems) {
+  std::string text;
+  for (const Problem& problem : problems) text.append(text.empty() ? "" : "\n").append(problem.text());
+  return text;
+}
+
+}  // namespace
+
+std::string Problem::text() const {
+  std::string place = origin.file ? *origin.file + ":" : "";
+  if (origin.line > 0) place += fmt::format("{}:", origin.line);
+  if (origin.line > 0 && origin.column > 0) place += fmt::format("{}:", origin.column);
+  return fmt::format("{}{}{}{}{}", place, place.empty() ? "" : " ", key, key.empty() ? "" : ": ", message);
+}
+
+InputError::InputError(std::vector<Problem> problems)
+    : std::runtime_error(lines(problems)), problems_(std::move(problems)) {}
+
+InputError::InputError(std::string key, std::string message, Origin origin)
+    : InputError({Problem{std::move(origin), std::move(key), std::move(message)}}) {}
+
+}  // namespace flopcast::core

@@ -1,0 +1,29 @@
+#pragma once
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "models/schema/origin.hpp"
+
+namespace flopcast::core {
+
+struct Problem {
+  Origin origin;
+  std::string key;      // a dotted path, an option or a column; may be empty
+  std::string message;  // the value and the remedy
+
+  std::string text() const;  // file:line:column: key: message
+};
+
+// Bad input, with everything that is wrong with it.
+class InputError : public std::runtime_error {
+ public:
+  explicit InputError(std::vector<Problem> problems);
+  InputError(std::string key, std::string message, Origin origin = {});
+  const std::vector<Problem>& problems() const { return problems_; }
+
+ private:
+  std::vector<Problem> problems_;
+};
+
+}  // namespace flopcast::core

@@ -1,0 +1,31 @@
+#pragma once
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "models/schema/origin.hpp"
+
+namespace flopcast::core {
+
+struct Record;
+class Reading;
+class Value;
+
+// A path as the user gave it, made relative to the file that holds it.
+struct FilePath {
+  std::string path;
+  bool empty() const { return path.empty(); }
+};
+
+// What every catalog part has.
+struct Part {
+  std::string id;  // of its base, for one that the user changed; empty for one given field by field
+  std::string name;
+  std::vector<std::pair<std::string, std::shared_ptr<const Provenance>>> provenances;
+
+  Provenance provenance(std::string_view key) const;
+};
+
+}  // namespace flopcast::core

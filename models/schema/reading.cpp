@@ -1,0 +1,177 @@
+#include "models/schema/reading.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <filesystem>
+#include <utility>
+
+#include "models/base/format.hpp"
+#include "models/base/spelling.hpp"
+
+namespace flopcast::core {
+namespace {
+
+using Type = Value::Type;
+
+constexpr std::size_t most_problems = 100;
+
+InputError refusal(const Value& value, std::string_view why) {
+  return {"", fmt::format("{} {}", value.brief().substr(0, 80), why), value.origin};
+}
+
+bool left_open(const Value& value) {
+  return value.is(Type::null) || (value.is(Type::text) && folded(value.text()) == "auto");
+}
+
+std::string bound(double number) {
+  return number == std::floor(number) ? with_commas(number) : fmt::format("{}", number);
+}
+
+std::string range_of(const Field& field) {
+  const FieldRules& rules = field.rules;
+  std::string text = rules.positive && rules.min == 0 ? "more than 0" : "at least " + bound(rules.min);
+  if (rules.max < FieldRules{}.max) text += " and at most " + bound(rules.max);
+  if (!field.unit.label.empty()) text += " " + field.unit.label;
+  return rules.max == 1 && field.type == FieldType::number ? text + ", or a string such as \"80%\"" : text;
+}
+
+}  // namespace
+
+std::string Reading::key_below(std::string_view key) const {
+  return fmt::format("{}{}{}", key_, key_.empty() || key.empty() ? "" : ".", key);
+}
+
+void Reading::refuse(std::string_view key, std::string message) {
+  if (problems_.size() < most_problems) problems_.push_back({{}, key_below(key), std::move(message)});
+}
+
+void Reading::throw_problems() const {
+  if (!problems_.empty()) throw InputError(problems_);
+}
+
+void Reading::guarded(const Value& at, const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    for (Problem problem : error.problems()) {
+      const bool in_another_file = problem.origin.file && problem.origin.file != at.origin.file && !problem.key.empty();
+      if (!in_another_file) problem.key = key_below(problem.key);
+      if (!problem.origin.file) problem.origin = at.origin;
+      if (problems_.size() < most_problems) problems_.push_back(std::move(problem));
+    }
+  }
+}
+
+void Reading::below(std::string_view key, const Value& at, const std::function<void()>& action) {
+  if (problems_.size() >= most_problems) return;
+  std::string outer = std::exchange(key_, key_below(key));
+  guarded(at, action);
+  key_ = std::move(outer);
+}
+
+Value Reading::record_fields(const Value& given, const FieldRules& rules) {
+  if (given.is(Type::object)) return given;
+  Value fields = Value::object();
+  fields.origin = given.origin;
+  if (left_open(given)) return fields;
+  if (rules.shorthand.empty() || given.is(Type::list)) throw refusal(given, "is not an object. Write {...}.");
+  fields.set(rules.shorthand, given);
+  return fields;
+}
+
+Value Reading::part_fields(Part& part, std::string_view kind, const Value& given, const FieldRules& rules) const {
+  if (!given.is(Type::text) && !given.is(Type::object) && !given.is(Type::null)) {
+    throw refusal(given, "is neither a catalog id nor an object. " + suggestion("", library_.catalog.ids(kind)));
+  }
+  const bool open = left_open(given) && !rules.fallback.empty();
+  Value fields = given.is(Type::object) ? given : Value::object();
+  if (given.is(Type::text) && !open) fields.set("base", given);
+  const Value id = fields.find("base") != nullptr ? *fields.find("base") : Value(rules.fallback);
+  fields.erase("base");
+  if (!id.text().empty() || !id.is(Type::text) || (given.is(Type::text) && !open)) {
+    std::optional<Value> base = library_.catalog.find(kind, text(id));
+    if (!base) throw refusal(id, "is not in the catalog. " + suggestion(text(id), library_.catalog.ids(kind)));
+    part.id = *library_.catalog.spelled(kind, text(id));
+    fields = overlaid(std::move(*base), fields);
+  }
+  fields.origin = given.origin;
+  part.name = part.id.empty() ? "custom" : part.id;
+  for (const auto& [key, value] : fields.members()) part.provenances.emplace_back(key, value.origin.provenance);
+  return fields;
+}
+
+void Reading::read_fields(void* owner, const Record& record, const Value& fields) {
+  for (const Member& member : fields.members()) {
+    if (record.find(member.key) != nullptr) continue;
+    below(member.key.substr(0, 80), member.value, [&] {
+      std::vector<std::string> keys;
+      keys.reserve(record.fields.size());
+      for (const Field& field : record.fields) keys.push_back(field.key);
+      throw InputError("", fmt::format("unknown key, set to {}. {}", member.value.brief().substr(0, 80),
+                                       suggestion(member.key, keys)));
+    });
+  }
+  Value absent;
+  absent.origin = fields.origin;
+  for (const Field& field : record.fields) {
+    const Value* given = fields.find(field.key);
+    const bool missing = given == nullptr || given->is(Type::null) || (field.optional && left_open(*given));
+    // An absent record still has defaults to load and fields to require.
+    const bool read_anyway = field.record != nullptr && !field.optional && !field.list;
+    if (missing && !field.rules.required && !read_anyway) continue;
+    below(field.key, missing ? absent : *given, [&] {
+      if (missing && field.rules.required) throw InputError("", "missing, and it is required. " + field.help);
+      field.read(owner, field, missing ? absent : *given, *this);
+    });
+  }
+}
+
+void Reading::each_item(const Value& value, const std::function<void(const Value&)>& read_item) {
+  if (!value.is(Type::list)) return read_item(value);
+  for (std::size_t i = 0; i < value.items().size(); ++i) {
+    below(std::to_string(i), value.items()[i], [&] { read_item(value.items()[i]); });
+  }
+}
+
+double Reading::number(const Field& field, const Value& value) {
+  if (!value.is(Type::number) && !value.is(Type::text))
+    throw refusal(value, "is not a number. Give " + range_of(field) + ".");
+  const double number = value.is(Type::text) ? read_quantity(value.text(), field.unit) : value.number();
+  if (!(number >= field.rules.min && number <= field.rules.max) || (field.rules.positive && number == 0)) {
+    throw refusal(value, "is out of range. Give " + range_of(field) + ".");
+  }
+  if (field.type == FieldType::integer && number != std::floor(number)) {
+    throw refusal(value, "is not a whole number. Round it.");
+  }
+  return number;
+}
+
+bool Reading::flag(const Value& value) {
+  if (value.is(Type::flag)) return value.flag();
+  const std::string word = folded(value.text());
+  if (word != "true" && word != "false") throw refusal(value, "is not a switch. Write true or false.");
+  return word == "true";
+}
+
+std::string Reading::text(const Value& value) {
+  if (value.is(Type::number)) return value.brief();
+  if (!value.is(Type::text)) throw refusal(value, "is not text. Put it in double quotes.");
+  return value.text();
+}
+
+FilePath Reading::path(const Value& value) {
+  const std::string given = text(value);
+  if (given.empty() || !value.origin.file) return {given};
+  return {(std::filesystem::path(*value.origin.file).parent_path() / given).string()};
+}
+
+int Reading::choice(const Field& field, const Value& value) {
+  const std::string word = value.is(Type::text) ? value.text() : value.brief();
+  for (std::size_t i = 0; i < field.choices.size(); ++i) {
+    if (folded(field.choices[i]) == folded(word)) return static_cast<int>(i);
+  }
+  throw refusal(value, "is not one of the choices. " + suggestion(word, field.choices));
+}
+
+}  // namespace flopcast::core
