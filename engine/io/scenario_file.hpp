@@ -1,0 +1,20 @@
+#pragma once
+#include <string>
+#include <string_view>
+
+#include "models/schema/document.hpp"
+#include "models/schema/library.hpp"
+
+namespace flopcast::core {
+
+// The embedded catalog, and readers for the files that scenarios name, which remember what they have read.
+Library standard_library();
+
+// Follows `extends`. "-" is standard input.
+Document load_document(const std::string& path);
+Document parse_document(std::string_view text, const std::string& path);
+
+// What a person typed for --set or in a form: JSON if it is JSON, and otherwise text.
+Value parse_setting(std::string_view text);
+
+}  // namespace flopcast::core

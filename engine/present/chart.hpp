@@ -1,0 +1,66 @@
+#pragma once
+#include <string>
+#include <vector>
+
+namespace flopcast::core {
+
+// How numbers on an axis or in a tooltip are written. Values are in the named unit; a share is a fraction.
+enum class NumberStyle { plain, share, usd, seconds, days, bytes, gb_s, kilowatts };
+
+struct ChartAxis {
+  std::string title;  // with the unit, unless the style writes it
+  NumberStyle style = NumberStyle::plain;
+  bool logarithmic = false;
+};
+
+struct Point {
+  double x = 0, y = 0;
+  std::string label;  // for the tooltip
+};
+
+struct Series {
+  std::string name;
+  std::vector<Point> points;  // for bars: one a category, in order, with the value in y
+};
+
+// A bar of a timeline, in the row that `categories` names, coloured as the series that it indexes.
+struct Span {
+  int row = 0, series = 0;
+  double start = 0, end = 0;
+  std::string label;
+};
+
+struct NetworkNode {
+  std::string label;
+  int tier = 0;  // drawn from the bottom up, in the order given
+};
+
+struct NetworkEdge {
+  int from = 0, to = 0;
+  double load = 0;  // from 0 to 1
+  std::string label;
+};
+
+enum class ChartKind {
+  line,
+  scatter,          // a series with one point stands out
+  bars,             // upright, with the series side by side
+  stacked_bars,     // upright
+  horizontal_bars,  // stacked from zero both ways, so that two series make a tornado; y is still the value's axis
+  timeline,
+  network,
+};
+
+struct Chart {
+  std::string title;
+  ChartKind kind = ChartKind::line;
+  ChartAxis x, y;
+  std::vector<std::string> categories;
+  std::vector<Series> series;
+  std::vector<Point> marks;  // labelled points, such as a crossing
+  std::vector<Span> spans;
+  std::vector<NetworkNode> nodes;
+  std::vector<NetworkEdge> edges;
+};
+
+}  // namespace flopcast::core

@@ -1,0 +1,17 @@
+#pragma once
+#include "engine/present/page.hpp"
+
+namespace flopcast::core {
+
+struct Scenario;
+struct Report;
+
+// An answer whose data names the program's version, the catalog's and the scenario.
+Answer blank_answer(const Scenario& scenario);
+// Puts findings into the answer's data, and marks it unworkable if one is an error.
+void record_findings(const Findings& findings, Answer& answer);
+
+// The pages are Overview, Step, Fabric, Run and facility, Fleet and Cost, less any that do not apply.
+Answer present(const Scenario& scenario, const Report& report);
+
+}  // namespace flopcast::core

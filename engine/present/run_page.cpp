@@ -1,0 +1,7 @@
+#include "engine/present/report_sections.hpp"
+
+namespace flopcast::core {
+
+void add_run_and_site(const Scenario& /*scenario*/, const Report& /*report*/, Answer& /*answer*/) {}
+
+}  // namespace flopcast::core

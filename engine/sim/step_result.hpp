@@ -1,0 +1,59 @@
+#pragma once
+#include <array>
+#include <vector>
+
+#include "models/base/choice.hpp"
+#include "models/base/units.hpp"
+
+namespace flopcast::core {
+
+// What a GPU's compute stream is doing. From `tp` to `pp` it is waiting for that traffic.
+enum class Activity {
+  matmul,
+  attention,
+  memory_bound,
+  recompute,
+  optimizer,
+  host,
+  tp,
+  cp,
+  ep,
+  dp,
+  pp,
+  bubble,
+  jitter,
+  input
+};
+constexpr auto names_of(Activity) {
+  return names("matmul", "attention", "memory_bound", "recompute", "optimizer", "host", "tp_comm", "cp_comm", "ep_comm",
+               "dp_comm", "pp_comm", "bubble", "jitter", "input");
+}
+inline constexpr std::size_t activity_count = names_of(Activity{}).size();
+
+struct Breakdown : std::array<Seconds, activity_count> {
+  Seconds& of(Activity activity) { return (*this)[static_cast<std::size_t>(activity)]; }
+  Seconds of(Activity activity) const { return (*this)[static_cast<std::size_t>(activity)]; }
+};
+
+enum class SpanKind { forward, backward, optimizer, pipeline_send, data_parallel };
+constexpr auto names_of(SpanKind) {
+  return names("forward", "backward", "optimizer", "pipeline send", "data parallel");
+}
+
+struct TimelineSpan {
+  int stage = 0;
+  SpanKind kind = SpanKind::forward;
+  int micro_batch = 0, chunk = 0;
+  Seconds start, end;
+};
+
+struct StepResult {
+  Seconds time;
+  Breakdown breakdown{};  // a mean over the stages, which adds up to `time`
+  double mfu = 0, hfu = 0, palm_mfu = 0;
+  Frequency tokens_per_second;
+  Watts gpu_power;                     // mean of one GPU
+  std::vector<TimelineSpan> timeline;  // on request
+};
+
+}  // namespace flopcast::core

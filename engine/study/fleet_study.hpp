@@ -1,0 +1,28 @@
+#pragma once
+#include <vector>
+
+#include "engine/sim/context.hpp"
+#include "engine/study/options.hpp"
+#include "models/base/finding.hpp"
+#include "models/base/units.hpp"
+
+namespace flopcast::core {
+
+struct Scenario;
+struct Report;
+
+struct FleetResult {
+  double utilization = 0;  // allocated over owned GPU-hours
+  // GPUs in use, at home and in the cloud, at equally likely moments, busiest first. Empty for a plain utilization.
+  std::vector<double> demand_curve;
+  double burst_share = 0;      // GPU-hours sent to the cloud, over owned GPU-hours
+  double inference_share = 0;  // of the allocated hours; never put on spot
+  Findings findings;
+};
+
+// Needs the report's training and run if there is a model.
+FleetResult study_fleet(const Scenario& scenario, const Report& report, const Options& options, Context& context);
+// Adds what needs the report's cost: each team's share, and the cost at other cluster sizes.
+void price_fleet(const Scenario& scenario, Report& report, const Options& options, Context& context);
+
+}  // namespace flopcast::core

@@ -1,0 +1,33 @@
+#pragma once
+#include <memory>
+#include <optional>
+
+#include "engine/study/cost_study.hpp"
+#include "engine/study/fleet_study.hpp"
+#include "engine/study/run_study.hpp"
+#include "engine/study/site_study.hpp"
+#include "engine/study/training_study.hpp"
+#include "models/fabric/fabric_bill.hpp"
+
+namespace flopcast::core {
+
+struct FabricDetail;
+
+struct Report {
+  Bill servers;
+  FabricSummary fabric;
+  std::shared_ptr<const FabricDetail> fabric_detail;  // at the depth of charts
+  std::optional<TrainingResult> training;             // with a model
+  std::optional<RunResult> run;                       // likewise
+  SiteResult site;
+  FleetResult fleet;
+  CostResult cost;
+
+  Bill bill() const;
+  Findings findings() const;  // the gravest first
+};
+
+// Everything that the scenario describes. Throws InputError and Cancelled.
+Report simulate(const Scenario& scenario, const Options& options, Context& context);
+
+}  // namespace flopcast::core

@@ -1,0 +1,30 @@
+#pragma once
+#include <vector>
+
+#include "engine/sim/context.hpp"
+#include "engine/sim/step_result.hpp"
+#include "engine/study/options.hpp"
+#include "models/base/finding.hpp"
+#include "models/workload/memory.hpp"
+#include "models/workload/training.hpp"
+
+namespace flopcast::core {
+
+struct TrainingResult {
+  Layout layout;
+  StepResult step;
+  MemoryUse memory;  // of the fullest GPU
+  std::vector<MemoryUse> memory_by_stage;
+  Bytes memory_capacity;
+  double time_error = 0;  // four predictions in five are within this share of the step time
+  Findings findings;
+
+  bool fits() const { return memory.needed <= memory_capacity; }
+};
+
+// Searches for whatever the layout leaves open, and simulates a step. The step lasts at least `input_time`.
+// Throws an InputError when no layout divides the job.
+TrainingResult study_training(const Machine& machine, const Transformer& model, const Training& training,
+                              std::uint64_t seed, Seconds input_time, const Options& options, Context& context);
+
+}  // namespace flopcast::core

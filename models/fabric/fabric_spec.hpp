@@ -1,0 +1,83 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "models/base/choice.hpp"
+#include "models/base/units.hpp"
+#include "models/schema/part.hpp"
+
+namespace flopcast::core {
+
+enum class Shape { fat_tree, leaf_spine, dragonfly };
+constexpr auto names_of(Shape) { return names("fat-tree", "leaf-spine", "dragonfly"); }
+
+enum class Routing { adaptive, ecmp };
+constexpr auto names_of(Routing) { return names("adaptive", "ecmp"); }
+
+struct Switch : Part {
+  static constexpr std::string_view catalog_kind = "switches";
+  int ports = 64;
+  Bandwidth port_speed = 400 * units::gbps;
+  int most_ports = 0;  // with breakout cables
+  int rack_units = 1;
+  Watts power;  // without optics
+  Watts peak_power;
+  Usd price;
+
+  int ports_at(Bandwidth speed) const;
+  static const Record& record();
+};
+
+// The parts of one link at one speed.
+struct LinkParts : Part {
+  static constexpr std::string_view catalog_kind = "links";
+  Bandwidth speed;
+  Usd nic_price, copper_price, short_optics_price, long_optics_price;
+  Watts nic_power, optics_power;
+
+  static const Record& record();
+};
+
+struct Transport : Part {
+  static constexpr std::string_view catalog_kind = "transports";
+  double goodput = 0.98;
+  double incast_efficiency = 0.88;
+  double in_network_efficiency = 0;  // zero where switches cannot reduce
+  Seconds latency = 3 * units::microsecond;
+  Seconds switch_latency = 0.5 * units::microsecond;
+  Seconds queueing;
+  Seconds handshake = 9 * units::microsecond;
+  Bytes ramp;
+  Bandwidth peer_channel = 14 * units::gb_s;
+  Bandwidth host_limit;  // zero with RDMA
+  Seconds loss_stall = 100 * units::microsecond;
+  Bytes packet = 4096 * units::byte;
+  Routing routing = Routing::adaptive;
+  int queue_pairs = 1;
+  std::vector<std::string> switches;
+
+  static const Record& record();
+};
+
+// The compute fabric as the scenario asks for it. `Machine::finish` fills whatever was left open.
+struct FabricSpec {
+  Transport transport;
+  Shape topology = Shape::fat_tree;
+  Bandwidth nic_speed;
+  int nics_per_node = 0;
+  int switch_ports = 0;
+  bool rail_optimized = true;
+  std::vector<double> oversubscription = {1};  // leaves first
+  int pod_gpus = 0;
+  std::optional<Routing> routing;
+  int queue_pairs = 0;
+  bool in_network_reduction = false;
+  bool pxn = true;
+  std::optional<Switch> switch_model;
+  std::optional<LinkParts> link_parts;
+
+  double oversubscription_at(int tier) const;
+  static const Record& record();
+};
+
+}  // namespace flopcast::core

@@ -1,0 +1,49 @@
+#pragma once
+#include "models/base/units.hpp"
+#include "models/schema/part.hpp"
+
+namespace flopcast::core {
+
+// How close kernels come to the datasheet.
+struct KernelRates {
+  Watts reference_power_per_pflops = 700 * units::watt;
+  double matmul = 0.65, matmul_fp8 = 0.58, burst = 0.85;
+  double matmul_traffic = 0.5;
+  double memory = 0.9;
+  double attention_forward = 0.55, attention_backward = 0.5;
+  double flash2 = 0.6;
+  double softmax_head_dim = 30;
+  Seconds kernel_floor = 2 * units::microsecond;
+  int release_year = 2020;
+  double release_shortfall = 0;
+};
+
+// How the collective library behaves inside a scale-up domain.
+struct CollectiveRates {
+  Seconds launch = 6.6 * units::microsecond;
+  Seconds hop_ll = 0.6 * units::microsecond, hop_ll128 = 1.9 * units::microsecond,
+          hop_simple = 3.4 * units::microsecond;
+  Seconds peer = 0.5 * units::microsecond;
+  double link_efficiency = 0.78;
+  double all_to_all_efficiency = 0.75;
+  Bytes ramp = 1 * units::mib;
+  double ll_efficiency = 0.3, ll128_efficiency = 0.85;
+  Bandwidth tree_channel_one_node = 40 * units::gb_s, tree_channel_two_nodes = 40 * units::gb_s,
+            tree_channel = 30 * units::gb_s;
+  double nvls_efficiency = 0;  // zero where the scale-up switch cannot reduce
+  Bandwidth nvls_bus = 1000 * units::gb_s;
+  Seconds nvls_latency = 25 * units::microsecond;
+};
+
+// What GPUs of one design share. Fitted constants live here, so that an H200 learns from H100 runs.
+struct Architecture : Part {
+  static constexpr std::string_view catalog_kind = "architectures";
+  KernelRates kernels;
+  CollectiveRates collectives;
+  double attention_power = 0.95, memory_power = 0.7, waiting_power = 0.15;
+  bool calibrated = false;
+
+  static const Record& record();
+};
+
+}  // namespace flopcast::core

@@ -1,0 +1,33 @@
+#include "models/hardware/gpu.hpp"
+
+#include "models/schema/declare.hpp"
+
+namespace flopcast::core {
+
+const Record& Gpu::record() {
+  static const Record record =
+      Declare<Gpu>()
+          .field("memory_gib", &Gpu::memory, "Memory, as the driver reports it.",
+                 {.min = 1, .max = 1e6, .required = true})
+          .field("memory_gb_s", &Gpu::memory_bandwidth, "Memory bandwidth.", {.min = 10, .max = 1e7, .required = true})
+          .field("bf16_tflops", &Gpu::peak_bf16, "Dense bf16 and fp16 peak: half of a sparse headline.",
+                 {.min = 1, .max = 1e7, .required = true})
+          .field("fp8_tflops", &Gpu::peak_fp8, "Dense FP8 peak. Left out, the GPU has no FP8.", {.min = 1, .max = 1e7})
+          .field("processors", &Gpu::processors, "SMs or compute units.", {.min = 1, .max = 1e5})
+          .field("tdp_w", &Gpu::tdp, "Power limit.", {.min = 10, .max = 1e5, .required = true})
+          .field("idle_w", &Gpu::idle, "Idle draw; a tenth of the limit by default.", {.max = 1e5, .positive = true})
+          .field("scale_up", &Gpu::scale_up, "How the GPUs of a domain are joined.")
+          .field("scale_up_gb_s", &Gpu::scale_up_bandwidth, "All of one GPU's scale-up links, in one direction.",
+                 {.min = 1, .max = 1e9})
+          .field("price_usd", &Gpu::price, "One GPU, without its share of the host.", {.max = 1e8})
+          .field("architecture", &Gpu::architecture, "Kernel and collective efficiencies.", {.fallback = "generic"})
+          .field("server", &Gpu::server, "The node that holds it.", {.fallback = "generic"});
+  return record;
+}
+
+void Gpu::finish(Reading& reading) {
+  if (idle == Watts{}) idle = tdp / 10;
+  if (idle > tdp / 2) reading.refuse("idle_w", "is over half of tdp_w. Lower it.");
+}
+
+}  // namespace flopcast::core

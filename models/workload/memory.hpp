@@ -1,0 +1,14 @@
+#pragma once
+#include "models/base/units.hpp"
+
+namespace flopcast::core {
+
+// One GPU of a pipeline stage, at the step's fullest moment.
+struct MemoryUse {
+  Bytes weights, gradients, optimizer, activations, logits, buffers;
+  Bytes needed;  // the peak, with the allocator's slack and what the driver and the collective library hold
+
+  Bytes peak() const { return weights + gradients + optimizer + activations + logits + buffers; }
+};
+
+}  // namespace flopcast::core
