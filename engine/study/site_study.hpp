@@ -1,4 +1,6 @@
 #pragma once
+#include <optional>
+
 #include "models/base/bill.hpp"
 #include "models/base/finding.hpp"
 
@@ -7,6 +9,19 @@ namespace flopcast::core {
 struct Scenario;
 struct Report;
 
+// Of the whole cluster, before PUE.
+struct PowerUse {
+  Watts gpus, hosts, nics, switches, optics, storage;
+
+  Watts total() const { return gpus + hosts + nics + switches + optics + storage; }
+};
+
+// What the training run uses, with its share of the network, the storage and the cooling.
+struct RunFootprint {
+  Joules energy;
+  double carbon_kg = 0, water_litres = 0;
+};
+
 // Power, racks and storage.
 struct SiteResult {
   Watts busy_it_power, idle_it_power;  // of the whole cluster, before PUE, with all and with none of its GPUs training
@@ -14,12 +29,21 @@ struct SiteResult {
   double pue = 1;
   int racks = 0;
   Bytes storage_needed;  // the data set and the checkpoints kept
-  Bill bill;             // storage, and in the facility category the cooling plant that only an own facility pays for
+  // Storage, any spare nodes, and in the facility category the cooling plant that only an own facility pays for.
+  Bill bill;
   Findings findings;
+
+  PowerUse busy;
+  Watts gpu_power, node_power, node_peak_power;  // of one; the first two in training
+  int nodes_per_rack = 0, compute_racks = 0;
+  Watts rack_peak_power;                  // of the fullest compute rack
+  std::optional<RunFootprint> footprint;  // of a run that finishes
+
+  Watts it_power_at(double utilization) const { return idle_it_power + utilization * (busy_it_power - idle_it_power); }
 };
 
 bool needs_storage_network(const Scenario& scenario);
-// Needs the report's fabric, and its training and run if there is a model.
+// Needs the report's servers and fabric, and its training and run if there is a model.
 SiteResult study_site(const Scenario& scenario, const Report& report);
 
 }  // namespace flopcast::core

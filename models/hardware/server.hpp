@@ -12,8 +12,15 @@ struct Server : Part {
   int nics = 8;
   Bandwidth nic_speed = 400 * units::gbps;
   Usd host_price = 60'000 * units::usd;
+  Watts host_idle, host_busy;  // without GPUs and compute NICs
+  Watts host_peak;             // the node's rating less its GPUs' limits, so with its NICs
+  int rack_units = 8;
+  int most_per_rack = 0;  // for a rack-scale system
+  bool needs_liquid = false;
+  Bandwidth gpu_copy = 20 * units::gb_s;
 
   static const Record& record();
+  void finish(Reading& reading);
 };
 
 }  // namespace flopcast::core

@@ -1,13 +1,64 @@
 #include "models/site/facility.hpp"
 
+#include <algorithm>
+
+#include "models/scenario.hpp"
 #include "models/schema/declare.hpp"
+#include "models/site/node.hpp"
 
 namespace flopcast::core {
+namespace {
+
+constexpr FieldRules pue_range{.min = 1, .max = 5}, rack_range{.min = 0.1, .max = 1e5};
+
+// The catalog lists the simplest first.
+Cooling simplest_cooling(const Machine& machine, Watts rack_limit, Reading& reading) {
+  const Watts load = std::max(rack_limit, node_peak_power(machine));
+  Cooling cooling;
+  for (const std::string& id : reading.library().catalog.ids(Cooling::catalog_kind)) {
+    cooling = reading.part<Cooling>(id);
+    if (cooling.rack_limit >= load && (cooling.liquid || !machine.gpu.server.needs_liquid)) break;
+  }
+  return cooling;
+}
+
+}  // namespace
+
+const Record& Cooling::record() {
+  static const Record record =
+      Declare<Cooling>()
+          .field("pue", &Cooling::pue, "Facility power over IT power.", pue_range)
+          .field("rack_kw", &Cooling::rack_limit, "The most heat that it takes from one rack.", rack_range)
+          .field("liquid", &Cooling::liquid, "Liquid reaches the chips.")
+          .field("usd_per_kw", &Cooling::price, "The plant, for each kW of IT nameplate power.", {.max = 1e6})
+          .field("water_litres_per_kwh", &Cooling::litres_per_kwh, "Water used on site for each kWh of IT energy.",
+                 {.max = 100});
+  return record;
+}
 
 const Record& Facility::record() {
   static const Record record =
-      Declare<Facility>().field("pue", &Facility::pue, "Facility power over IT power.", {.min = 1, .max = 3});
+      Declare<Facility>()
+          .field(
+              "cooling", &Facility::cooling,
+              "air, rear-door, direct-liquid or immersion. By default the first that can carry the node and rack_kw.",
+              {.primary = true, .fallback = "air"})
+          .field("pue", &Facility::pue, "Facility power over IT power; the cooling's by default.", pue_range)
+          .field("rack_kw", &Facility::rack_limit, "Nameplate power that one rack takes; the cooling's by default.",
+                 rack_range)
+          .field("rack_units", &Facility::rack_units, "Usable height of a rack.", {.min = 1, .max = 100})
+          .field("site_kw", &Facility::site_limit,
+                 "IT nameplate power that the site can feed, after any cap and before PUE. No limit by default.",
+                 {.max = 1e9, .positive = true, .primary = true})
+          .field("carbon_kg_per_kwh", &Facility::carbon_kg_per_kwh,
+                 "CO2 from the grid. The default is an estimate of the US average.", {.max = 10});
   return record;
+}
+
+void Facility::fit_to(const Scenario& scenario, Reading& reading) {
+  if (!cooling) cooling = simplest_cooling(scenario.cluster, rack_limit, reading);
+  if (pue == 0) pue = cooling->pue;
+  if (rack_limit == Watts{}) rack_limit = cooling->rack_limit;
 }
 
 }  // namespace flopcast::core

@@ -6,10 +6,30 @@
 
 namespace flopcast::core {
 
-struct Facility {
-  double pue = 1.3;
+struct Scenario;
+
+struct Cooling : Part {
+  static constexpr std::string_view catalog_kind = "cooling";
+  double pue = 1.5;
+  Watts rack_limit = 40 * units::kilowatt;
+  bool liquid = false;  // reaches the chips
+  UsdPerWatt price;
+  double litres_per_kwh = 0;
 
   static const Record& record();
+};
+
+// `fit_to` fills whatever was left open.
+struct Facility {
+  std::optional<Cooling> cooling;
+  double pue = 0;
+  Watts rack_limit;
+  int rack_units = 42;
+  std::optional<Watts> site_limit;
+  double carbon_kg_per_kwh = 0.37;
+
+  static const Record& record();
+  void fit_to(const Scenario& scenario, Reading& reading);
 };
 
 }  // namespace flopcast::core

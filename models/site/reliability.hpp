@@ -6,10 +6,29 @@
 
 namespace flopcast::core {
 
+// What the spot price is judged at when the scenario gives no rate. Published rates run from 0.0001 to over 1.
+inline constexpr double default_preemptions_per_node_hour = 0.01;
+
 struct Reliability {
   double failures_per_1000_node_days = 3.8;
+  Seconds detection;
   Seconds restart = 600 * units::second;
+  double hardware_share = 0.78;  // of failures: those that take the node away for `repair`
+  Seconds repair = 2 * units::day;
+  std::optional<int> spare_nodes;
 
+  std::optional<Seconds> checkpoint_interval;
+  bool async_checkpoint = false;
+  double checkpoint_bytes_per_parameter = 13;
+  int checkpoints_kept = 5;
+
+  std::optional<double> preemptions_per_node_hour;
+  Seconds preemption_notice = 120 * units::second;
+  Seconds reacquire = 300 * units::second;
+
+  int replicas = 0;
+
+  Frequency node_failure_rate() const { return failures_per_1000_node_days / (1000 * units::day); }
   static const Record& record();
 };
 

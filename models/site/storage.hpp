@@ -1,15 +1,61 @@
 #pragma once
 #include <optional>
 
-#include "models/base/units.hpp"
+#include "models/base/bill.hpp"
 #include "models/schema/part.hpp"
 
 namespace flopcast::core {
 
-struct Storage {
-  Bytes capacity;
+struct Scenario;
 
+// A family of storage systems, which is bought in any size.
+struct StorageKind : Part {
+  static constexpr std::string_view catalog_kind = "storage";
+  Bandwidth node_read, node_write;
+  Bandwidth buffered_node;  // the most that a node moves through host memory
+  bool gpudirect = false;
+  Seconds latency;
+  int reads_in_flight = 1;
+  Bandwidth usual_read_per_gpu;
+  Bandwidth most_read;  // zero where it scales out
+  double write_share = 0.5;
+  Bytes usual_capacity_per_gpu;
+  Bandwidth local_read, local_write;  // of drives in each node; zero without them
+  Usd local_price;
+  UsdPerByte capacity_price;
+  UsdPerBandwidth bandwidth_price;
+  Bytes shelf_capacity;
+  Bandwidth shelf_bandwidth;
+  Watts shelf_power, shelf_peak_power;
+  int shelf_rack_units = 2;
+
+  bool has_local_drives() const { return local_write > Bandwidth{}; }
   static const Record& record();
 };
+
+enum class StorageNetwork { own, shared };
+constexpr auto names_of(StorageNetwork) { return names("own", "shared"); }
+
+// `fit_to` sizes whatever was left open to the cluster and the job.
+struct Storage {
+  std::optional<StorageKind> kind;
+  Bandwidth read, write;  // of the whole system
+  Bandwidth node_read, node_write;
+  std::optional<Seconds> latency;
+  Bytes capacity;
+  std::optional<Usd> price;
+  std::optional<bool> gpudirect;
+  StorageNetwork network = StorageNetwork::own;
+  double bytes_per_token = 4;
+  std::optional<Bytes> data_set;
+  double host_tokens_per_second = 2e7;
+
+  static const Record& record();
+  void fit_to(const Scenario& scenario, Reading& reading);
+};
+
+// The data set and the checkpoints kept.
+Bytes storage_needed(const Scenario& scenario);
+Bill storage_bill(const Storage& storage, int nodes);
 
 }  // namespace flopcast::core

@@ -1,0 +1,11 @@
+#pragma once
+#include "models/site/goodput.hpp"
+
+namespace flopcast::core {
+
+struct TrainingResult;
+
+// The scenario's training job, as its interruptions see it.
+Exposure exposure_of(const Scenario& scenario, const TrainingResult& training);
+
+}  // namespace flopcast::core
