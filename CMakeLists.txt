@@ -23,12 +23,14 @@ find_package(TBB REQUIRED)
 find_library(XLSXWRITER_LIBRARY xlsxwriter REQUIRED)
 
 include(cmake/layers.cmake)
+include(cmake/catalog.cmake)
 
 flopcast_layer(models models PUBLIC fmt::fmt PRIVATE Boost::headers)
 flopcast_layer(sim engine/sim PUBLIC flopcast_models)
 flopcast_layer(study engine/study PUBLIC flopcast_sim PRIVATE Eigen3::Eigen TBB::tbb)
 flopcast_layer(present engine/present PUBLIC flopcast_study)
 flopcast_layer(io engine/io PUBLIC flopcast_present PRIVATE nlohmann_json::nlohmann_json ${XLSXWRITER_LIBRARY})
+flopcast_embed_catalog(flopcast_io)
 set_property(SOURCE models/base/version.cpp PROPERTY COMPILE_DEFINITIONS FLOPCAST_VERSION="${PROJECT_VERSION}")
 
 if(FLOPCAST_TESTS)

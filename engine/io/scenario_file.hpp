@@ -13,8 +13,11 @@ Library standard_library();
 // Follows `extends`. "-" is standard input.
 Document load_document(const std::string& path);
 Document parse_document(std::string_view text, const std::string& path);
+// Loads what `extends` names, again, after an edit of that key.
+void follow_extends(Document& document);
 
-// What a person typed for --set or in a form: JSON if it is JSON, and otherwise text.
-Value parse_setting(std::string_view text);
+// What a person typed for --set or in a form: JSON if it is JSON, and otherwise text. Messages about the value name
+// `source`, such as "--set", in place of a file.
+Value parse_setting(std::string_view text, const std::string& source = "");
 
 }  // namespace flopcast::core

@@ -40,6 +40,11 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
 }
 
+std::string_view clipped(std::string_view text, std::size_t most_bytes) {
+  while (most_bytes > 0 && most_bytes < text.size() && (text[most_bytes] & 0xC0) == 0x80) --most_bytes;
+  return text.substr(0, most_bytes);
+}
+
 std::string suggestion(std::string_view word, std::span<const std::string> allowed) {
   const std::string wanted = folded(word.substr(0, 80));
   const std::string* nearest = nullptr;

@@ -8,6 +8,8 @@ namespace flopcast::core {
 // Lower case, without spaces, hyphens or underscores: the form in which ids and headers are compared.
 std::string folded(std::string_view word);
 std::string_view trimmed(std::string_view text);
+// The start of a long text, for a message. It never cuts a character in two.
+std::string_view clipped(std::string_view text, std::size_t most_bytes = 80);
 
 // `Did you mean "x"?` for a near miss, and otherwise the words allowed.
 std::string suggestion(std::string_view word, std::span<const std::string> allowed);

@@ -1,0 +1,14 @@
+#pragma once
+#include <string_view>
+#include <vector>
+
+namespace flopcast::core {
+
+struct EmbeddedFile {
+  std::string_view name, text;
+};
+
+// The files of models/catalog, in the order in which they apply. The build writes its source.
+std::vector<EmbeddedFile> embedded_catalog();
+
+}  // namespace flopcast::core

@@ -1,0 +1,97 @@
+#include "engine/io/scenario_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "engine/io/json.hpp"
+#include "engine/io/text_file.hpp"
+#include "models/base/format.hpp"
+#include "models/base/spelling.hpp"
+#include "models/schema/reading.hpp"
+
+namespace flopcast::core {
+namespace {
+
+constexpr std::size_t longest_chain = 32;
+
+Value scenario_object(Value value) {
+  if (value.is(Value::Type::object)) return value;
+  throw InputError("", R"(a scenario is an object, such as {"cluster": {"gpu": "h100-sxm", "gpus": 64}}.)",
+                   value.origin);
+}
+
+// The file that `extends` names, which must exist and not be one of the `chain` that led to it.
+std::string parent_path(const Value& extends, const std::vector<std::string>& chain) {
+  const auto refusal = [&extends](const std::string& why) {
+    return InputError("extends", fmt::format("{} {}", clipped(extends.brief()), why), extends.origin);
+  };
+  if (!extends.is(Value::Type::text) || extends.text().empty()) throw refusal("is not a path. Name one scenario file.");
+  std::string path = Reading::path(extends).path;
+  std::error_code unknown;
+  if (!std::filesystem::exists(path, unknown)) {
+    throw refusal("was not found at " + path + ". Give a path relative to the file that names it.");
+  }
+  const auto same = [&](const std::string& other) { return std::filesystem::equivalent(path, other, unknown); };
+  if (std::ranges::any_of(chain, same)) {
+    throw refusal(fmt::format("makes a cycle: {} -> {}. Remove one of these links.", joined(chain, " -> "), path));
+  }
+  if (chain.size() >= longest_chain)
+    throw refusal(fmt::format("makes a chain of over {} files. Merge some.", longest_chain));
+  return path;
+}
+
+Value inherited_by(const Value& scenario, std::vector<std::string>& chain) {
+  const Value* extends = scenario.find("extends");
+  if (extends == nullptr || extends->is(Value::Type::null)) return Value::object();
+  chain.push_back(parent_path(*extends, chain));
+  const Value parent = scenario_object(read_json(chain.back()));
+  return overlaid(inherited_by(parent, chain), parent);
+}
+
+void set_origins(Value& value, const Origin& origin) {
+  value.origin = origin;
+  for (Value& item : value.items()) set_origins(item, origin);
+  for (Member& member : value.members()) set_origins(member.value, origin);
+}
+
+Value json_or_text(std::string_view text, const Origin& origin) {
+  // "512 # nodes" and "1,024" are text, whatever a lenient parser makes of them.
+  const bool structured = text.starts_with('{') || text.starts_with('[');
+  if (!structured && !text.starts_with('"') && text.find_first_of(" #/,") != text.npos) return decoded(text);
+  try {
+    return parse_json(decoded(text), "");
+  } catch (const InputError& error) {
+    if (!structured) return decoded(text);
+    throw InputError("", fmt::format("{} is not JSON: {}", clipped(text), error.what()), origin);
+  }
+}
+
+}  // namespace
+
+Document load_document(const std::string& path) { return parse_document(read_text(path, most_json_bytes), path); }
+
+Document parse_document(std::string_view text, const std::string& path) {
+  Document document;
+  if (path != "-") document.path = path;
+  document.own = scenario_object(parse_json(text, shown_path(path.empty() ? "-" : path)));
+  follow_extends(document);
+  return document;
+}
+
+void follow_extends(Document& document) {
+  std::vector<std::string> chain;
+  if (!document.path.empty()) chain.push_back(document.path);
+  document.inherited = inherited_by(document.own, chain);
+}
+
+Value parse_setting(std::string_view text, const std::string& source) {
+  const Origin origin = source.empty() ? Origin{} : file_origin(source);
+  Value value = json_or_text(trimmed(text), origin);
+  set_origins(value, origin);
+  return value;
+}
+
+}  // namespace flopcast::core
