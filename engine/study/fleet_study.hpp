@@ -1,4 +1,5 @@
 #pragma once
+#include <memory>
 #include <vector>
 
 #include "engine/sim/context.hpp"
@@ -10,13 +11,15 @@ namespace flopcast::core {
 
 struct Scenario;
 struct Report;
+struct FleetDetail;
 
 struct FleetResult {
   double utilization = 0;  // allocated over owned GPU-hours
   // GPUs in use, at home and in the cloud, at equally likely moments, busiest first. Empty for a plain utilization.
   std::vector<double> demand_curve;
-  double burst_share = 0;      // GPU-hours sent to the cloud, over owned GPU-hours
-  double inference_share = 0;  // of the allocated hours; never put on spot
+  double burst_share = 0;                     // GPU-hours sent to the cloud, over owned GPU-hours
+  double inference_share = 0;                 // of the allocated hours; never put on spot
+  std::shared_ptr<const FleetDetail> detail;  // null for a plain utilization
   Findings findings;
 };
 

@@ -1,0 +1,41 @@
+#pragma once
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "models/base/units.hpp"
+
+namespace flopcast::core {
+
+inline constexpr int most_jobs = 12'000'000;
+inline constexpr int most_priority = 1'000'000'000;
+inline constexpr Seconds longest_job = 100 * units::year;
+
+struct Job {
+  Seconds submit;  // since the first job of a trace, or the start of the horizon
+  Seconds duration;
+  Seconds limit;    // what the scheduler is told; the duration serves where this is less
+  double gpus = 1;  // below 1 for a slice
+  int priority = 0;
+  int kind = 0;  // indexes a trace's teams, or a workload's kinds
+};
+
+// Rows of a trace that did not become jobs, for one reason.
+struct SkippedRows {
+  std::string reason;
+  int count = 0;
+  int first_line = 0;
+  bool routine = false;  // no GPU time is missing because of them
+};
+
+// A cluster's history.
+struct JobTrace {
+  std::vector<Job> jobs;  // in order of submission; never empty
+  std::vector<std::string> teams;
+  Seconds start_in_week;  // of the first job, since midnight before a Monday
+  std::vector<SkippedRows> skipped;
+  std::vector<std::string> assumptions;  // what the reader had to take for granted, a sentence each
+  std::uint64_t fingerprint = 0;         // of the jobs and teams, for cache keys
+};
+
+}  // namespace flopcast::core
