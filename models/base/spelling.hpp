@@ -2,12 +2,15 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace flopcast::core {
 
 // Lower case, without spaces, hyphens or underscores: the form in which ids and headers are compared.
 std::string folded(std::string_view word);
 std::string_view trimmed(std::string_view text);
+// Every piece, empty ones too.
+std::vector<std::string_view> split(std::string_view text, char separator);
 // The start of a long text, for a message. It never cuts a character in two.
 std::string_view clipped(std::string_view text, std::size_t most_bytes = 80);
 

@@ -1,0 +1,12 @@
+file(GLOB plumbing CONFIGURE_DEPENDS *.cpp)
+file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
+foreach(source IN LISTS commands)
+  cmake_path(GET source STEM name)
+  string(APPEND declarations "Command ${name}_command();\n")
+  string(APPEND calls "${name}_command(), ")
+endforeach()
+configure_file(all_commands.cpp.in all_commands.cpp @ONLY)
+
+add_executable(flopcast ${plumbing} ${commands} ${CMAKE_CURRENT_BINARY_DIR}/all_commands.cpp)
+target_link_libraries(flopcast PRIVATE flopcast_io Boost::program_options TBB::tbb)
+flopcast_strict(flopcast)

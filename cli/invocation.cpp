@@ -1,0 +1,95 @@
+#include "cli/invocation.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/terminal.hpp"
+#include "engine/io/json.hpp"
+#include "engine/io/scenario_file.hpp"
+#include "engine/io/text_file.hpp"
+#include "engine/present/page.hpp"
+#include "models/base/spelling.hpp"
+#include "models/scenario.hpp"
+
+namespace flopcast::core {
+
+void apply_settings(const Arguments& arguments, Document& document) {
+  for (const std::string& setting : arguments.texts("set")) {
+    const std::size_t equals = setting.find('=');
+    if (equals == setting.npos) {
+      throw InputError(
+          "--set", fmt::format("\"{}\" has no value. Write KEY=VALUE, such as cluster.gpus=512.", clipped(setting)));
+    }
+    const std::string_view key = trimmed(std::string_view(setting).substr(0, equals));
+    const Value value = parse_setting(setting.substr(equals + 1), "--set");
+    try {
+      document.set(key, value);
+    } catch (const InputError& error) {
+      throw InputError(error.problems().front().key, error.problems().front().message, value.origin);
+    }
+    if (key == "extends") follow_extends(document);
+  }
+}
+
+Invocation::Invocation() = default;
+Invocation::~Invocation() = default;
+
+const Library& Invocation::library() {
+  if (!library_) library_ = standard_library();
+  return *library_;
+}
+
+Context& Invocation::context() {
+  if (!watch_) watch_ = std::make_unique<Watch>(context_);
+  return context_;
+}
+
+Document Invocation::load(const std::string& path) {
+  const std::string name = shown_path(path);
+  if (!scenario_texts_.contains(name)) scenario_texts_[name] = read_text(path, most_json_bytes);
+  Document document = parse_document(scenario_texts_[name], path);
+  apply_settings(arguments, document);
+  return document;
+}
+
+std::vector<Document> Invocation::documents() {
+  std::vector<Document> all;
+  for (const std::string& path : arguments.texts("SCENARIO")) all.push_back(load(path));
+  return all;
+}
+
+Document Invocation::document() {
+  if (arguments.has("SCENARIO")) return load(arguments.texts("SCENARIO").front());
+  Document empty;
+  apply_settings(arguments, empty);
+  return empty;
+}
+
+Scenario Invocation::scenario() { return resolve(document(), library()); }
+
+ExitStatus Invocation::print(const Answer& answer) {
+  write(written(answer, format));
+  return answer.workable ? ExitStatus::done : ExitStatus::unworkable;
+}
+
+void Invocation::write(std::string_view text) {
+  if (watch_) watch_->clear_bar();
+  write_output(text);
+}
+
+void Invocation::tell(std::string_view message) {
+  if (watch_) watch_->clear_bar();
+  write_error(fmt::format("{}\n", message));
+}
+
+void Invocation::save(std::string_view option, std::string_view bytes) {
+  const std::string path = arguments.text(option).value();
+  write_file(path, bytes);
+  tell("Wrote " + path);
+}
+
+const std::string* Invocation::scenario_text(const std::string& shown_path) const {
+  const auto found = scenario_texts_.find(shown_path);
+  return found == scenario_texts_.end() ? nullptr : &found->second;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,64 @@
+#pragma once
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/arguments.hpp"
+#include "engine/io/answer_writer.hpp"
+#include "engine/sim/context.hpp"
+#include "models/schema/document.hpp"
+#include "models/schema/library.hpp"
+
+namespace flopcast::core {
+
+struct Scenario;
+class Watch;
+
+enum class ExitStatus { done, failed, bad_input, unworkable };
+
+// One run of a command: its arguments, and what every command needs around them.
+class Invocation {
+ public:
+  Invocation();
+  ~Invocation();
+
+  Arguments arguments;
+  Format format = Format::text;
+
+  const Library& library();
+  // With a progress bar on a terminal, and cancelled by Ctrl-C.
+  Context& context();
+
+  // The SCENARIO operands, each with --set applied.
+  std::vector<Document> documents();
+  // The first of them. With none given, an empty document with --set applied.
+  Document document();
+  Scenario scenario();
+
+  // Writes the answer to standard output in the format asked for.
+  ExitStatus print(const Answer& answer);
+  // For output that is not an Answer, such as rows as they finish. Flushes.
+  void write(std::string_view text);
+  // A line on standard error.
+  void tell(std::string_view message);
+  // Writes the file that an option names, and says so.
+  void save(std::string_view option, std::string_view bytes);
+
+  // The text of a scenario that was read, since a pipe cannot be read again to show a line of it.
+  const std::string* scenario_text(const std::string& shown_path) const;
+
+ private:
+  Document load(const std::string& path);
+
+  std::optional<Library> library_;
+  Context context_;
+  std::unique_ptr<Watch> watch_;
+  std::map<std::string, std::string> scenario_texts_;
+};
+
+// Applies each --set KEY=VALUE.
+void apply_settings(const Arguments& arguments, Document& document);
+
+}  // namespace flopcast::core
