@@ -6,6 +6,10 @@
 
 namespace flopcast::core {
 
+// ASCII only, whatever the locale.
+constexpr bool is_digit(int letter) { return letter >= '0' && letter <= '9'; }
+constexpr bool is_letter(int letter) { return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z'); }
+
 // Lower case, without spaces, hyphens or underscores: the form in which ids and headers are compared.
 std::string folded(std::string_view word);
 std::string_view trimmed(std::string_view text);

@@ -128,11 +128,11 @@ std::optional<double> multiplier(std::string_view letter) {
 // Takes a number off the front, with commas only between groups of three digits.
 std::optional<double> take_number(std::string_view& text) {
   std::string digits;
-  const auto is_digit = [text](std::size_t i) { return i < text.size() && text[i] >= '0' && text[i] <= '9'; };
+  const auto digit_at = [text](std::size_t i) { return i < text.size() && is_digit(text[i]); };
   std::size_t at = 0;
   for (; at < text.size(); ++at) {
-    const bool grouping = (text[at] == ',' || text[at] == '_') && at > 0 && text[0] != '0' && is_digit(at - 1) &&
-                          is_digit(at + 1) && is_digit(at + 2) && is_digit(at + 3) && !is_digit(at + 4) &&
+    const bool grouping = (text[at] == ',' || text[at] == '_') && at > 0 && text[0] != '0' && digit_at(at - 1) &&
+                          digit_at(at + 1) && digit_at(at + 2) && digit_at(at + 3) && !digit_at(at + 4) &&
                           digits.find('.') == digits.npos;
     if (!grouping) digits += text[at];
   }
