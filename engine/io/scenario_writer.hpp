@@ -1,0 +1,13 @@
+#pragma once
+#include <string>
+#include <string_view>
+
+#include "models/schema/document.hpp"
+
+namespace flopcast::core {
+
+// The text to save the document as at `path`. `original` is the text that it was read from, or empty: only what has
+// changed is rewritten, so comments and layout survive. Relative paths are made to lead to the same files from `path`.
+std::string scenario_text(const Document& document, std::string_view original, const std::string& path);
+
+}  // namespace flopcast::core
