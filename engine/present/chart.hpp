@@ -16,6 +16,7 @@ struct ChartAxis {
 struct Point {
   double x = 0, y = 0;
   std::string label;  // for the tooltip
+  int row = -1;       // the item of the answer's `rows_key` list that a click on the point stands for, if any
 };
 
 struct Series {
@@ -57,7 +58,7 @@ struct Chart {
   ChartAxis x, y;
   std::vector<std::string> categories;
   std::vector<Series> series;
-  std::vector<Point> marks;  // labelled points, such as a crossing
+  std::vector<Point> marks;  // labelled points, such as a crossing; among bars, a level at y, such as a capacity
   std::vector<Span> spans;
   std::vector<NetworkNode> nodes;
   std::vector<NetworkEdge> edges;

@@ -1,0 +1,14 @@
+#pragma once
+#include <string>
+
+#include "engine/present/page.hpp"
+
+namespace flopcast::core {
+
+struct Scenario;
+
+// One printable page that needs no other file and no script: the answer with its charts, then the scenario's
+// assumptions and their sources. For a comparison or a plan, pass the scenario that it started from.
+std::string html_report(const Answer& answer, const Scenario& scenario);
+
+}  // namespace flopcast::core

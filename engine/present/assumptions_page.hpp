@@ -1,0 +1,11 @@
+#pragma once
+#include "engine/present/page.hpp"
+
+namespace flopcast::core {
+
+struct Scenario;
+
+// Every setting that applies and who chose it, then the catalog parts in use and the sources of their figures.
+Page assumptions_page(const Scenario& scenario);
+
+}  // namespace flopcast::core
