@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/io/embedded_catalog.hpp"
+#include "engine/io/hf_config.hpp"
 #include "engine/io/json.hpp"
 #include "engine/io/price_readers.hpp"
 #include "engine/io/scenario_file.hpp"
@@ -50,6 +51,7 @@ Library standard_library() {
     library.catalog.add(parse_json(text, fmt::format("<catalog {}>", name)));
   }
   library.read_json = [](const FilePath& file) { return read_json(file.path); };
+  library.read_model_config = [](const FilePath& file) { return read_hf_config(file.path); };
   add_trace_readers(library);
   add_price_readers(library);
   remember(library.read_json);

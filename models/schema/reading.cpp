@@ -24,6 +24,15 @@ bool left_open(const Value& value) {
   return value.is(Type::null) || (value.is(Type::text) && folded(value.text()) == "auto");
 }
 
+// Setting a key below a bare value keeps that value as "base", which for a record means its shorthand.
+Value with_shorthand_spelled(Value fields, std::string_view shorthand) {
+  const Value* base = fields.find("base");
+  if (base == nullptr || shorthand.empty()) return fields;
+  if (fields.find(shorthand) == nullptr) fields.set(shorthand, *base);
+  fields.erase("base");
+  return fields;
+}
+
 std::string bound(double number) {
   return number == std::floor(number) ? with_commas(number) : fmt::format("{}", number);
 }
@@ -71,7 +80,7 @@ void Reading::below(std::string_view key, const Value& at, const std::function<v
 }
 
 Value Reading::record_fields(const Value& given, const FieldRules& rules) {
-  if (given.is(Type::object)) return given;
+  if (given.is(Type::object)) return with_shorthand_spelled(given, rules.shorthand);
   Value fields = Value::object();
   fields.origin = given.origin;
   if (left_open(given)) return fields;

@@ -105,7 +105,8 @@ bool Value::operator==(const Value& other) const {
 
 Value overlaid(Value under, const Value& over) {
   if (!over.is(Value::Type::object) || over.find("base") != nullptr) return over;
-  if (under.is(Value::Type::text) && under.text() != "auto") under = Value::object({{"base", under}});
+  const bool bare = under.is(Value::Type::number) || (under.is(Value::Type::text) && under.text() != "auto");
+  if (bare) under = Value::object({{"base", under}});
   if (!under.is(Value::Type::object)) return over;
   under.origin = over.origin;
   for (const Member& member : over.members()) {
