@@ -1,0 +1,106 @@
+#include "engine/sim/fleet/fleet_simulation.hpp"
+
+#include <algorithm>
+
+#include "engine/sim/fleet/outages.hpp"
+#include "engine/sim/fleet/scheduler.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// Failures, windows and services go on for as long as time does, so they need an end when the jobs find none.
+constexpr std::int64_t most_disturbances = 20'000'000;
+constexpr Seconds longest_replay = 10'000 * units::year;
+constexpr int instants_between_polls = 4096;
+
+class FleetSimulation {
+ public:
+  FleetSimulation(const FleetSetup& setup, const Workload& workload)
+      : state_(setup, workload), services_(state_), outages_(state_, services_), scheduler_(state_) {
+    schedule_arrival(0);
+  }
+
+  FleetOutcome run(const Context& context) && {
+    const std::optional<Seconds> horizon = state_.workload.horizon;
+    const CoarseInstant end = CoarseInstant{}.after(horizon.value_or(longest_replay));
+    for (std::int64_t instant = 0; horizon || !state_.all_done(); ++instant) {
+      if (instant % instants_between_polls == 0) context.throw_if_cancelled();
+      const CoarseInstant next = std::min(state_.events.next_time(), end);
+      state_.outcome.usage.advance_to(next);
+      state_.events.advance_to(next);
+      if (next == end || disturbances_ > allowance()) break;
+      // Everything that happens in one instant is known before the scheduler acts on it.
+      while (state_.events.next_time() == next && disturbances_ <= allowance()) handle(state_.events.pop());
+      disturbances_ += services_.top_up();
+      scheduler_.pass();
+    }
+    state_.outcome.cut_short = horizon ? state_.now() < end : !state_.all_done();
+    state_.close_books();
+    return std::move(state_.outcome);
+  }
+
+ private:
+  // Stopped jobs count too, beyond a few stops a job.
+  std::int64_t allowance() const {
+    const auto& setbacks = state_.outcome.setbacks;
+    return most_disturbances + 4 * std::ssize(state_.workload.jobs) - setbacks[0] - setbacks[1] - setbacks[2];
+  }
+
+  void handle(const FleetEvent& event) {
+    switch (event.kind) {
+      case FleetEvent::Kind::arrival:
+        return arrive(event.subject);
+      case FleetEvent::Kind::patience_ends:
+        return lose_patience(event.subject);
+      case FleetEvent::Kind::tenancy_ends:
+        if (state_.occupancy[event.subject].generation == event.generation) state_.end_tenancy(event.subject);
+        return;
+      case FleetEvent::Kind::cloud_job_ends:
+        return state_.end_cloud_job(event.subject);
+      case FleetEvent::Kind::failure:
+        ++disturbances_;
+        return outages_.fail_a_node();
+      case FleetEvent::Kind::maintenance:
+        disturbances_ += outages_.open_window(event.subject);
+        return;
+      case FleetEvent::Kind::service_hour:
+        disturbances_ += count_of(state_.workload.services);
+        return services_.next_hour();
+    }
+  }
+
+  void schedule_arrival(int job) {
+    if (job == count_of(state_.workload.jobs)) return;
+    state_.events.schedule(CoarseInstant{}.after(state_.workload.jobs[job].submit), {FleetEvent::Kind::arrival, job});
+  }
+
+  void arrive(int job) {
+    schedule_arrival(job + 1);
+    const int room = state_.setup.layout.gpus * parts_per_gpu - services_.peak_parts() - outages_.parts_always_down();
+    if (state_.parts_of_job(job) > std::min(room, state_.groups[state_.group_of(job)].cap)) return state_.turn_away(job);
+    state_.enqueue(job);
+    if (state_.setup.burst_after && state_.kind_of(job).may_burst) {
+      // A tick more, so that a job which can start at the last moment does.
+      const CoarseInstant deadline{state_.now().after(*state_.setup.burst_after).ticks + 1};
+      state_.events.schedule(deadline, {FleetEvent::Kind::patience_ends, job});
+    }
+  }
+
+  void lose_patience(int job) {
+    if (state_.outcome.jobs[job].fate == Fate::waiting && !state_.has_started(job)) state_.burst(job);
+  }
+
+  FleetState state_;
+  Services services_;
+  Outages outages_;
+  Scheduler scheduler_;
+  std::int64_t disturbances_ = 0;
+};
+
+}  // namespace
+
+FleetOutcome simulate_fleet(const FleetSetup& setup, const Workload& workload, const Context& context) {
+  return FleetSimulation(setup, workload).run(context);
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,66 @@
+#pragma once
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "engine/sim/context.hpp"
+#include "engine/sim/fleet/usage_log.hpp"
+#include "engine/sim/fleet/node_pool.hpp"
+#include "models/fleet/workload.hpp"
+
+namespace flopcast::core {
+
+struct Tenancy;
+
+// The cluster, and the rules by which it is shared.
+struct FleetSetup {
+  NodeLayout layout;
+  SchedulerKind scheduler = SchedulerKind::backfill;
+  bool preemption = true;
+  std::optional<Seconds> burst_after;
+  Frequency node_failure_rate;
+  double repaired_share = 1;  // of failures; the others only stop the node's jobs
+  Seconds repair, restart;
+  Seconds checkpoint_interval = units::hour;
+  std::vector<Maintenance> maintenance;
+  std::uint64_t seed = 1;
+
+  // For those who check the schedule: each stay as it ends, and each reservation as it is made or renewed.
+  std::function<void(const Tenancy&, CoarseInstant end)> on_vacate;
+  std::function<void(int job, CoarseInstant start)> on_reserve;
+};
+
+enum class Fate : std::uint8_t { unsubmitted, waiting, running, finished, burst, too_large };
+
+// Why a job was stopped.
+enum class Setback : std::uint8_t { failure, preemption, maintenance };
+inline constexpr std::size_t setback_count = 3;
+
+struct JobOutcome {
+  Seconds wait;  // until its first start, at home or in the cloud, or until time ran out
+  Fate fate = Fate::unsubmitted;
+};
+
+// GPU time.
+struct KindAccount {
+  Seconds held, cloud;
+  std::array<Seconds, setback_count> lost{};  // of `held`: work done again, and restarts
+};
+
+struct FleetOutcome {
+  std::vector<JobOutcome> jobs;
+  std::vector<KindAccount> kinds;
+  std::vector<Seconds> service_time;
+  UsageLog usage;
+  std::array<int, setback_count> setbacks{};
+  int node_failures = 0;
+  int multi_node_starts = 0, scattered_starts = 0;
+  bool cut_short = false;  // by the limit on failures, repairs and changes of service
+};
+
+// Jobs arrive, queue, start and end. Throws Cancelled.
+FleetOutcome simulate_fleet(const FleetSetup& setup, const Workload& workload, const Context& context);
+
+}  // namespace flopcast::core

@@ -1,0 +1,202 @@
+#include "engine/sim/fleet/fleet_state.hpp"
+
+#include <algorithm>
+
+namespace flopcast::core {
+namespace {
+
+std::int64_t ticks_in(Seconds time) { return CoarseInstant{}.after(time).ticks; }
+
+Seconds gpu_time(int parts, std::int64_t ticks) { return CoarseInstant{ticks}.since_start() * parts / parts_per_gpu; }
+
+Use use_of(Tenant outage) { return outage == Tenant::repair ? Use::failed : Use::maintenance; }
+
+}  // namespace
+
+FleetState::FleetState(const FleetSetup& fleet_setup, const Workload& fleet_workload)
+    : setup(fleet_setup),
+      workload(fleet_workload),
+      occupancy(setup.layout),
+      seats_(workload.jobs.size()),
+      progress_(workload.jobs.size()),
+      jobs_left_(count_of(workload.jobs)) {
+  outcome.jobs.resize(workload.jobs.size());
+  outcome.kinds.resize(workload.kinds.size());
+  outcome.service_time.resize(workload.services.size());
+  form_groups();
+  const bool ranked = std::ranges::adjacent_find(workload.jobs, std::not_equal_to{}, &Job::priority) != workload.jobs.end();
+  jobs_may_preempt_ = setup.preemption && (ranked || groups.size() > 1);
+  tracks_running_ = jobs_may_preempt_ || !workload.services.empty();
+}
+
+void FleetState::form_groups() {
+  std::vector<Team> holders(1);
+  for (const Team& team : workload.teams) {
+    group_of_team_.push_back(team.quota_gpus ? count_of(holders) : 0);
+    if (team.quota_gpus) holders.push_back(team);
+  }
+  std::vector<std::vector<WaitingLine::Entrant>> entrants(holders.size());
+  for (int job = 0; job < count_of(workload.jobs); ++job) {
+    entrants[group_of(job)].push_back({Turn::of(job, workload.jobs[job].priority), parts_of_job(job)});
+  }
+  for (std::size_t i = 0; i < holders.size(); ++i) {
+    const int quota = holders[i].quota_gpus.value_or(0);
+    const int cap = quota + holders[i].borrow_gpus.value_or(setup.layout.gpus);
+    groups.push_back({WaitingLine(entrants[i], seats_), quota * parts_per_gpu, cap * parts_per_gpu});
+  }
+}
+
+Evictee FleetState::as_evictee(int tenancy) const {
+  const Tenancy& stay = occupancy[tenancy];
+  return {workload.jobs[stay.owner].priority, -stay.start.ticks, tenancy};
+}
+
+std::int64_t FleetState::restart_ticks(int job) const {
+  return progress_[job].stopped == CoarseInstant::never() ? 0 : ticks_in(setup.restart);
+}
+
+std::int64_t FleetState::ticks_left(int job, Seconds length) const {
+  return restart_ticks(job) + ticks_in(length) - progress_[job].kept;
+}
+
+std::int64_t FleetState::expected_ticks(int job) const {
+  return ticks_left(job, std::max(workload.jobs[job].duration, workload.jobs[job].limit));
+}
+
+void FleetState::enqueue(int job) {
+  outcome.jobs[job].fate = Fate::waiting;
+  outcome.usage.change(Use::waiting, parts_of_job(job));
+  groups[group_of(job)].line.join(seats_[job], expected_ticks(job));
+}
+
+void FleetState::leave_line(int job, Fate fate) {
+  if (std::exchange(outcome.jobs[job].fate, fate) != Fate::waiting) return;
+  outcome.usage.change(Use::waiting, -parts_of_job(job));
+  groups[group_of(job)].line.leave(seats_[job]);
+}
+
+void FleetState::record_wait(int job) {
+  if (std::exchange(progress_[job].started, true)) return;
+  outcome.jobs[job].wait = now() - CoarseInstant{}.after(workload.jobs[job].submit);
+}
+
+void FleetState::start(int job, int rest_node) {
+  leave_line(job, Fate::running);
+  record_wait(job);
+  const int parts = parts_of_job(job);
+  const int id = occupancy.admit({Tenant::job, job, parts, now(), {now().ticks + expected_ticks(job)}}, rest_node);
+  events.schedule({now().ticks + ticks_left(job, workload.jobs[job].duration)},
+                  {FleetEvent::Kind::tenancy_ends, id, occupancy[id].generation});
+  QuotaGroup& group = groups[group_of(job)];
+  group.used += parts;
+  if (tracks_running_) group.running.insert(as_evictee(id));
+  outcome.usage.change(Use::jobs, parts);
+  if (occupancy[id].grants.size() < 2) return;
+  ++outcome.multi_node_starts;
+  outcome.scattered_starts += occupancy.pool().scattered(occupancy[id].grants) ? 1 : 0;
+}
+
+// Books a job's stay as it ends, and returns the ticks of it that were work.
+std::int64_t FleetState::settle_job(int tenancy) {
+  const Tenancy& stay = occupancy[tenancy];
+  const int job = stay.owner;
+  const std::int64_t held = now().ticks - stay.start.ticks, restarting = std::min(held, restart_ticks(job));
+  KindAccount& account = outcome.kinds[workload.jobs[job].kind];
+  account.held += gpu_time(stay.parts, held);
+  account.lost[static_cast<std::size_t>(progress_[job].cause)] += gpu_time(stay.parts, restarting);
+  QuotaGroup& group = groups[group_of(job)];
+  group.used -= stay.parts;
+  if (tracks_running_) group.running.erase(as_evictee(tenancy));
+  outcome.usage.change(Use::jobs, -stay.parts);
+  return held - restarting;
+}
+
+void FleetState::vacate(int tenancy) {
+  if (setup.on_vacate) setup.on_vacate(occupancy[tenancy], now());
+  occupancy.vacate(tenancy, now());
+}
+
+void FleetState::evict(int tenancy, Setback cause) {
+  const int job = occupancy[tenancy].owner, parts = occupancy[tenancy].parts;
+  const std::int64_t worked = settle_job(tenancy);
+  Progress& progress = progress_[job];
+  // Maintenance is announced, so jobs save first. A job whose end falls on this very tick has nothing to lose.
+  const bool saved = cause == Setback::maintenance || progress.kept + worked == ticks_in(workload.jobs[job].duration);
+  const std::int64_t unsaved = saved ? 0 : worked % ticks_in(setup.checkpoint_interval);
+  progress.kept += worked - unsaved;
+  vacate(tenancy);
+  if (progress.kept == ticks_in(workload.jobs[job].duration)) {
+    outcome.jobs[job].fate = Fate::finished;
+    --jobs_left_;
+    return;
+  }
+  progress.stopped = now();
+  progress.cause = cause;
+  outcome.kinds[workload.jobs[job].kind].lost[static_cast<std::size_t>(cause)] += gpu_time(parts, unsaved);
+  ++outcome.setbacks[static_cast<std::size_t>(cause)];
+  enqueue(job);
+}
+
+void FleetState::burst(int job) {
+  leave_line(job, Fate::burst);
+  record_wait(job);
+  const CoarseInstant end{now().ticks + ticks_left(job, workload.jobs[job].duration)};
+  const CoarseInstant counted_until = workload.horizon ? std::min(end, CoarseInstant{}.after(*workload.horizon)) : end;
+  outcome.kinds[workload.jobs[job].kind].cloud += gpu_time(parts_of_job(job), counted_until.ticks - now().ticks);
+  outcome.usage.change(Use::cloud, parts_of_job(job));
+  events.schedule(end, {FleetEvent::Kind::cloud_job_ends, job});
+}
+
+void FleetState::turn_away(int job) {
+  if (setup.burst_after && kind_of(job).may_burst) return burst(job);
+  leave_line(job, Fate::too_large);
+  --jobs_left_;
+}
+
+int FleetState::hold_for_service(int service, int parts) {
+  outcome.usage.change(Use::services, parts);
+  return occupancy.admit({Tenant::service, service, parts, now(), CoarseInstant::never()},
+                         occupancy.pool().node_for_rest(parts));
+}
+
+void FleetState::close_node(int node, Tenant reason, CoarseInstant until) {
+  const int id = occupancy.close_node(node, reason, now(), until);
+  outcome.usage.change(use_of(reason), occupancy[id].parts);
+  events.schedule(until, {FleetEvent::Kind::tenancy_ends, id, occupancy[id].generation});
+}
+
+void FleetState::end_tenancy(int tenancy) {
+  const Tenancy& stay = occupancy[tenancy];
+  if (stay.tenant == Tenant::job) {
+    settle_job(tenancy);
+    outcome.jobs[stay.owner].fate = Fate::finished;
+    --jobs_left_;
+  } else if (stay.tenant == Tenant::service) {
+    outcome.service_time[stay.owner] += gpu_time(stay.parts, now().ticks - stay.start.ticks);
+    outcome.usage.change(Use::services, -stay.parts);
+  } else {
+    outcome.usage.change(use_of(stay.tenant), -stay.parts);
+  }
+  vacate(tenancy);
+}
+
+void FleetState::end_cloud_job(int job) {
+  outcome.usage.change(Use::cloud, -parts_of_job(job));
+  --jobs_left_;
+}
+
+void FleetState::close_books() {
+  for (int id = 0; id < count_of(occupancy.tenancies()); ++id) {
+    if (occupancy[id].tenant == Tenant::job) {
+      settle_job(id);
+      vacate(id);
+    } else if (occupancy[id].tenant != Tenant::none) {
+      end_tenancy(id);
+    }
+  }
+  for (int job = 0; job < count_of(workload.jobs); ++job) {
+    if (outcome.jobs[job].fate == Fate::waiting) record_wait(job);
+  }
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,97 @@
+#pragma once
+#include <set>
+#include <vector>
+
+#include "engine/sim/fleet/fleet_simulation.hpp"
+#include "engine/sim/fleet/occupancy.hpp"
+#include "engine/sim/fleet/waiting_line.hpp"
+
+namespace flopcast::core {
+
+struct FleetEvent {
+  enum class Kind { arrival, patience_ends, tenancy_ends, cloud_job_ends, failure, maintenance, service_hour };
+  Kind kind = Kind::arrival;
+  int subject = 0;  // a job, a tenancy or a maintenance window
+  int generation = 0;
+};
+
+// A running job, in the order in which jobs are stopped: the lowest priority first, and of those the newest.
+struct Evictee {
+  int priority = 0;
+  std::int64_t newness = 0;
+  int tenancy = 0;
+  auto operator<=>(const Evictee&) const = default;
+};
+
+// The jobs that share one quota. Teams that have none share a quota of zero, and so always borrow.
+struct QuotaGroup {
+  WaitingLine line;
+  int quota = 0, cap = 0, used = 0;  // in parts
+  std::set<Evictee> running;         // kept only if something may stop them
+};
+
+// Where every job is, and the books. It carries out what the scheduler and the disturbances decide.
+class FleetState {
+ public:
+  FleetState(const FleetSetup& fleet_setup, const Workload& fleet_workload);
+
+  const FleetSetup& setup;
+  const Workload& workload;
+  EventQueue<CoarseInstant, FleetEvent> events;
+  Occupancy occupancy;
+  std::vector<QuotaGroup> groups;
+  FleetOutcome outcome;
+
+  CoarseInstant now() const { return events.now(); }
+  const JobKind& kind_of(int job) const { return workload.kinds[workload.jobs[job].kind]; }
+  int parts_of_job(int job) const { return parts_of(workload.jobs[job].gpus); }
+  int group_of(int job) const { return group_of_team_[kind_of(job).team]; }
+  Evictee as_evictee(int tenancy) const;
+  bool jobs_may_preempt() const { return jobs_may_preempt_; }
+  bool has_started(int job) const { return progress_[job].started; }
+  bool stopped_just_now(int job) const { return progress_[job].stopped == now(); }
+  bool all_done() const { return jobs_left_ == 0; }
+
+  void enqueue(int job);
+  void start(int job, int rest_node);
+  void evict(int tenancy, Setback cause);
+  // For a job that is waiting or has just arrived.
+  void burst(int job);
+  // To the cloud if it may go there, and otherwise off the books.
+  void turn_away(int job);
+
+  // Returns the tenancy. The room must be free.
+  int hold_for_service(int service, int parts);
+  // The node must be empty.
+  void close_node(int node, Tenant reason, CoarseInstant until);
+
+  void end_tenancy(int tenancy);
+  void end_cloud_job(int job);
+  // Settles the accounts of whatever still runs or waits.
+  void close_books();
+
+ private:
+  struct Progress {
+    std::int64_t kept = 0;  // ticks of work that a restart would not lose
+    CoarseInstant stopped = CoarseInstant::never();
+    Setback cause = Setback::failure;  // of the last stop
+    bool started = false;
+  };
+
+  void form_groups();
+  std::int64_t restart_ticks(int job) const;
+  std::int64_t ticks_left(int job, Seconds length) const;
+  std::int64_t expected_ticks(int job) const;
+  void leave_line(int job, Fate fate);
+  void record_wait(int job);
+  std::int64_t settle_job(int tenancy);
+  void vacate(int tenancy);
+
+  std::vector<int> group_of_team_;
+  std::vector<WaitingLine::Seat> seats_;
+  std::vector<Progress> progress_;
+  int jobs_left_;
+  bool jobs_may_preempt_ = false, tracks_running_ = false;
+};
+
+}  // namespace flopcast::core

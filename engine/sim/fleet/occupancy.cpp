@@ -1,0 +1,118 @@
+#include "engine/sim/fleet/occupancy.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <limits>
+
+namespace flopcast::core {
+namespace {
+
+constexpr int after_every_id = std::numeric_limits<int>::max();
+
+}  // namespace
+
+Occupancy::Occupancy(const NodeLayout& layout) : now_(layout), then_(layout), on_node_(layout.nodes()) {}
+
+int Occupancy::open(const Tenancy& request) {
+  if (unused_ids_.empty()) {
+    unused_ids_.push_back(count_of(tenancies_));
+    tenancies_.emplace_back();
+    end_of_.emplace_back();
+  }
+  const int id = unused_ids_.back();
+  unused_ids_.pop_back();
+  const int generation = tenancies_[id].generation;
+  tenancies_[id] = request;  // a copy, so that the storage of the grants is reused
+  tenancies_[id].generation = generation;
+  return id;
+}
+
+void Occupancy::enter(int id) {
+  const Tenancy& tenancy = tenancies_[id];
+  for (const Grant& grant : tenancy.grants) on_node_[grant.node].push_back(id);
+  end_of_[id] = ends_.emplace(tenancy.expected_end, id).first;
+  if (tenancy.expected_end > moment_) then_.take(tenancy.grants);
+}
+
+int Occupancy::admit(const Tenancy& request, int rest_node) {
+  const int id = open(request);
+  now_.place(request.parts, rest_node, tenancies_[id].grants);
+  enter(id);
+  return id;
+}
+
+int Occupancy::close_node(int node, Tenant reason, CoarseInstant now, CoarseInstant until) {
+  const int parts = now_.capacity(node);
+  const int id = open({reason, 0, parts, now, until});
+  tenancies_[id].grants.push_back({node, parts});
+  now_.take(tenancies_[id].grants);
+  enter(id);
+  return id;
+}
+
+void Occupancy::vacate(int id, CoarseInstant now) {
+  Tenancy& tenancy = tenancies_[id];
+  now_.give_back(tenancy.grants);
+  if (tenancy.expected_end > moment_) then_.give_back(tenancy.grants);
+  may_come_sooner_ |= now < tenancy.expected_end || tenancy.expected_end >= moment_;
+  for (const Grant& grant : tenancy.grants) std::erase(on_node_[grant.node], id);
+  ends_.erase(end_of_[id]);
+  tenancy.tenant = Tenant::none;
+  ++tenancy.generation;
+  unused_ids_.push_back(id);
+}
+
+// Moves the moment to the next expected end.
+bool Occupancy::look_further() {
+  auto next = ends_.upper_bound({moment_, after_every_id});
+  if (next == ends_.end() || next->first == CoarseInstant::never()) return false;
+  moment_ = next->first;
+  for (; next != ends_.end() && next->first == moment_; ++next) then_.give_back(tenancies_[next->second].grants);
+  return true;
+}
+
+// Moves the moment to before the last expected end, if the reservation fits without it, and otherwise onto it.
+bool Occupancy::look_nearer() {
+  const auto after = ends_.upper_bound({moment_, after_every_id});
+  if (after == ends_.begin()) return false;
+  moment_ = std::prev(after)->first;
+  auto end = after;
+  while (end != ends_.begin() && std::prev(end)->first == moment_) then_.take(tenancies_[(--end)->second].grants);
+  if (then_.fits(reserved_parts_)) {
+    --moment_.ticks;
+    return true;
+  }
+  for (; end != after; ++end) then_.give_back(tenancies_[end->second].grants);
+  return false;
+}
+
+std::optional<CoarseInstant> Occupancy::reserve(int parts) {
+  may_come_sooner_ |= std::exchange(reserved_parts_, parts) != parts;
+  while (!then_.fits(parts)) {
+    if (!look_further()) return std::nullopt;
+    may_come_sooner_ = false;
+  }
+  while (may_come_sooner_) may_come_sooner_ = look_nearer();
+  return moment_;
+}
+
+std::optional<int> Occupancy::spot_beside_reservation(int parts) {
+  const int rest = parts % now_.node_parts();
+  // Nodes that are idle now are idle then too, so it does not matter which the job fills.
+  const int both = reserved_parts_ + parts - rest;
+  if (then_.free_parts() < reserved_parts_ + parts || !then_.fits(both)) return std::nullopt;
+  if (rest == 0) return NodePool::fresh_node;
+
+  const auto harmless = [&](int node) {
+    const Grant grant{node, rest};
+    then_.take({&grant, 1});
+    const bool intact = then_.fits(both);
+    then_.give_back({&grant, 1});
+    return intact;
+  };
+  const int best = now_.node_for_rest(parts);
+  if (harmless(best == NodePool::fresh_node ? *now_.idle_nodes().first() : best)) return best;
+  return now_.shared_node(rest, &then_.idle_nodes(), harmless);
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,73 @@
+#pragma once
+#include <memory_resource>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "engine/sim/event_queue.hpp"
+#include "engine/sim/fleet/node_pool.hpp"
+
+namespace flopcast::core {
+
+enum class Tenant { none, job, service, repair, maintenance };
+inline bool is_closed(Tenant tenant) { return tenant == Tenant::repair || tenant == Tenant::maintenance; }
+
+// One stay on some nodes.
+struct Tenancy {
+  Tenant tenant = Tenant::none;
+  int owner = 0;  // which job or service
+  int parts = 0;
+  CoarseInstant start, expected_end;
+  std::vector<Grant> grants;
+  int generation = 0;  // ids are reused; this tells an event that its tenancy is over
+};
+
+// Who holds the nodes now, and how they will stand at the reservation of the job that is first in line.
+//
+// That forecast is a second pool, without the tenancies expected to end by a moving moment. Moving the moment costs
+// only the tenancies that it passes, so a reservation does not get dearer as the cluster grows.
+class Occupancy {
+ public:
+  explicit Occupancy(const NodeLayout& layout);
+
+  const NodePool& pool() const { return now_; }
+  const Tenancy& operator[](int id) const { return tenancies_[id]; }
+  const std::vector<Tenancy>& tenancies() const { return tenancies_; }
+  const std::vector<int>& on_node(int node) const { return on_node_[node]; }
+
+  // Both return the new tenancy's id. `admit` places it, and `close_node` gives it all of a node that is empty.
+  int admit(const Tenancy& request, int rest_node);
+  int close_node(int node, Tenant reason, CoarseInstant now, CoarseInstant until);
+  void vacate(int id, CoarseInstant now);
+
+  // The earliest moment at which `parts` are sure to fit, if there is one.
+  std::optional<CoarseInstant> reserve(int parts);
+  // For a job that fits now and outlasts the last reservation: a `rest_node` that leaves the reservation intact.
+  std::optional<int> spot_beside_reservation(int parts);
+
+  // For trying out evictions. Whatever is lifted must be put back before anything else changes.
+  void lift(int id) { now_.give_back(tenancies_[id].grants); }
+  void put_back(int id) { now_.take(tenancies_[id].grants); }
+
+ private:
+  int open(const Tenancy& request);
+  void enter(int id);
+  bool look_further();
+  bool look_nearer();
+
+  NodePool now_, then_;
+  CoarseInstant moment_;  // of `then_`
+  int reserved_parts_ = 0;
+  bool may_come_sooner_ = true;
+
+  std::vector<Tenancy> tenancies_;
+  std::vector<int> unused_ids_;
+  std::vector<std::vector<int>> on_node_;
+  using End = std::pair<CoarseInstant, int>;
+  std::pmr::unsynchronized_pool_resource memory_;
+  std::pmr::set<End> ends_{&memory_};
+  std::vector<std::pmr::set<End>::iterator> end_of_;  // by id
+};
+
+}  // namespace flopcast::core

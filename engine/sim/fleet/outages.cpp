@@ -1,0 +1,85 @@
+#include "engine/sim/fleet/outages.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace flopcast::core {
+
+Outages::Outages(FleetState& state, Services& services)
+    : state_(state), services_(services), random_(state.setup.seed, "node failures") {
+  if (state_.setup.node_failure_rate > Frequency{}) schedule_failure();
+  for (int window = 0; window < count_of(state_.setup.maintenance); ++window) {
+    state_.events.schedule_in(state_.setup.maintenance[window].start, {FleetEvent::Kind::maintenance, window});
+  }
+}
+
+void Outages::schedule_failure() {
+  const Frequency rate = state_.setup.node_failure_rate * state_.setup.layout.nodes();
+  state_.events.schedule_in(random_.exponential() / rate, {FleetEvent::Kind::failure});
+}
+
+void Outages::fail_a_node() {
+  std::optional<int> node = random_.below(state_.setup.layout.nodes());
+  const bool needs_repair = random_.uniform() < state_.setup.repaired_share;
+  schedule_failure();
+  const auto is_outage = [this](int id) { return is_closed(state_.occupancy[id].tenant); };
+  if (std::ranges::any_of(state_.occupancy.on_node(*node), is_outage)) return;
+  ++state_.outcome.node_failures;
+  // The run's duration already counts this failure. All that is left to do is to swap in a spare, if there is one.
+  if (holds_a_simulated_run(*node)) node = state_.occupancy.pool().idle_nodes().first();
+  if (!node) return;
+  stop_jobs_on(*node, Setback::failure);
+  if (needs_repair) take_away(*node, Tenant::repair, state_.now().after(state_.setup.repair));
+}
+
+int Outages::open_window(int window) {
+  const Maintenance& maintenance = state_.setup.maintenance[window];
+  if (maintenance.period > Seconds{}) {
+    state_.events.schedule_in(maintenance.period, {FleetEvent::Kind::maintenance, window});
+  }
+  const int nodes = state_.setup.layout.nodes();
+  const int count = maintenance.nodes == 0 ? nodes : std::min(maintenance.nodes, nodes);
+  for (int i = 0; i < count; ++i, next_to_maintain_ = (next_to_maintain_ + 1) % nodes) {
+    stop_jobs_on(next_to_maintain_, Setback::maintenance);
+    take_away(next_to_maintain_, Tenant::maintenance, state_.now().after(maintenance.duration));
+  }
+  return count;
+}
+
+int Outages::parts_always_down() const {
+  const FleetSetup& setup = state_.setup;
+  const double down_over_up = setup.node_failure_rate * setup.repaired_share * setup.repair;
+  const double mean = setup.layout.nodes() * down_over_up / (1 + down_over_up);
+  // The number under repair is Poisson, and seldom two standard deviations below its mean.
+  const auto nodes = static_cast<std::int64_t>(std::max(0.0, std::ceil(mean - 2 * std::sqrt(mean))));
+  return static_cast<int>(std::min(nodes * state_.occupancy.pool().node_parts(), state_.outcome.usage.parts(Use::failed)));
+}
+
+bool Outages::holds_a_simulated_run(int node) const {
+  return std::ranges::any_of(state_.occupancy.on_node(node), [this](int id) {
+    return state_.occupancy[id].tenant == Tenant::job && state_.kind_of(state_.occupancy[id].owner).goodput;
+  });
+}
+
+void Outages::stop_jobs_on(int node, Setback cause) {
+  const std::vector<int>& tenancies = state_.occupancy.on_node(node);
+  for (int i = count_of(tenancies) - 1; i >= 0; --i) {
+    if (state_.occupancy[tenancies[i]].tenant == Tenant::job) state_.evict(tenancies[i], cause);
+  }
+}
+
+void Outages::take_away(int node, Tenant reason, CoarseInstant until) {
+  for (const std::vector<int>& tenancies = state_.occupancy.on_node(node); !tenancies.empty();) {
+    const int id = tenancies.back();
+    if (state_.occupancy[id].tenant == Tenant::service) {
+      services_.lose(id);
+    } else if (state_.occupancy[id].expected_end >= until) {
+      return;  // it is away for longer already
+    } else {
+      state_.end_tenancy(id);
+    }
+  }
+  state_.close_node(node, reason, until);
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,31 @@
+#pragma once
+#include "engine/sim/fleet/services.hpp"
+#include "models/base/random.hpp"
+
+namespace flopcast::core {
+
+// Failures and maintenance windows, which take nodes away.
+class Outages {
+ public:
+  Outages(FleetState& state, Services& services);
+
+  void fail_a_node();
+  // Returns how many nodes it took.
+  int open_window(int window);
+
+  // Room that is under repair now and, the cluster being large, at nearly every other time too.
+  int parts_always_down() const;
+
+ private:
+  void schedule_failure();
+  bool holds_a_simulated_run(int node) const;
+  void stop_jobs_on(int node, Setback cause);
+  void take_away(int node, Tenant reason, CoarseInstant until);
+
+  FleetState& state_;
+  Services& services_;
+  RandomStream random_;
+  int next_to_maintain_ = 0;
+};
+
+}  // namespace flopcast::core

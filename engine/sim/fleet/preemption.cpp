@@ -1,0 +1,103 @@
+#include "engine/sim/fleet/preemption.hpp"
+
+#include <algorithm>
+
+namespace flopcast::core {
+namespace {
+
+// A search that fails after looking at many jobs is not repeated at every event, but once for every so many of them.
+constexpr int jobs_searched_per_pass = 16;
+
+}  // namespace
+
+bool Preemption::make_room_for(int job) {
+  // A job that was stopped in this instant waits for the next, or two could take turns for ever.
+  if (!state_.jobs_may_preempt() || state_.stopped_just_now(job)) return false;
+  const int parts = state_.parts_of_job(job), own = state_.group_of(job);
+  const QuotaGroup& own_group = state_.groups[own];
+  const Claim claim{parts, state_.workload.jobs[job].priority, own, own_group.used + parts <= own_group.quota};
+  if (!worth_trying(claim)) return false;
+
+  is_lifted_.resize(state_.occupancy.tenancies().size());
+  int searched = 0;
+  for (const QuotaGroup& group : state_.groups) {
+    if (&group != &own_group) searched += lift_from(group, claim);
+  }
+  searched += lift_from(own_group, claim);
+
+  const bool fits = state_.occupancy.pool().fits(parts);
+  for (const int tenancy : lifted_) put_back(tenancy);
+  if (fits) {
+    for (const int tenancy : lifted_) state_.evict(tenancy, Setback::preemption);
+  } else if (searched >= jobs_searched_per_pass) {
+    last_failed_ = claim;
+    passes_to_skip_ = searched / jobs_searched_per_pass;
+  }
+  lifted_.clear();
+  return fits;
+}
+
+bool Preemption::worth_trying(const Claim& claim) {
+  const bool no_stronger = claim.group == last_failed_.group && claim.parts >= last_failed_.parts &&
+                           claim.priority <= last_failed_.priority && (last_failed_.within_quota || !claim.within_quota);
+  if (passes_to_skip_ == 0) return true;
+  --passes_to_skip_;
+  return !no_stronger;
+}
+
+bool Preemption::yields(int tenancy, const Claim& claim) const {
+  const Tenancy& stay = state_.occupancy[tenancy];
+  if (stay.tenant != Tenant::job || is_lifted_[tenancy] || !state_.kind_of(stay.owner).preemptible) return false;
+  const bool outranked = state_.workload.jobs[stay.owner].priority < claim.priority;
+  const int group = state_.group_of(stay.owner);
+  if (group == claim.group) return outranked;
+  return state_.groups[group].used > state_.groups[group].quota && (outranked || claim.within_quota);
+}
+
+// Returns how many jobs it looked at.
+int Preemption::lift_from(const QuotaGroup& group, const Claim& claim) {
+  const bool own = &group == &state_.groups[claim.group];
+  int searched = 0;
+  for (const Evictee& evictee : group.running) {
+    const bool protected_by_quota = !own && group.used <= group.quota;
+    const bool protected_by_priority = evictee.priority >= claim.priority && (own || !claim.within_quota);
+    if (protected_by_quota || protected_by_priority || state_.occupancy.pool().fits(claim.parts)) break;
+    ++searched;
+    if (yields(evictee.tenancy, claim)) clear_node(state_.occupancy[evictee.tenancy].grants.front().node, claim);
+  }
+  return searched;
+}
+
+// Lifts jobs from a node only if that frees what the claim lacks: a whole node, or room for its remainder.
+void Preemption::clear_node(int node, const Claim& claim) {
+  const NodePool& pool = state_.occupancy.pool();
+  const bool lacks_whole = pool.idle_count() < claim.parts / pool.node_parts();
+  const int wanted = lacks_whole ? pool.node_parts() : claim.parts % pool.node_parts();
+  int within_reach = pool.free_parts(node);
+  on_node_.clear();
+  for (const int tenancy : state_.occupancy.on_node(node)) {
+    if (!yields(tenancy, claim)) continue;
+    on_node_.push_back(state_.as_evictee(tenancy));
+    within_reach += std::ranges::find(state_.occupancy[tenancy].grants, node, &Grant::node)->parts;
+  }
+  if (within_reach < wanted) return;
+  std::ranges::sort(on_node_);
+  for (const Evictee& evictee : on_node_) {
+    if (pool.free_parts(node) < wanted) lift(evictee.tenancy);
+  }
+}
+
+void Preemption::lift(int tenancy) {
+  state_.occupancy.lift(tenancy);
+  state_.groups[state_.group_of(state_.occupancy[tenancy].owner)].used -= state_.occupancy[tenancy].parts;
+  is_lifted_[tenancy] = true;
+  lifted_.push_back(tenancy);
+}
+
+void Preemption::put_back(int tenancy) {
+  state_.occupancy.put_back(tenancy);
+  state_.groups[state_.group_of(state_.occupancy[tenancy].owner)].used += state_.occupancy[tenancy].parts;
+  is_lifted_[tenancy] = false;
+}
+
+}  // namespace flopcast::core

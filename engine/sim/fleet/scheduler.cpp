@@ -1,0 +1,74 @@
+#include "engine/sim/fleet/scheduler.hpp"
+
+#include <tuple>
+
+namespace flopcast::core {
+
+void Scheduler::pass() {
+  const NodePool& pool = state_.occupancy.pool();
+  while (const std::optional<int> head = first_in_line()) {
+    const int parts = state_.parts_of_job(*head);
+    if (pool.fits(parts) || preemption_.make_room_for(*head)) {
+      state_.start(*head, pool.node_for_rest(parts));
+      continue;
+    }
+    const std::optional<CoarseInstant> reservation = state_.occupancy.reserve(parts);
+    if (!reservation) {  // services stand in its way for good
+      state_.turn_away(*head);
+      continue;
+    }
+    if (state_.setup.on_reserve) state_.setup.on_reserve(*head, *reservation);
+    if (state_.setup.scheduler == SchedulerKind::backfill) backfill(*head, *reservation);
+    return;
+  }
+}
+
+// By priority, then within quota before borrowing, then by submission. A team at its cap holds up nobody else.
+std::optional<int> Scheduler::first_in_line() const {
+  std::optional<std::tuple<int, bool, int>> best;
+  for (const QuotaGroup& group : state_.groups) {
+    if (!group.line.first().exists()) continue;
+    const int job = group.line.first().job(), used = group.used + state_.parts_of_job(job);
+    const std::tuple rank(-state_.workload.jobs[job].priority, used > group.quota, job);
+    if (used <= group.cap && (!best || rank < *best)) best = rank;
+  }
+  return best ? std::optional(std::get<2>(*best)) : std::nullopt;
+}
+
+// EASY: in turn, each job starts that fits now and either ends by the reservation or leaves it room.
+void Scheduler::backfill(int head, CoarseInstant reservation) {
+  const std::int64_t window = reservation.ticks - state_.now().ticks;
+  const QuotaGroup& heads_group = state_.groups[state_.group_of(head)];
+  while (state_.occupancy.pool().free_parts() > 0) {
+    Filler best;
+    for (const QuotaGroup& group : state_.groups) {
+      // A job of the head's own team must not push it over their cap.
+      const int promised = &group == &heads_group && group.cap < state_.setup.layout.gpus * parts_per_gpu
+                               ? state_.parts_of_job(head)
+                               : 0;
+      if (group.line.first().exists()) find_filler(group, group.cap - group.used - promised, window, best);
+    }
+    if (!best.turn.exists()) return;
+    const int job = best.turn.job();
+    state_.start(job, best.rest_node ? *best.rest_node : state_.occupancy.pool().node_for_rest(state_.parts_of_job(job)));
+  }
+}
+
+void Scheduler::find_filler(const QuotaGroup& group, int allowance, std::int64_t window, Filler& best) {
+  const std::vector<WaitingLine::Lane>& lanes = group.line.lanes();
+  bool room_beside_head = true;
+  for (int i = 0; i < count_of(lanes); ++i) {
+    const WaitingLine::Lane& lane = lanes[i];
+    if (lane.parts > allowance || !state_.occupancy.pool().fits(lane.parts)) return;
+    const Turn first = group.line.first_in(i);
+    if (first >= best.turn) continue;
+    const Turn short_enough = lane.first_within(window);
+    if (short_enough < best.turn) best = {short_enough, std::nullopt};
+    if (short_enough == first || !room_beside_head) continue;
+    const std::optional<int> spot = state_.occupancy.spot_beside_reservation(lane.parts);
+    if (spot) best = {first, spot};
+    room_beside_head = spot.has_value();  // where a job finds none, no larger one will
+  }
+}
+
+}  // namespace flopcast::core

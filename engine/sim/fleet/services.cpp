@@ -1,0 +1,75 @@
+#include "engine/sim/fleet/services.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/hardware/machine.hpp"
+
+namespace flopcast::core {
+namespace {
+
+int whole_gpu_parts(double gpus) {
+  return static_cast<int>(std::ceil(std::min<double>(gpus, most_gpus) - 1e-6)) * parts_per_gpu;
+}
+
+}  // namespace
+
+Services::Services(FleetState& state) : state_(state), holdings_(state.workload.services.size()) {
+  if (!holdings_.empty()) state_.events.schedule({}, {FleetEvent::Kind::service_hour});
+}
+
+void Services::next_hour() {
+  const Seconds elapsed = state_.now().since_start();
+  const Seconds clock = state_.workload.start_in_week + elapsed;
+  double peak_gpus = 0;
+  for (std::size_t i = 0; i < holdings_.size(); ++i) {
+    const ServiceLoad& service = state_.workload.services[i];
+    const double peak = service.peak_gpus * service.rhythm.growth(elapsed);
+    peak_gpus += std::ceil(peak);
+    Holding& holding = holdings_[i];
+    const int wanted = whole_gpu_parts(peak * service.rhythm.in_week(clock) / service.rhythm.weekly_peak());
+    state_.outcome.usage.change(Use::unserved, wanted - std::exchange(holding.wanted, wanted));
+    while (holding.held > wanted) lose(holding.tenancies.back());
+  }
+  peak_parts_ = whole_gpu_parts(peak_gpus);
+  state_.events.schedule_in(units::hour, {FleetEvent::Kind::service_hour});
+}
+
+void Services::lose(int tenancy) {
+  const Tenancy& stay = state_.occupancy[tenancy];
+  Holding& holding = holdings_[stay.owner];
+  holding.held -= stay.parts;
+  holding.tenancies.erase(std::find(holding.tenancies.rbegin(), holding.tenancies.rend(), tenancy).base() - 1);
+  state_.outcome.usage.change(Use::unserved, stay.parts);
+  state_.end_tenancy(tenancy);
+}
+
+int Services::top_up() {
+  int opened = 0;
+  for (int service = 0; service < count_of(holdings_); ++service) {
+    Holding& holding = holdings_[service];
+    while (holding.held < holding.wanted) {
+      const int room = state_.occupancy.pool().most_free_on_a_node() / parts_per_gpu * parts_per_gpu;
+      if (room == 0 && !evict_one_job()) return opened;
+      if (room == 0) continue;
+      const int parts = std::min(room, holding.wanted - holding.held);
+      holding.tenancies.push_back(state_.hold_for_service(service, parts));
+      holding.held += parts;
+      state_.outcome.usage.change(Use::unserved, -parts);
+      ++opened;
+    }
+  }
+  return opened;
+}
+
+bool Services::evict_one_job() {
+  const Evictee* weakest = nullptr;
+  for (const QuotaGroup& group : state_.groups) {
+    if (group.running.empty()) continue;
+    if (weakest == nullptr || *group.running.begin() < *weakest) weakest = &*group.running.begin();
+  }
+  if (weakest != nullptr) state_.evict(weakest->tenancy, Setback::preemption);
+  return weakest != nullptr;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,34 @@
+#pragma once
+#include <vector>
+
+#include "engine/sim/fleet/fleet_state.hpp"
+
+namespace flopcast::core {
+
+// Keeps each inference service at its level for the hour, stopping jobs if it must.
+class Services {
+ public:
+  explicit Services(FleetState& state);
+
+  void next_hour();
+  // Makes good what a failure or a maintenance window took, as far as there is room. Returns the tenancies opened.
+  int top_up();
+  void lose(int tenancy);
+
+  // What the services hold together at the week's peak, as they have grown so far.
+  int peak_parts() const { return peak_parts_; }
+
+ private:
+  struct Holding {
+    std::vector<int> tenancies;  // each within one node
+    int held = 0, wanted = 0;    // in parts
+  };
+
+  bool evict_one_job();
+
+  FleetState& state_;
+  std::vector<Holding> holdings_;
+  int peak_parts_ = 0;
+};
+
+}  // namespace flopcast::core

@@ -1,0 +1,36 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/fleet/demand.hpp"
+#include "models/fleet/job.hpp"
+
+namespace flopcast::core {
+
+// What some jobs have in common.
+struct JobKind {
+  int team = 0;
+  bool preemptible = true, may_burst = true;
+  // For a simulated run, whose duration already holds its failures and restarts.
+  std::optional<double> goodput;
+  std::optional<double> mfu;
+};
+
+struct ServiceLoad {
+  Rhythm rhythm;
+  double peak_gpus = 0;
+  int team = 0;
+};
+
+// All that a cluster is asked to do, in its own GPUs and at their speed.
+struct Workload {
+  std::vector<Job> jobs;  // in order of submission
+  std::vector<JobKind> kinds = {{}};
+  std::vector<Team> teams = {{}};
+  std::vector<ServiceLoad> services;
+  Seconds start_in_week;
+  std::optional<Seconds> horizon;  // without one, time runs until the last job ends
+};
+
+}  // namespace flopcast::core
