@@ -8,13 +8,16 @@
 
 namespace flopcast::core {
 
+// Of a simulated run, whose duration already holds its failures, checkpoints and restarts.
+struct SimulatedPace {
+  double goodput = 1, mfu = 0;
+};
+
 // What some jobs have in common.
 struct JobKind {
   int team = 0;
   bool preemptible = true, may_burst = true;
-  // For a simulated run, whose duration already holds its failures and restarts.
-  std::optional<double> goodput;
-  std::optional<double> mfu;
+  std::optional<SimulatedPace> pace;
 };
 
 struct ServiceLoad {

@@ -31,8 +31,7 @@ class FleetSimulation {
       if (next == end || disturbances_ > allowance()) break;
       // Everything that happens in one instant is known before the scheduler acts on it.
       while (state_.events.next_time() == next && disturbances_ <= allowance()) handle(state_.events.pop());
-      disturbances_ += services_.top_up();
-      scheduler_.pass();
+      dispatch();
     }
     state_.outcome.cut_short = horizon ? state_.now() < end : !state_.all_done();
     state_.close_books();
@@ -51,7 +50,7 @@ class FleetSimulation {
       case FleetEvent::Kind::arrival:
         return arrive(event.subject);
       case FleetEvent::Kind::patience_ends:
-        return lose_patience(event.subject);
+        return impatient_.push_back(event.subject);
       case FleetEvent::Kind::tenancy_ends:
         if (state_.occupancy[event.subject].generation == event.generation) state_.end_tenancy(event.subject);
         return;
@@ -77,23 +76,33 @@ class FleetSimulation {
   void arrive(int job) {
     schedule_arrival(job + 1);
     const int room = state_.setup.layout.gpus * parts_per_gpu - services_.peak_parts() - outages_.parts_always_down();
-    if (state_.parts_of_job(job) > std::min(room, state_.groups[state_.group_of(job)].cap)) return state_.turn_away(job);
+    if (state_.parts_of_job(job) > std::min(room, state_.groups[state_.group_of(job)].cap))
+      return state_.turn_away(job);
     state_.enqueue(job);
     if (state_.setup.burst_after && state_.kind_of(job).may_burst) {
-      // A tick more, so that a job which can start at the last moment does.
-      const CoarseInstant deadline{state_.now().after(*state_.setup.burst_after).ticks + 1};
-      state_.events.schedule(deadline, {FleetEvent::Kind::patience_ends, job});
+      state_.events.schedule_in(*state_.setup.burst_after, {FleetEvent::Kind::patience_ends, job});
     }
   }
 
-  void lose_patience(int job) {
-    if (state_.outcome.jobs[job].fate == Fate::waiting && !state_.has_started(job)) state_.burst(job);
+  // Services come first, then the queue. A job goes to the cloud only if it cannot start at its last moment.
+  void dispatch() {
+    disturbances_ += services_.top_up();
+    scheduler_.pass();
+    for (const int job : impatient_) {
+      if (state_.outcome.jobs[job].fate != Fate::waiting || state_.has_started(job)) continue;
+      state_.burst(job);
+      scheduler_.pass();
+    }
+    impatient_.clear();
+    UsageLog& usage = state_.outcome.usage;
+    usage.set(Use::stranded, std::min<std::int64_t>(state_.occupancy.pool().free_parts(), usage.parts(Use::waiting)));
   }
 
   FleetState state_;
   Services services_;
   Outages outages_;
   Scheduler scheduler_;
+  std::vector<int> impatient_;  // jobs whose wait runs out in this instant
   std::int64_t disturbances_ = 0;
 };
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "engine/sim/context.hpp"
-#include "engine/sim/fleet/usage_log.hpp"
 #include "engine/sim/fleet/node_pool.hpp"
+#include "engine/sim/fleet/usage_log.hpp"
 #include "models/fleet/workload.hpp"
 
 namespace flopcast::core {

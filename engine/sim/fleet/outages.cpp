@@ -52,12 +52,13 @@ int Outages::parts_always_down() const {
   const double mean = setup.layout.nodes() * down_over_up / (1 + down_over_up);
   // The number under repair is Poisson, and seldom two standard deviations below its mean.
   const auto nodes = static_cast<std::int64_t>(std::max(0.0, std::ceil(mean - 2 * std::sqrt(mean))));
-  return static_cast<int>(std::min(nodes * state_.occupancy.pool().node_parts(), state_.outcome.usage.parts(Use::failed)));
+  return static_cast<int>(
+      std::min(nodes * state_.occupancy.pool().node_parts(), state_.outcome.usage.parts(Use::failed)));
 }
 
 bool Outages::holds_a_simulated_run(int node) const {
   return std::ranges::any_of(state_.occupancy.on_node(node), [this](int id) {
-    return state_.occupancy[id].tenant == Tenant::job && state_.kind_of(state_.occupancy[id].owner).goodput;
+    return state_.occupancy[id].tenant == Tenant::job && state_.kind_of(state_.occupancy[id].owner).pace;
   });
 }
 

@@ -39,7 +39,8 @@ bool Preemption::make_room_for(int job) {
 
 bool Preemption::worth_trying(const Claim& claim) {
   const bool no_stronger = claim.group == last_failed_.group && claim.parts >= last_failed_.parts &&
-                           claim.priority <= last_failed_.priority && (last_failed_.within_quota || !claim.within_quota);
+                           claim.priority <= last_failed_.priority &&
+                           (last_failed_.within_quota || !claim.within_quota);
   if (passes_to_skip_ == 0) return true;
   --passes_to_skip_;
   return !no_stronger;

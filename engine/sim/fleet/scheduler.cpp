@@ -50,7 +50,8 @@ void Scheduler::backfill(int head, CoarseInstant reservation) {
     }
     if (!best.turn.exists()) return;
     const int job = best.turn.job();
-    state_.start(job, best.rest_node ? *best.rest_node : state_.occupancy.pool().node_for_rest(state_.parts_of_job(job)));
+    state_.start(job,
+                 best.rest_node ? *best.rest_node : state_.occupancy.pool().node_for_rest(state_.parts_of_job(job)));
   }
 }
 

@@ -7,14 +7,24 @@
 
 namespace flopcast::core {
 
-// What GPUs are doing, or are wanted for. `unserved` is what services want and cannot have.
-enum class Use { jobs, services, cloud, failed, maintenance, waiting, unserved };
-inline constexpr std::size_t use_count = 7;
+// What GPUs are doing, or are wanted for.
+enum class Use {
+  jobs,
+  services,
+  cloud,
+  failed,
+  maintenance,
+  stranded,  // idle, though a job waits that could use them
+  waiting,   // asked for by jobs in the queue
+  unserved,  // wanted by services, and not to be had
+};
+inline constexpr std::size_t use_count = static_cast<std::size_t>(Use::unserved) + 1;
 
 // GPUs in each use over time. Its bins double in width as time goes on, so it stays small however long that is.
 class UsageLog {
  public:
   void change(Use use, std::int64_t parts) { parts_[static_cast<std::size_t>(use)] += parts; }
+  void set(Use use, std::int64_t parts) { parts_[static_cast<std::size_t>(use)] = parts; }
   void advance_to(CoarseInstant time);
 
   std::int64_t parts(Use use) const { return parts_[static_cast<std::size_t>(use)]; }

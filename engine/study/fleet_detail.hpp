@@ -1,0 +1,107 @@
+#pragma once
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/sim/fleet/fleet_simulation.hpp"
+
+// What a simulated fleet did. Every `Seconds` that is neither a wait nor the span is GPU time.
+namespace flopcast::core {
+
+struct Waits {
+  int jobs = 0;
+  Seconds mean, p50, p95, longest;
+};
+
+struct SizeWaits {
+  int least_gpus = 0, most_gpus = 0;  // both zero for slices of a GPU
+  Waits waits;
+};
+
+struct TeamUse {
+  std::string name;
+  Waits waits;
+  Seconds used;      // at home and in the cloud
+  double share = 0;  // of all that was used
+};
+
+// From owned to productive GPU time. Each stage is the one before it, less the losses between them.
+struct HoursChain {
+  Seconds owned;
+  Seconds failed, maintenance;
+  Seconds available;
+  Seconds unwanted, stranded;
+  Seconds allocated;
+  std::array<Seconds, setback_count> redone{};
+  Seconds run_overhead;  // checkpoints and failures within simulated runs
+  Seconds productive;
+};
+
+struct JobCounts {
+  int submitted = 0, finished = 0, burst = 0, too_large = 0, running = 0, waiting = 0;
+};
+
+// Mean GPUs in equal stretches of the span.
+struct UsageHistory {
+  std::vector<double> allocated, services, cloud, down, waiting;
+};
+
+struct FleetSummary {
+  int gpus = 0;
+  Seconds span;
+  bool cut_short = false;
+
+  JobCounts jobs;
+  Seconds asked;  // by all the jobs, whatever became of them
+  Seconds asked_by_too_large;
+  double largest_job = 0;  // GPUs
+  Waits waits;
+  std::vector<SizeWaits> waits_by_size;
+  std::vector<TeamUse> teams;  // the busiest first
+
+  HoursChain chain;
+  Seconds simulated_productive, simulated_useful;  // of jobs that name a model; useful is productive times MFU
+  Seconds services, unserved, cloud;
+  double service_peak = 0;  // GPUs wanted
+  std::array<int, setback_count> setbacks{};
+  int node_failures = 0;
+  std::optional<double> scattered_share;  // of multi-node starts
+
+  UsageHistory history;
+  std::vector<double> demand_curve;
+
+  double utilization() const { return chain.owned > Seconds{} ? chain.allocated / chain.owned : 0; }
+};
+
+FleetSummary summarize_fleet(const Workload& workload, const FleetOutcome& outcome, int gpus);
+
+// The same work on a cluster of another size.
+struct SizePoint {
+  int gpus = 0;
+  double utilization = 0;
+  Waits waits;
+  int too_large = 0;       // jobs
+  double cloud_share = 0;  // of the GPU time used
+  std::optional<Usd> present_cost;
+  std::optional<UsdRate> gpu_rate;
+};
+
+struct UsefulWork {
+  double assumed_mfu = 0;  // of work that names no model
+  Seconds at_peak;         // the GPU time that it would take at the dense peak
+  Flops flops;
+};
+
+struct FleetDetail : FleetSummary {
+  double time_factor = 1;  // of durations measured on demand.measured_on
+  bool failures = false;
+
+  // Beyond the depth of figures:
+  std::optional<UsefulWork> useful;
+  std::vector<Usd> team_costs;  // shares of the present cost of owning, by team
+  std::vector<SizePoint> sizes;
+  std::optional<int> knee_gpus;  // the least of the sizes that runs every job and keeps to the target wait
+};
+
+}  // namespace flopcast::core
