@@ -23,18 +23,15 @@ void note_trace(const JobTrace& trace, Findings& findings) {
   for (const std::string& assumption : trace.assumptions) {
     findings.push_back({Severity::note, "trace_assumption", assumption});
   }
-  std::vector<std::string> reasons;
   int rows = 0;
   bool routine = true;
   for (const SkippedRows& skipped : trace.skipped) {
-    reasons.push_back(
-        fmt::format("{} {} (first on line {})", with_commas(skipped.count), skipped.reason, skipped.first_line));
     rows += skipped.count;
     routine = routine && skipped.routine;
   }
   if (rows == 0) return;
   findings.push_back({routine ? Severity::note : Severity::warning, "trace_rows_skipped",
-                      fmt::format("Skipped {} of the trace: {}.{}", counted(rows, "row"), joined(reasons, "; "),
+                      fmt::format("Skipped {} of the trace: {}.{}", counted(rows, "row"), described(trace.skipped),
                                   routine ? "" : " Mend those that are jobs, or demand is understated.")});
 }
 

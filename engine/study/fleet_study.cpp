@@ -31,7 +31,8 @@ FleetResult fleet_result(const FleetSummary& fleet) {
   return {.utilization = fleet.utilization(),
           .demand_curve = fleet.demand_curve,
           .burst_share = share(fleet.cloud, fleet.chain.owned),
-          .inference_share = share(fleet.services, fleet.chain.allocated)};
+          .inference_share = share(fleet.services, fleet.chain.allocated),
+          .p95_wait = fleet.waits.jobs > 0 ? std::optional(fleet.waits.p95) : std::nullopt};
 }
 
 FleetResult study_fleet(const Scenario& scenario, const Report& report, const Options& options, Context& context) {

@@ -1,5 +1,6 @@
 #pragma once
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/sim/context.hpp"
@@ -19,6 +20,7 @@ struct FleetResult {
   std::vector<double> demand_curve;
   double burst_share = 0;                     // GPU-hours sent to the cloud, over owned GPU-hours
   double inference_share = 0;                 // of the allocated hours; never put on spot
+  std::optional<Seconds> p95_wait;            // where jobs are simulated
   std::shared_ptr<const FleetDetail> detail;  // null for a plain utilization
   Findings findings;
 };

@@ -27,6 +27,8 @@ struct SkippedRows {
   int first_line = 0;
   bool routine = false;  // no GPU time is missing because of them
 };
+// "3 with no GPUs (first on line 2); ..."
+std::string described(const std::vector<SkippedRows>& skipped);
 
 // A cluster's history.
 struct JobTrace {
