@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "models/base/format.hpp"
+#include "models/base/numbers.hpp"
 #include "models/base/random.hpp"
 #include "models/fleet/job_stream.hpp"
 #include "models/schema/input_error.hpp"
