@@ -9,15 +9,18 @@
 namespace flopcast::core {
 namespace {
 
+// Swapping two neighbours counts as one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
+  std::vector<std::size_t> row(b.size() + 1), above = row, two_above = row;
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t best = std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)});
-      diagonal = row[j];
-      row[j] = best;
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    two_above.swap(above);
+    above.swap(row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      row[j] = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        row[j] = std::min(row[j], two_above[j - 2] + 1);
     }
   }
   return row.back();
@@ -54,19 +57,27 @@ std::string_view clipped(std::string_view text, std::size_t most_bytes) {
   return text.substr(0, most_bytes);
 }
 
-std::string suggestion(std::string_view word, std::span<const std::string> allowed) {
-  const std::string wanted = folded(word.substr(0, 80));
-  const std::string* nearest = nullptr;
-  std::size_t least = 2 + wanted.size() / 4;
+const std::string* nearest(std::string_view word, std::span<const std::string> allowed) {
+  const std::string wanted = folded(clipped(word));
+  const std::string* best = nullptr;
+  // Of two that are as near, the closer in length wins.
+  std::pair<std::size_t, std::size_t> least = {2 + wanted.size() / 4, 0};
   for (const std::string& candidate : allowed) {
-    const std::string other = folded(candidate);
-    const std::size_t distance = wanted.size() > 2 && other.starts_with(wanted) ? 1 : edit_distance(wanted, other);
+    const std::string other = folded(clipped(candidate));
+    const bool begun = wanted.size() > 2 && other.size() > wanted.size() && other.starts_with(wanted);
+    const std::pair distance(begun ? 1 : edit_distance(wanted, other),
+                             begun || other.size() != wanted.size() ? 1UL : 0UL);
     if (distance < least) {
       least = distance;
-      nearest = &candidate;
+      best = &candidate;
     }
   }
-  return nearest != nullptr ? "Did you mean \"" + *nearest + "\"?" : "Use one of: " + joined(allowed) + ".";
+  return best;
+}
+
+std::string suggestion(std::string_view word, std::span<const std::string> allowed) {
+  const std::string* meant = nearest(word, allowed);
+  return meant != nullptr ? "Did you mean \"" + *meant + "\"?" : "Use one of: " + joined(allowed) + ".";
 }
 
 }  // namespace flopcast::core

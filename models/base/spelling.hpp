@@ -18,6 +18,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // The start of a long text, for a message. It never cuts a character in two.
 std::string_view clipped(std::string_view text, std::size_t most_bytes = 80);
 
+// The allowed word that `word` is likely a slip for; null if none is near.
+const std::string* nearest(std::string_view word, std::span<const std::string> allowed);
 // `Did you mean "x"?` for a near miss, and otherwise the words allowed.
 std::string suggestion(std::string_view word, std::span<const std::string> allowed);
 

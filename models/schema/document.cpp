@@ -55,6 +55,7 @@ void set_below(Value& parent, const Value* inherited, std::string_view key, std:
 Value Document::merged() const {
   Value result = overlaid(inherited, own);
   result.erase("extends");
+  result.erase("$schema");  // for editors
   return result;
 }
 

@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
+#include "models/schema/range_text.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -17,7 +17,7 @@ using Type = Value::Type;
 constexpr std::size_t most_problems = 100;
 
 InputError refusal(const Value& value, std::string_view why) {
-  return {"", fmt::format("{} {}", value.brief().substr(0, 80), why), value.origin};
+  return {"", fmt::format("{} {}", clipped(value.brief()), why), value.origin};
 }
 
 bool left_open(const Value& value) {
@@ -33,16 +33,9 @@ Value with_shorthand_spelled(Value fields, std::string_view shorthand) {
   return fields;
 }
 
-std::string bound(double number) {
-  return number == std::floor(number) ? with_commas(number) : fmt::format("{}", number);
-}
-
-std::string range_of(const Field& field) {
-  const FieldRules& rules = field.rules;
-  std::string text = rules.positive && rules.min == 0 ? "more than 0" : "at least " + bound(rules.min);
-  if (rules.max < FieldRules{}.max) text += " and at most " + bound(rules.max);
-  if (!field.unit.label.empty()) text += " " + field.unit.label;
-  return rules.max == 1 && field.type == FieldType::number ? text + ", or a string such as \"80%\"" : text;
+std::string wanted_range(const Field& field) {
+  const bool share = field.rules.max == 1 && field.type == FieldType::number;
+  return "Give " + range_of(field) + (share ? ", or a string such as \"80%\"." : ".");
 }
 
 }  // namespace
@@ -113,12 +106,12 @@ Value Reading::part_fields(Part& part, std::string_view kind, const Value& given
 void Reading::read_fields(void* owner, const Record& record, const Value& fields) {
   for (const Member& member : fields.members()) {
     if (record.find(member.key) != nullptr) continue;
-    below(member.key.substr(0, 80), member.value, [&] {
+    below(clipped(member.key), member.value, [&] {
       std::vector<std::string> keys;
       keys.reserve(record.fields.size());
       for (const Field& field : record.fields) keys.push_back(field.key);
-      throw InputError("", fmt::format("unknown key, set to {}. {}", member.value.brief().substr(0, 80),
-                                       suggestion(member.key, keys)));
+      throw InputError(
+          "", fmt::format("unknown key, set to {}. {}", clipped(member.value.brief()), suggestion(member.key, keys)));
     });
   }
   Value absent;
@@ -144,11 +137,10 @@ void Reading::each_item(const Value& value, const std::function<void(const Value
 }
 
 double Reading::number(const Field& field, const Value& value) {
-  if (!value.is(Type::number) && !value.is(Type::text))
-    throw refusal(value, "is not a number. Give " + range_of(field) + ".");
+  if (!value.is(Type::number) && !value.is(Type::text)) throw refusal(value, "is not a number. " + wanted_range(field));
   const double number = value.is(Type::text) ? read_quantity(value.text(), field.unit) : value.number();
   if (!(number >= field.rules.min && number <= field.rules.max) || (field.rules.positive && number == 0)) {
-    throw refusal(value, "is out of range. Give " + range_of(field) + ".");
+    throw refusal(value, "is out of range. " + wanted_range(field));
   }
   if (field.type == FieldType::integer && number != std::floor(number)) {
     throw refusal(value, "is not a whole number. Round it.");

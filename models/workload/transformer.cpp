@@ -90,7 +90,13 @@ const Record& Transformer::record() {
 void Transformer::expand(Value& fields, Reading& reading) {
   const Value* config = fields.find("hf_config");
   if (config == nullptr || config->is(Value::Type::null)) return;
-  fields = overlaid(reading.library().read_model_config(Reading::path(*config)), fields);
+  Value shape = reading.library().read_model_config(Reading::path(*config));
+  // A config set over a catalog id replaces that model; only what the user wrote beside it changes the config's.
+  if (std::erase_if(fields.members(), [](const Member& field) { return field.value.origin.provenance != nullptr; }) >
+      0) {
+    fields.erase("name");
+  }
+  fields = overlaid(std::move(shape), fields);
 }
 
 void Transformer::finish(Reading& reading) {

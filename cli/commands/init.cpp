@@ -1,0 +1,72 @@
+#include <array>
+
+#include "cli/command.hpp"
+#include "engine/io/scenario_file.hpp"
+#include "engine/io/starter.hpp"
+#include "engine/present/page.hpp"
+#include "models/base/version.hpp"
+#include "models/scenario.hpp"
+
+namespace flopcast::core {
+namespace {
+
+struct Shortcut {
+  const char *option, *value, *key, *help;
+};
+
+constexpr auto shortcuts = std::to_array<Shortcut>({
+    {"gpu", "ID", "cluster.gpu", "The GPU; h100-sxm by default."},
+    {"gpus", "N", "cluster.gpus", "How many; 512 by default."},
+    {"transport", "ID", "cluster.fabric.transport", "infiniband, roce, efa or tcp."},
+    {"model", "ID", "model",
+     "A catalog id, a Hugging Face config.json or none; by default a Llama that suits the cluster."},
+    {"tokens", "N", "training.tokens", "Tokens to train on, such as 2T."},
+    {"name", "TEXT", "name", "The title of reports."},
+});
+
+const char* model_that_suits(const Cluster& cluster) {
+  const Bytes memory = cluster.gpus * cluster.gpu.memory;
+  if (memory >= 16'000 * units::gib) return "llama3-70b";
+  return memory >= 600 * units::gib ? "llama3-8b" : "llama3-1b";
+}
+
+Scenario starter(const Arguments& arguments, const Library& library) {
+  Document document;
+  document.set("version", scenario_format_version);
+  document.set("cluster", Value::object({{"gpu", "h100-sxm"}, {"gpus", 512}}));
+  for (const auto& [option, value, key, help] : shortcuts) {
+    if (arguments.has(option)) document.set(key, parse_setting(*arguments.text(option), std::string("--") + option));
+  }
+  const std::string model = arguments.text("model").value_or("");
+  if (model == "none" || model.ends_with(".json")) document.set("model", {});
+  if (model.ends_with(".json")) document.set("model.hf_config", model);
+  apply_settings(arguments, document);
+  if (!arguments.has("model") && document.merged().find("model") == nullptr) {
+    document.set("model", model_that_suits(resolve(document, library).cluster));
+  }
+  return resolve(document, library);
+}
+
+ExitStatus run(Invocation& invocation) {
+  const Scenario scenario = starter(invocation.arguments, invocation.library());
+  if (invocation.format != Format::text) return invocation.print({.data = scenario.document.own});
+  invocation.write(starter_text(scenario));
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command init_command() {
+  Command command{
+      .name = "init",
+      .summary = "Print a starter scenario, with comments.",
+      .details = "With --format json it has none.",
+      .examples = {"flopcast init > cluster.json",
+                   "flopcast init --gpu b200 --gpus 1024 --model llama3-70b --tokens 2T | flopcast simulate -"},
+      .run = run};
+  for (const auto& [option, value, key, help] : shortcuts) command.options.push_back({option, value, help});
+  command.options.push_back({"set", "KEY=VALUE", "Any other key, such as finance.years=5.", Times::any});
+  return command;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,35 @@
+#include "cli/command.hpp"
+#include "engine/io/csv_writer.hpp"
+#include "engine/io/json.hpp"
+#include "engine/io/json_schema.hpp"
+#include "engine/io/scenario_reference.hpp"
+#include "models/scenario.hpp"
+
+namespace flopcast::core {
+namespace {
+
+std::string description(Invocation& invocation) {
+  if (invocation.format == Format::text) return scenario_reference(Scenario::record());
+  if (invocation.format == Format::csv) return csv_rows(scenario_keys(Scenario::record()));
+  return json_text(json_schema(Scenario::record(), invocation.library().catalog));
+}
+
+ExitStatus run(Invocation& invocation) {
+  invocation.write(description(invocation));
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command schema_command() {
+  return {
+      .name = "schema",
+      .summary = "Describe every key of a scenario.",
+      .details =
+          "As JSON this is a JSON Schema, which editors use to complete and check keys; as text, the reference page.",
+      .examples = {"flopcast schema > scenario.schema.json", "flopcast schema --format text"},
+      .default_format = Format::json,
+      .run = run};
+}
+
+}  // namespace flopcast::core
