@@ -1,4 +1,5 @@
 #pragma once
+#include <memory>
 #include <optional>
 
 #include "engine/sim/context.hpp"
@@ -10,6 +11,7 @@ namespace flopcast::core {
 
 struct Scenario;
 struct Report;
+struct CostDetail;
 
 struct CostResult {
   Usd capex;
@@ -19,6 +21,14 @@ struct CostResult {
   double estimated_share = 0;                // of the cost of owning that rests on estimated prices
   std::string verdict;                       // one sentence
   Findings findings;
+
+  std::string cheapest;  // as the JSON names it
+  Usd cheapest_present_cost;
+  Usd total_cost_of_owning;                    // undiscounted, net of resale
+  std::optional<Usd> present_cost_of_renting;  // the cheaper of on-demand and reserved
+  std::optional<Seconds> payback;              // against that
+  std::optional<double> break_even_utilization;
+  std::shared_ptr<const CostDetail> detail;  // every line of the model
 };
 
 // Needs all the rest of the report.

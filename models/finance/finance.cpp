@@ -3,10 +3,158 @@
 #include "models/schema/declare.hpp"
 
 namespace flopcast::core {
+namespace {
+
+constexpr FieldRules share{.max = 1};
+constexpr FieldRules price_change{.min = -0.95, .max = 10};
+constexpr FieldRules rent{.min = 0.001, .max = 1e4};
+constexpr FieldRules main_rent{.min = rent.min, .max = rent.max, .primary = true};
+
+void declare_accounting(Declare<Finance>& fields) {
+  fields
+      .field("years", &Finance::horizon, "The horizon, rounded to whole months.",
+             {.min = 0.08, .max = 7, .primary = true})
+      .field("discount_rate", &Finance::discount_rate, "The yearly cost of capital, nominal and after tax.",
+             {.max = 1, .primary = true})
+      .field("cash_flow_timing", &Finance::timing, "When each month's cash counts as paid, for discounting.")
+      .field("escalation_per_year", &Finance::escalation, "The yearly rise in energy, space, upkeep and staff costs.",
+             {.min = -0.5, .max = 1})
+      .field("first_fiscal_month", &Finance::first_fiscal_month,
+             "The month of the fiscal year in which the horizon starts.", {.min = 1, .max = 12})
+      .field("tax_rate", &Finance::tax_rate, "Income tax. Above 0, every cost is net of the tax that it saves.",
+             {.max = 0.9, .primary = true})
+      .field("taxable_profit", &Finance::taxable_profit, "False for a company with no profit to set costs against.")
+      .field("tax_depreciation", &Finance::tax_depreciation, "How equipment is written off for tax.")
+      .field("macrs_schedule", &Finance::macrs_schedule,
+             "The share written off in each year of service; five-year MACRS by default.", share)
+      .field("depreciation_years", &Finance::book_life, "The equipment's straight-line life; the catalog's by default.",
+             {.min = 0.5, .max = 30});
+}
+
+void declare_purchase(Declare<Finance>& fields) {
+  fields
+      .field("quote", &Finance::quote_file,
+             "A vendor's quote as CSV: item, quantity, unit price, and optionally category and includes.")
+      .field("quote_is_complete", &Finance::quote_is_complete, "Add nothing from the catalog for what the quote omits.")
+      .field("hardware_price_change", &Finance::hardware_price_change,
+             "Moves every hardware price: -0.1 is a discount of 10%.", price_change)
+      .field("installation_share", &Finance::installation_share,
+             "Racking, cabling and burn-in, over the hardware's price; the catalog's by default.", share)
+      .field("freight_share", &Finance::freight_share, "Freight and insurance, over the hardware's price.", share)
+      .field("sales_tax_rate", &Finance::sales_tax_rate, "Sales tax or duty that cannot be recovered.", share)
+      .field("delivery_months", &Finance::delivery, "From payment to delivery. Renting bridges the wait.", {.max = 36})
+      .field("bring_up_months", &Finance::bring_up, "From delivery to useful work. Renting bridges this too.",
+             {.max = 36})
+      .field("resale_share", &Finance::resale_share,
+             "What the hardware fetches at the horizon, over its price; from value_loss_per_year by default.", share)
+      .field("value_loss_per_year", &Finance::value_loss,
+             "The share of its market value that hardware loses in a year; the catalog's by default.", {.max = 0.99});
+}
+
+void declare_running_costs(Declare<Finance>& fields) {
+  fields.field("hosting", &Finance::hosting, "Rented space, space that is already paid for, or a facility to build.")
+      .field("colocation_usd_per_kw_month", &Finance::colocation_rate,
+             "The rent of a contracted kW; the catalog's by default.", {.max = 1e4})
+      .field("contracted_kw", &Finance::contracted_power, "IT power rented or built; the nameplate by default.",
+             {.max = 1e8})
+      .field("power_metered", &Finance::power_metered, "False when the colocation's rent includes electricity.")
+      .field("electricity_usd_per_kwh", &Finance::electricity_price, "The catalog's by default.",
+             {.max = 10, .primary = true})
+      .field("facility_usd_per_kw", &Finance::facility_price,
+             "An own facility's shell and power for an IT kW, less its cooling plant; the catalog's by default.",
+             {.max = 1e6})
+      .field("facility_life_years", &Finance::facility_life, "Its straight-line life; the catalog's by default.",
+             {.min = 1, .max = 100})
+      .field("facility_upkeep_share_per_year", &Finance::facility_upkeep_share,
+             "Its maintenance, insurance and property tax, over its cost; the catalog's by default.", share)
+      .field("warranty_years", &Finance::warranty, "Support that the price includes; the catalog's by default.",
+             {.max = 30})
+      .field("support_share_per_year", &Finance::support_share,
+             "Support after the warranty, over the hardware's price; the catalog's by default.", share)
+      .field("spares_share_per_year", &Finance::spares_share,
+             "Spare parts, over the hardware's price; the catalog's by default.", share)
+      .field("software_usd_per_gpu_year", &Finance::software_cost, "Licences that only an owner pays.", {.max = 1e6})
+      .field("staff", &Finance::staff, "People who run an owned cluster; from gpus_per_engineer by default.",
+             {.max = 1e5})
+      .field("gpus_per_engineer", &Finance::gpus_per_engineer, "The catalog's by default.", {.min = 1, .max = 1e6})
+      .field("staff_usd_per_year", &Finance::staff_cost, "One person's loaded cost; the catalog's by default.",
+             {.max = 1e7})
+      .field("other_usd_per_year", &Finance::other_cost, "Any other cost of owning.", {.max = 1e12});
+}
+
+void declare_lease(Declare<Finance>& fields) {
+  fields.field("lease_rate", &Finance::lease_rate, "The lessor's yearly interest; the catalog's by default.", share)
+      .field("lease_term_months", &Finance::lease_term, "The horizon by default.", {.min = 1, .max = 120})
+      .field("lease_buyout_share", &Finance::lease_buyout_share,
+             "Paid at the end of the term to keep the equipment, over its cost; the catalog's by default.", share)
+      .field("borrowing_rate", &Finance::borrowing_rate,
+             "The cost of debt before tax, against which a lease is judged; the catalog's by default.", share);
+}
+
+void declare_renting(Declare<Finance>& fields) {
+  fields.field("provider", &Finance::provider, "Whose rental prices to take from the catalog, such as \"aws\".")
+      .field("price_list", &Finance::price_list_file, "SkyPilot's vms.csv, for on-demand and spot prices.")
+      .field("region", &Finance::region, "The price list's region; the cheapest by default.")
+      .field("rented_gpu", &Finance::rented_gpu, "The GPU to rent; the cluster's by default.")
+      .field("rented_gpu_speed", &Finance::rented_gpu_speed,
+             "A rented GPU's work over a bought one's. By default simulated, or with no model the ratio of peaks.",
+             {.min = 0.001, .max = 1000})
+      .field("on_demand_usd_per_gpu_hour", &Finance::on_demand_price,
+             "Paid for the hours used; the provider's by default.", main_rent)
+      .field("reserved_usd_per_gpu_hour", &Finance::reserved_price, "Paid for every hour; the provider's by default.",
+             main_rent)
+      .field("spot_usd_per_gpu_hour", &Finance::spot_price,
+             "Paid for the hours used and those lost to preemption; the provider's by default.", rent)
+      .field("reserved_term_years", &Finance::reserved_term, "How long a reservation holds its price.",
+             {.min = 0.08, .max = 7})
+      .field("reserved_prepaid_share", &Finance::reserved_prepaid_share, "Paid at the start of each term.", share)
+      .field("rent_price_change", &Finance::rent_price_change, "Moves every rental price: -0.1 is a discount of 10%.",
+             price_change)
+      .field("rent_trend_per_year", &Finance::rent_trend, "How rental prices move: -0.2 is a fall of 20% a year.",
+             {.min = -0.9, .max = 1})
+      .field("cloud_support_share", &Finance::cloud_support_share,
+             "The provider's support plan, over the rent; the catalog's by default.", share)
+      .field("rented_staff_share", &Finance::rented_staff_share,
+             "The staff that renting needs, over an owner's; the catalog's by default.", {.max = 10})
+      .field("hot_storage_share", &Finance::hot_storage_share,
+             "Of rented storage, the part on a parallel file system; the catalog's by default.", share)
+      .field("hot_storage_usd_per_gb_month", &Finance::hot_storage_price, "The catalog's by default.", {.max = 100})
+      .field("object_storage_usd_per_gb_month", &Finance::object_storage_price, "The catalog's by default.",
+             {.max = 100})
+      .field("egress_gb_per_gpu_month", &Finance::egress, "Data that leaves the cloud; the catalog's by default.",
+             {.max = 1e7})
+      .field("egress_usd_per_gb", &Finance::egress_price, "The catalog's by default.", {.max = 100})
+      .field("spot_competes", &Finance::spot_competes, "Let spot be the cheapest option. Its capacity may not exist.")
+      .field("hybrid_competes", &Finance::hybrid_competes, "Let owning a share and renting the peaks be the cheapest.");
+}
+
+}  // namespace
+
+const Record& RiskRanges::record() {
+  static const Record record =
+      Declare<RiskRanges>()
+          .field("draws", &RiskRanges::draws, "Monte Carlo draws.", {.min = 1, .max = 1e5})
+          .field("utilization", &RiskRanges::utilization, "Added to and taken from the utilization.", share)
+          .field("rent_price", &RiskRanges::rent_price, "As a share of the rental prices.", {.max = 0.95})
+          .field("rent_trend", &RiskRanges::rent_trend, "Added to and taken from the yearly trend.", {.max = 0.9})
+          .field("hardware_price", &RiskRanges::hardware_price, "As a share of the hardware's price.", {.max = 0.95})
+          .field("resale", &RiskRanges::resale, "As a share of the resale value.", share)
+          .field("discount_rate", &RiskRanges::discount_rate, "Added to and taken from the discount rate.", share)
+          .field("electricity", &RiskRanges::electricity, "As a share of its price.", share)
+          .field("years", &RiskRanges::horizon, "Added to and taken from the horizon, in the tornado only.",
+                 {.max = 7});
+  return record;
+}
 
 const Record& Finance::record() {
-  static const Record record = Declare<Finance>().field("years", &Finance::horizon, "The horizon.",
-                                                        {.max = 7, .positive = true, .primary = true});
+  static const Record record = [] {
+    Declare<Finance> fields;
+    for (const auto declare :
+         {declare_accounting, declare_purchase, declare_running_costs, declare_lease, declare_renting}) {
+      declare(fields);
+    }
+    return Record(fields.field("risk", &Finance::risk, "How far each uncertain input may stray, either way."));
+  }();
   return record;
 }
 

@@ -1,15 +1,103 @@
 #pragma once
+#include <map>
 #include <optional>
 
+#include "models/base/choice.hpp"
 #include "models/base/units.hpp"
+#include "models/hardware/gpu.hpp"
 #include "models/schema/part.hpp"
 
 namespace flopcast::core {
 
-struct Finance {
-  Seconds horizon = 3 * units::year;
+struct PriceList;
+struct Quote;
+struct Scenario;
+
+// The ways to come by GPUs.
+enum class Sourcing { buy, lease, on_demand, reserved, spot, hybrid };
+constexpr auto names_of(Sourcing) { return names("buy", "lease", "on_demand", "reserved", "spot", "hybrid"); }
+
+enum class CashFlowTiming { month_end, year_end };
+constexpr auto names_of(CashFlowTiming) { return names("month-end", "year-end"); }
+
+enum class TaxDepreciation { straight_line, macrs, immediate };
+constexpr auto names_of(TaxDepreciation) { return names("straight-line", "macrs", "immediate"); }
+
+enum class Hosting { colocation, paid_colocation, own_facility };
+constexpr auto names_of(Hosting) { return names("colocation", "paid-colocation", "own-facility"); }
+
+using UsdPerByteSecond = decltype(UsdPerByte{1} / Seconds{1});
+
+// How far each uncertain input may stray either way, for the tornado and the Monte Carlo.
+struct RiskRanges {
+  int draws = 500;
+  double utilization = 0.15, rent_price = 0.25, rent_trend = 0.15, hardware_price = 0.15;
+  double resale = 0.5, discount_rate = 0.03, electricity = 0.3;
+  Seconds horizon = units::year;
 
   static const Record& record();
+};
+
+// Prices and accounting. What is left open takes the catalog's figure, if it has one.
+struct Finance {
+  Seconds horizon = 3 * units::year;
+  double discount_rate = 0.1;
+  CashFlowTiming timing = CashFlowTiming::month_end;
+  double escalation = 0;
+  int first_fiscal_month = 1;
+
+  double tax_rate = 0;
+  bool taxable_profit = true;
+  TaxDepreciation tax_depreciation = TaxDepreciation::straight_line;
+  std::vector<double> macrs_schedule;
+  std::optional<Seconds> book_life;
+
+  FilePath quote_file;
+  bool quote_is_complete = false;
+  double hardware_price_change = 0;
+  std::optional<double> installation_share;
+  double freight_share = 0, sales_tax_rate = 0;
+  Seconds delivery, bring_up;
+  std::optional<double> resale_share, value_loss;
+
+  Hosting hosting = Hosting::colocation;
+  std::optional<UsdPerJoule> colocation_rate, electricity_price;
+  std::optional<Watts> contracted_power;
+  bool power_metered = true;
+  std::optional<UsdPerWatt> facility_price;
+  std::optional<Seconds> facility_life, warranty;
+  std::optional<double> facility_upkeep_share, support_share, spares_share;
+  std::optional<double> staff, gpus_per_engineer;
+  std::optional<UsdRate> staff_cost;
+  UsdRate software_cost, other_cost;
+
+  std::optional<double> lease_rate, lease_buyout_share, borrowing_rate;
+  std::optional<Seconds> lease_term;
+
+  std::string provider = "market", region;
+  FilePath price_list_file;
+  std::optional<Gpu> rented_gpu;
+  std::optional<double> rented_gpu_speed;
+  std::optional<UsdRate> on_demand_price, reserved_price, spot_price;
+  Seconds reserved_term = units::year;
+  double reserved_prepaid_share = 0, rent_price_change = 0, rent_trend = 0;
+  std::optional<double> cloud_support_share, rented_staff_share, hot_storage_share;
+  std::optional<UsdPerByteSecond> hot_storage_price, object_storage_price;
+  std::optional<Bandwidth> egress;
+  std::optional<UsdPerByte> egress_price;
+  bool spot_competes = false, hybrid_competes = false;
+
+  RiskRanges risk;
+
+  std::shared_ptr<const Quote> quote;
+  std::shared_ptr<const PriceList> price_list;
+  bool price_list_has_gpu = false;
+  // By key, for the figures that the catalog or the price list filled in.
+  std::map<std::string, std::shared_ptr<const Provenance>, std::less<>> sources;
+
+  static const Record& record();
+  void finish(Reading& reading);
+  void fit_to(const Scenario& scenario, Reading& reading);
 };
 
 }  // namespace flopcast::core
