@@ -39,14 +39,16 @@ void check_provider(const Finance& finance, Reading& reading) {
     if (folded(provider) == folded(finance.provider)) return;
     providers.insert(provider);
   }
-  reading.refuse("provider", fmt::format("\"{}\" is not in the catalog. {}", finance.provider,
-                                         suggestion(finance.provider, std::vector(providers.begin(), providers.end()))));
+  reading.refuse("provider",
+                 fmt::format("\"{}\" is not in the catalog. {}", finance.provider,
+                             suggestion(finance.provider, std::vector(providers.begin(), providers.end()))));
 }
 
 void check_region(const Finance& finance, Reading& reading) {
   if (finance.region.empty()) return;
   if (!finance.price_list) {
-    return reading.refuse("region", fmt::format("\"{}\" needs a price_list. Name one, or leave it out.", finance.region));
+    return reading.refuse("region",
+                          fmt::format("\"{}\" needs a price_list. Name one, or leave it out.", finance.region));
   }
   const std::vector<std::string> regions = finance.price_list->regions();
   if (std::ranges::count(regions, folded(finance.region), folded) == 0) {

@@ -1,0 +1,113 @@
+#pragma once
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace flopcast::core {
+
+// A line of a ledger.
+struct LineId {
+  int index = -1;
+  bool operator==(const LineId&) const = default;
+};
+
+enum class Operation {
+  // clang-format off
+  number, none, line, is_choice,
+  add, subtract, multiply, divide, negate, less, less_or_equal, equal,
+  when, known, both, power, round_up, nearest, absolute, least, greatest, sum, choose, payment, balance,
+  // These read along the rows of their lines.
+  previous, running_total, row_total, row_max, sum_product, sum_where, rate_of_return,
+  // clang-format on
+};
+
+// An expression that can both be evaluated and be printed as a spreadsheet formula, so that the program and the
+// workbook cannot drift apart. A figure that does not exist is NaN here, and the text "none" in a spreadsheet.
+class Formula {
+ public:
+  Formula(double number);
+  Formula(LineId line);
+  Formula(Operation operation, std::vector<Formula> arguments);
+
+  Operation operation() const { return operation_; }
+  double number() const { return number_; }
+  LineId line() const { return line_; }
+  std::span<const Formula> arguments() const { return arguments_ ? *arguments_ : std::span<const Formula>(); }
+
+  void each_line(const std::function<void(LineId)>& visit) const;
+  Formula with_lines(const std::function<LineId(LineId)>& replacement) const;
+
+ private:
+  Operation operation_;
+  double number_ = 0;
+  LineId line_;
+  std::shared_ptr<const std::vector<Formula>> arguments_;
+};
+
+Formula operator+(const Formula& a, const Formula& b);
+Formula operator-(const Formula& a, const Formula& b);
+Formula operator*(const Formula& a, const Formula& b);
+Formula operator/(const Formula& a, const Formula& b);
+Formula operator-(const Formula& a);
+Formula operator<(const Formula& a, const Formula& b);
+Formula operator<=(const Formula& a, const Formula& b);
+Formula equals(const Formula& a, const Formula& b);
+
+Formula none();
+Formula known(LineId line);
+Formula when(const Formula& condition, const Formula& then, const Formula& otherwise);
+Formula both(const Formula& a, const Formula& b);
+template <class Enum>
+Formula is_choice(LineId line, Enum choice) {
+  return {Operation::is_choice, {line, static_cast<double>(choice)}};
+}
+// `position` counts from 1.
+Formula choose(const Formula& position, std::vector<Formula> values);
+
+Formula power(const Formula& base, const Formula& exponent);
+Formula round_up(const Formula& a);
+Formula nearest(const Formula& a);
+Formula absolute(const Formula& a);
+// Lines that are "none" are passed over.
+Formula least(std::vector<Formula> values);
+Formula greatest(std::vector<Formula> values);
+Formula sum_of(const std::vector<LineId>& lines);
+
+// Payments are in advance.
+Formula payment_for(const Formula& rate, const Formula& periods, const Formula& debt, const Formula& residual);
+Formula balance_of(const Formula& rate, const Formula& periods, const Formula& payment, const Formula& debt);
+
+Formula previous(LineId row);
+Formula running_total(LineId row);
+Formula row_total(LineId row);
+Formula row_max(LineId row);
+Formula sum_product(LineId row, LineId weights);
+Formula sum_where(LineId keys, const Formula& key, LineId row);
+// The yearly IRR of monthly flows. A spreadsheet's search starts from `guess`, a monthly rate.
+Formula yearly_rate_of_return(LineId flows, const Formula& guess);
+
+// A line's values: one, or one a column.
+using Row = std::vector<double>;
+inline constexpr int most_columns = 85;
+
+// Works out each column of `result` from the rows of the lines that the formula names.
+void evaluate(const Formula& formula, std::span<const Row> rows, std::span<double> result);
+
+// How one cell of a spreadsheet refers to the others.
+class Addressing {
+ public:
+  enum class Reach { here, previous, so_far, whole_row };
+
+  virtual ~Addressing() = default;
+  virtual std::string address(LineId line, Reach reach) const = 0;
+  // The range that holds just these lines, or nothing if they are scattered.
+  virtual std::string block(std::span<const Formula> lines) const = 0;
+  virtual std::string choice(LineId line, int index) const = 0;
+};
+
+// Uses only functions that Excel, LibreOffice and Google Sheets share.
+std::string spreadsheet_text(const Formula& formula, const Addressing& addressing);
+
+}  // namespace flopcast::core

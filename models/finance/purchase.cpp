@@ -1,0 +1,218 @@
+#include "models/finance/purchase.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "models/base/format.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// A quoted price is suspect when it is this many times above or below the catalog's.
+constexpr double price_tolerance = 2;
+
+constexpr Spend spend_of(BillCategory category) { return static_cast<Spend>(category); }
+static_assert(std::ranges::equal(names_of(BillCategory{}),
+                                 std::span(names_of(Spend{}).data(), names_of(BillCategory{}).size())));
+
+bool near(Usd price, Usd expected) {
+  return price * price_tolerance >= expected && price <= expected * price_tolerance;
+}
+
+struct Tally {
+  double quantity = 0;
+  Usd cost;
+
+  Usd unit_price() const { return quantity > 0 ? cost / quantity : Usd{}; }
+};
+
+// The quote's lines of one category, and the categories that they pay for.
+struct Group {
+  Tally quoted;
+  std::set<Spend> covers;
+  std::string first_item;
+};
+
+class QuoteReview {
+ public:
+  QuoteReview(const Bill& bill, const Quote& quote) : bill_(bill), quote_(quote) {
+    for (const BillLine& line : bill) {
+      Tally& tally = needed_[spend_of(line.category)];
+      tally.quantity += line.quantity;
+      tally.cost += line.cost();
+    }
+  }
+
+  Purchase purchase(bool complete) {
+    keep_quoted_lines();
+    bundle_servers();
+    for (const auto& [category, group] : groups_) check(category, group);
+    check_total();
+    if (complete) {
+      result_.covered = {Spend::installation, Spend::freight, Spend::tax};
+    } else {
+      add_omitted();
+    }
+    for (const auto& [category, share] : covered_share_) result_.covered.push_back(category);
+    return std::move(result_);
+  }
+
+ private:
+  void warn(const char* code, std::string message) {
+    result_.findings.push_back({Severity::warning, code, std::move(message)});
+  }
+
+  Spend category_of(const QuoteLine& line) {
+    if (line.category) return *line.category;
+    if (line.cost() < Usd{}) return Spend::discount;
+    const Spend described = spend_described(line.item).value_or(Spend::other);
+    // A part number, or "8 x H100", in the number and at about the price of whole servers.
+    const Tally &hosts = needed_[Spend::host], &gpus = needed_[Spend::gpu];
+    const bool like_servers =
+        line.quantity == hosts.quantity && line.quantity != gpus.quantity && near(line.cost(), hosts.cost + gpus.cost);
+    return like_servers && (described == Spend::other || described == Spend::gpu) ? Spend::server : described;
+  }
+
+  void keep_quoted_lines() {
+    const Provenance source{FigureKind::user, std::filesystem::path(quote_.file).filename().string(), ""};
+    std::vector<std::string> unmatched;
+    Usd unmatched_cost;
+    for (const QuoteLine& line : quote_.lines) {
+      const Spend category = category_of(line);
+      result_.lines.push_back({category, line.item, line.quantity, line.unit_price, source, true});
+      if (category == Spend::other && !line.category && line.includes.empty()) {
+        if (unmatched.size() < 3) unmatched.push_back('"' + line.item + '"');
+        unmatched_cost += line.cost();
+      }
+      if (line.quantity == 0) continue;
+      Group& group = groups_[category];
+      if (group.first_item.empty()) group.first_item = line.item;
+      if (line.cost() >= Usd{}) group.quoted.quantity += line.quantity;
+      group.quoted.cost += line.cost();
+      group.covers.insert(category);
+      group.covers.insert(line.includes.begin(), line.includes.end());
+    }
+    if (unmatched.empty()) return;
+    result_.findings.push_back(
+        {Severity::note, "quote-unmatched",
+         fmt::format("{} of the quote matches no part of the design, such as {}. It is kept in the capex. If it "
+                     "replaces a part, name that in a category column.",
+                     readable(unmatched_cost), joined(unmatched))});
+  }
+
+  void bundle_servers() {
+    for (auto& [category, group] : groups_) {
+      if (!group.covers.contains(Spend::server)) continue;
+      for (const Spend part : {Spend::host, Spend::gpu, Spend::nic}) {
+        if (!groups_.contains(part)) group.covers.insert(part);
+      }
+    }
+  }
+
+  void check(Spend category, const Group& group) {
+    const Spend counted = category == Spend::server ? Spend::host : category;
+    Tally expected{needed_[counted].quantity, {}};
+    for (const Spend part : group.covers) expected.cost += needed_[part].cost;
+    // Cables, disks and the like are sold in other units than the bill counts them in.
+    const bool countable = counted <= Spend::network_switch && expected.quantity > 0;
+    const bool miscounted = countable && group.quoted.quantity != expected.quantity;
+    const bool unit_near = countable && near(group.quoted.unit_price(), expected.unit_price());
+    const double share = miscounted && unit_near ? group.quoted.quantity / expected.quantity : 1;
+    for (const Spend part : group.covers) covered_share_[part] += share;
+
+    if (miscounted) {
+      warn("quote-miscounted",
+           fmt::format("The quote has {} of \"{}\" ({}) and the design needs {}. Check the quantity.",
+                       with_commas(group.quoted.quantity), group.first_item, name_of(category),
+                       with_commas(expected.quantity)));
+    }
+    if (expected.cost > Usd{} && !unit_near && !near(group.quoted.cost, expected.cost)) {
+      warn_of_price(group, expected, countable);
+    }
+  }
+
+  void warn_of_price(const Group& group, const Tally& expected, bool countable) {
+    const Usd each = group.quoted.unit_price();
+    const double gpus_in_each =
+        group.covers.contains(Spend::gpu) ? needed_[Spend::gpu].quantity / expected.quantity : 0;
+    if (countable && gpus_in_each > 1 && near(each * gpus_in_each, expected.unit_price())) {
+      return warn(
+          "quote-price-per-gpu",
+          fmt::format("The quote prices \"{}\" at {}, which looks like one GPU's price: a node of {} costs about "
+                      "{} in the catalog. If so, the quote is {} short. Confirm it with the vendor.",
+                      group.first_item, readable(each), with_commas(gpus_in_each), readable(expected.unit_price()),
+                      readable(group.quoted.cost * (gpus_in_each - 1))));
+    }
+    warn("quote-price",
+         fmt::format(
+             "The quote prices \"{}\" at {} {}, far from the catalog's {}. Check the price and what it includes.",
+             group.first_item, readable(countable ? each : group.quoted.cost),
+             countable ? "each" : "with the lines like it",
+             readable(countable ? expected.unit_price() : expected.cost)));
+  }
+
+  void check_total() {
+    if (!quote_.stated_total || std::abs((*quote_.stated_total - quote_.total()) / units::usd) <= 1) return;
+    warn("quote-total",
+         fmt::format("The quote states a total of ${}, but its lines add up to ${}, which is what counts "
+                     "here. Look for a missing line.",
+                     with_commas(*quote_.stated_total / units::usd), with_commas(quote_.total() / units::usd)));
+  }
+
+  void add_omitted() {
+    std::set<Spend> missing;
+    Usd missing_cost;
+    for (PurchaseLine line : purchase_from_catalog(bill_).lines) {
+      const auto covered = covered_share_.find(line.category);
+      if (covered != covered_share_.end()) line.quantity *= 1 - covered->second;
+      if (line.quantity <= 0) continue;
+      if (line.category != Spend::facility) {
+        missing.insert(line.category);
+        missing_cost += line.quantity * line.unit_price;
+      }
+      result_.lines.push_back(std::move(line));
+    }
+    if (missing.empty()) return;
+    std::vector<std::string> words;
+    words.reserve(missing.size());
+    for (const Spend category : missing) words.emplace_back(name_of(category));
+    warn("quote-missing",
+         fmt::format("The quote omits parts that the design needs ({}). They are priced apart from the catalog, at {}. "
+                     "If a line includes them, say so in an includes column, or set finance.quote_is_complete.",
+                     joined(words), readable(missing_cost)));
+  }
+
+  const Bill& bill_;
+  const Quote& quote_;
+  std::map<Spend, Tally> needed_;
+  std::map<Spend, Group> groups_;
+  std::map<Spend, double> covered_share_;
+  Purchase result_;
+};
+
+}  // namespace
+
+Usd Quote::total() const {
+  Usd sum;
+  for (const QuoteLine& line : lines) sum += line.cost();
+  return sum;
+}
+
+Purchase purchase_from_catalog(const Bill& bill) {
+  Purchase purchase;
+  for (const BillLine& line : bill) {
+    purchase.lines.push_back({spend_of(line.category), line.item, line.quantity, line.unit_price, line.price_source});
+  }
+  return purchase;
+}
+
+Purchase purchase_from_quote(const Bill& bill, const Quote& quote, bool complete) {
+  return QuoteReview(bill, quote).purchase(complete);
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,66 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/base/bill.hpp"
+#include "models/base/finding.hpp"
+
+namespace flopcast::core {
+
+// What a line pays for: the bill's categories, then those that only quotes have. A server is a host with its GPUs and
+// NICs, unless the quote lists those apart.
+enum class Spend {
+  // clang-format off
+  gpu, host, nic, network_switch, optics, storage, storage_network, management, facility,
+  server, installation, freight, tax, services, discount, other,
+  // clang-format on
+};
+constexpr auto names_of(Spend) {
+  return names("gpu", "host", "nic", "switch", "optics", "storage", "storage_network", "management", "facility",
+               "server", "installation", "freight", "tax", "services", "discount", "other");
+}
+
+struct QuoteLine {
+  std::string item;
+  double quantity = 0;
+  Usd unit_price;
+  std::optional<Spend> category;  // read from the item's words when the quote does not say
+  std::vector<Spend> includes;
+
+  Usd cost() const { return quantity * unit_price; }
+};
+
+// A vendor's own prices.
+struct Quote {
+  std::string file;
+  std::vector<QuoteLine> lines;
+  std::optional<Usd> stated_total;
+
+  Usd total() const;
+};
+
+struct PurchaseLine {
+  Spend category = Spend::other;
+  std::string item;
+  double quantity = 0;
+  Usd unit_price;
+  Provenance source;
+  bool quoted = false;
+};
+
+// What an owner pays for.
+struct Purchase {
+  std::vector<PurchaseLine> lines;  // the quote's first
+  std::vector<Spend> covered;       // by the quote, so that the catalog adds nothing for them
+  Findings findings;
+};
+
+Purchase purchase_from_catalog(const Bill& bill);
+// Keeps every line of the quote, checks it against the bill, and unless it is `complete` adds what it omits.
+Purchase purchase_from_quote(const Bill& bill, const Quote& quote, bool complete);
+
+// What a description such as "400G OSFP transceiver" is for. Nothing if its words do not say.
+std::optional<Spend> spend_described(std::string_view text);
+
+}  // namespace flopcast::core
