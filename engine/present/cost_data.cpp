@@ -92,8 +92,8 @@ Value risk_data(const CostRisk& risk) {
 Value cost_data(const CostDetail& detail, const Finance& finance) {
   const CostModel& model = detail.model;
   const Ledger& book = model.ledger;
-  const double capex = book.value("capex_usd");
-  Value data = Value::object({{"capex_usd", capex},
+
+  Value data = Value::object({{"capex_usd", book.value("capex_usd")},
                               {"cheapest", word(book, "cheapest")},
                               {"payback_months", book.figure("payback_months")},
                               {"break_even_utilization", book.figure("break_even_utilization")},
@@ -112,8 +112,8 @@ Value cost_data(const CostDetail& detail, const Finance& finance) {
   data.set("buying_against", std::move(against));
   data.set("capex_breakdown_usd", capex_data(book));
   if (finance.quote) {
-    const double quoted = finance.quote->total() / units::usd;
-    data.set("quote", Value::object({{"total_usd", quoted}, {"priced_apart_usd", capex - quoted}}));
+    data.set("quote", Value::object({{"total_usd", book.value("quote_total_usd")},
+                                     {"priced_apart_usd", book.value("priced_apart_usd")}}));
   }
   data.set("bill", bill_data(model.purchase, finance.hosting));
   if (!detail.analysed()) return data;

@@ -90,15 +90,15 @@ Table comparison_table(const CostDetail& detail) {
   return table;
 }
 
-Figures owning_figures(const CostDetail& detail, const Finance& finance) {
+Figures owning_figures(const CostDetail& detail) {
   const Ledger& book = detail.model.ledger;
   const auto figure = [&book](std::string_view key) { return readable(book, book[key]); };
   const Usd capex = book.value("capex_usd") * units::usd;
   Figures figures = {
       {"Capex", readable(capex),
-       finance.quote ? fmt::format("{} quoted, {} priced apart", readable(finance.quote->total()),
-                                   readable(capex - finance.quote->total()))
-                     : figure("hardware_usd") + " of it hardware"},
+       book.has("quote_total_usd")
+           ? fmt::format("{} quoted, {} priced apart", figure("quote_total_usd"), figure("priced_apart_usd"))
+           : figure("hardware_usd") + " of it hardware"},
       {"Running costs", readable((book.value("outlay_usd") * units::usd - capex) * 12 / book.value("horizon_months")),
        "a year, for space, energy, upkeep and staff"},
       {"Resale", figure("resale_usd"), percent(book.value("resale_share_used"), 0) + " of the hardware's price"},
@@ -141,21 +141,14 @@ std::string readable(const Ledger& book, LineId id) {
   }
 }
 
-std::vector<Sourcing> priced_options(const Ledger& book) {
-  std::vector<Sourcing> options(all_sourcings.begin(), all_sourcings.end());
-  std::erase_if(options, [&book](Sourcing sourcing) { return !book.figure(key_of(sourcing, "total_usd")); });
-  return options;
-}
-
 void add_cost(const Scenario& scenario, const Report& report, Answer& answer) {
   const CostDetail& detail = *report.cost.detail;
   const CostModel& model = detail.model;
   answer.data.set("cost", cost_data(detail, scenario.finance));
 
-  Page page{
-      "Cost",
-      {Paragraph{report.cost.verdict, true}, owning_figures(detail, scenario.finance), options_table(model.ledger),
-       notes_on_options(model.ledger), cumulative_cost_chart(model), cost_breakdown_chart(model)}};
+  Page page{"Cost",
+            {Paragraph{report.cost.verdict, true}, owning_figures(detail), options_table(model.ledger),
+             notes_on_options(model.ledger), cumulative_cost_chart(model), cost_breakdown_chart(model)}};
   if (const Table comparison = comparison_table(detail); comparison.columns.size() > 1) {
     page.blocks.insert(page.blocks.end(), {comparison, break_even_chart(model)});
   }

@@ -10,8 +10,8 @@ namespace flopcast::core {
 
 // A figure as its line measures it, or "none".
 std::string readable(const Ledger& book, LineId id);
-// The options that have a price, in order.
-std::vector<Sourcing> priced_options(const Ledger& book);
+// The options that have a price and are worth a line of their own in a chart.
+std::vector<Sourcing> charted_options(const Ledger& book);
 
 // The JSON section.
 Value cost_data(const CostDetail& detail, const Finance& finance);

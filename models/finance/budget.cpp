@@ -10,6 +10,8 @@ void add_budget(CostModel& model) {
   const LineId first = book["first"], last = book["last"];
   const LineId year_of_month = book.monthly(
       "Fiscal year", round_up((greatest({1, book["month"]}) + book["first_fiscal_month"] - 1) / 12), Measure::count);
+  keyed_row(book, "month_charted", "Month, held at the horizon for the chart",
+            least({book["month"], book["horizon_months"]}), Measure::count);
   const LineId capex = book.monthly("Capex", first * book["capex_usd"]);
   const LineId proceeds =
       book.monthly("Resale, and the facility's book value", -last * (book["resale_usd"] + book["facility_left_usd"]));

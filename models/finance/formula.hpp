@@ -102,8 +102,8 @@ class Addressing {
 
   virtual ~Addressing() = default;
   virtual std::string address(LineId line, Reach reach) const = 0;
-  // The range that holds just these lines, or nothing if they are scattered.
-  virtual std::string block(std::span<const Formula> lines) const = 0;
+  // The ranges that hold just these lines, with commas between.
+  virtual std::string ranges(std::span<const Formula> lines) const = 0;
   virtual std::string choice(LineId line, int index) const = 0;
 };
 

@@ -49,9 +49,7 @@ class Printer {
   }
 
   Text sum() const {
-    if (arguments_.size() == 1) return argument(0);
-    const std::string block = addressing_.block(arguments_);
-    return block.empty() ? call("SUM") : Text{"SUM(" + block + ")"};
+    return arguments_.size() == 1 ? argument(0) : Text{"SUM(" + addressing_.ranges(arguments_) + ")"};
   }
 
   Text choice_test() const {

@@ -32,7 +32,8 @@ void add_capex(CostModel& model) {
   const LineId hardware =
       book.once("hardware_usd", "Hardware", greatest({0, cost_of_lines(model, is_hardware)}) * change);
   std::vector<LineId> parts = {hardware};
-  if (std::ranges::any_of(model.purchase.lines, &PurchaseLine::quoted)) {
+  const bool quoted = std::ranges::any_of(model.purchase.lines, &PurchaseLine::quoted);
+  if (quoted) {
     parts.push_back(book.once("quoted_services_usd", "Services, freight and tax in the quote",
                               cost_of_lines(model, [](const auto& l) { return !is_hardware(l) && !is_plant(l); })));
   }
@@ -46,13 +47,18 @@ void add_capex(CostModel& model) {
   add_share(Spend::tax, "sales_tax_usd", "Sales tax", "sales_tax_rate");
   const LineId equipment = book.once("equipment_usd", "Equipment, installed", sum_of(parts));
 
-  const LineId power =
+  const LineId hosted =
       book.once("hosted_kw", "Power rented or built, kW",
                 when(known(book["contracted_kw"]), book["contracted_kw"], book["peak_kw"]), Measure::number);
   const LineId facility =
       book.once("facility_usd", "Own facility, with its cooling plant",
-                when(owns_facility(book), power * book["facility_usd_per_kw"] + cost_of_lines(model, is_plant), 0));
-  book.add({"capex_usd", "Capex", Measure::usd, Period::once, Role::total, equipment + facility});
+                when(owns_facility(book), hosted * book["facility_usd_per_kw"] + cost_of_lines(model, is_plant), 0));
+  const LineId capex = book.add({"capex_usd", "Capex", Measure::usd, Period::once, Role::total, equipment + facility});
+  if (quoted) {
+    const LineId quote =
+        book.once("quote_total_usd", "The quote's total", cost_of_lines(model, std::mem_fn(&PurchaseLine::quoted)));
+    book.once("priced_apart_usd", "What it omits, priced apart, and any change in prices", capex - quote);
+  }
   const LineId kept = book.once("resale_share_used", "Resale value, over the hardware's price",
                                 when(known(book["resale_share"]), book["resale_share"],
                                      power(1 - book["value_loss_per_year"], book["horizon_months"] / 12)),

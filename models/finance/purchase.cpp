@@ -35,6 +35,7 @@ struct Tally {
 struct Group {
   Tally quoted;
   std::set<Spend> covers;
+  bool lists_contents = false;
   std::string first_item;
 };
 
@@ -49,9 +50,11 @@ class QuoteReview {
   }
 
   Purchase purchase(bool complete) {
+    result_.findings = quote_.findings;
     keep_quoted_lines();
-    bundle_servers();
+    open_bundles();
     for (const auto& [category, group] : groups_) check(category, group);
+    check_overlaps();
     check_total();
     if (complete) {
       result_.covered = {Spend::installation, Spend::freight, Spend::tax};
@@ -89,14 +92,18 @@ class QuoteReview {
         if (unmatched.size() < 3) unmatched.push_back('"' + line.item + '"');
         unmatched_cost += line.cost();
       }
-      if (line.quantity == 0) continue;
+      // A part at no charge is in some other line's price.
+      if (line.quantity > 0 && line.unit_price == Usd{}) covered_share_[category] = 1;
+      if (line.cost() == Usd{}) continue;
       Group& group = groups_[category];
       if (group.first_item.empty()) group.first_item = line.item;
       if (line.cost() >= Usd{}) group.quoted.quantity += line.quantity;
       group.quoted.cost += line.cost();
       group.covers.insert(category);
       group.covers.insert(line.includes.begin(), line.includes.end());
+      group.lists_contents = group.lists_contents || !line.includes.empty();
     }
+    std::ranges::stable_sort(result_.lines, {}, &PurchaseLine::category);
     if (unmatched.empty()) return;
     result_.findings.push_back(
         {Severity::note, "quote-unmatched",
@@ -105,11 +112,25 @@ class QuoteReview {
                      readable(unmatched_cost), joined(unmatched))});
   }
 
-  void bundle_servers() {
+  void open_bundles() {
     for (auto& [category, group] : groups_) {
-      if (!group.covers.contains(Spend::server)) continue;
-      for (const Spend part : {Spend::host, Spend::gpu, Spend::nic}) {
+      std::vector<Spend> parts;
+      if (group.covers.contains(Spend::fabric)) parts = {Spend::network_switch, Spend::optics};
+      if (group.covers.contains(Spend::server)) parts.insert(parts.end(), {Spend::host, Spend::gpu});
+      if (group.covers.contains(Spend::server) && !group.lists_contents) parts.push_back(Spend::nic);
+      for (const Spend part : parts) {
         if (!groups_.contains(part)) group.covers.insert(part);
+      }
+    }
+  }
+
+  void check_overlaps() {
+    for (const auto& [category, group] : groups_) {
+      for (const Spend part : group.covers) {
+        if (part == category || part > Spend::nic || !groups_.contains(part)) continue;
+        warn("quote-overlap", fmt::format("\"{}\" includes the {}, and the quote also charges for \"{}\". Check that "
+                                          "nothing is paid for twice.",
+                                          group.first_item, name_of(part), groups_.at(part).first_item));
       }
     }
   }
@@ -118,8 +139,9 @@ class QuoteReview {
     const Spend counted = category == Spend::server ? Spend::host : category;
     Tally expected{needed_[counted].quantity, {}};
     for (const Spend part : group.covers) expected.cost += needed_[part].cost;
-    // Cables, disks and the like are sold in other units than the bill counts them in.
-    const bool countable = counted <= Spend::network_switch && expected.quantity > 0;
+    // Cables, disks and the like are sold in other units than the bill counts them in, and so is a lump sum.
+    const bool lump_sum = group.quoted.quantity == 1 && expected.quantity > 1 && near(group.quoted.cost, expected.cost);
+    const bool countable = counted <= Spend::network_switch && expected.quantity > 0 && !lump_sum;
     const bool miscounted = countable && group.quoted.quantity != expected.quantity;
     const bool unit_near = countable && near(group.quoted.unit_price(), expected.unit_price());
     const double share = miscounted && unit_near ? group.quoted.quantity / expected.quantity : 1;

@@ -9,16 +9,16 @@
 namespace flopcast::core {
 
 // What a line pays for: the bill's categories, then those that only quotes have. A server is a host with its GPUs and
-// NICs, unless the quote lists those apart.
+// NICs, and a fabric is switches with their optics, unless the quote lists those apart.
 enum class Spend {
   // clang-format off
   gpu, host, nic, network_switch, optics, storage, storage_network, management, facility,
-  server, installation, freight, tax, services, discount, other,
+  fabric, server, installation, freight, tax, services, discount, other,
   // clang-format on
 };
 constexpr auto names_of(Spend) {
   return names("gpu", "host", "nic", "switch", "optics", "storage", "storage_network", "management", "facility",
-               "server", "installation", "freight", "tax", "services", "discount", "other");
+               "fabric", "server", "installation", "freight", "tax", "services", "discount", "other");
 }
 
 struct QuoteLine {
@@ -36,6 +36,7 @@ struct Quote {
   std::string file;
   std::vector<QuoteLine> lines;
   std::optional<Usd> stated_total;
+  Findings findings;  // about how the file was read
 
   Usd total() const;
 };

@@ -29,6 +29,7 @@ constexpr std::array vocabularies = {
     Vocabulary{Spend::nic, " nic hca adapter connectx supernic bluefield "},
     Vocabulary{Spend::gpu,
                " gpu accelerator a100 h100 h200 b200 b300 gb200 l40s rtx mi300x mi325x mi350x mi355x gaudi "},
+    Vocabulary{Spend::fabric, " fabric network networking interconnect infiniband "},
 };
 
 std::vector<std::string> words_of(std::string_view text) {
