@@ -10,4 +10,7 @@ namespace flopcast::core {
 // changed is rewritten, so comments and layout survive. Relative paths are made to lead to the same files from `path`.
 std::string scenario_text(const Document& document, std::string_view original, const std::string& path);
 
+// What the document itself sets, with every path absolute, so that it means the same from any folder or a pipe.
+Value portable_scenario(const Document& document);
+
 }  // namespace flopcast::core

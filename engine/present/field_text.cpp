@@ -49,6 +49,7 @@ std::string field_label(const Field& field) {
 std::string setting_text(const Value& value) {
   if (value.is(Value::Type::null)) return "";
   if (value.is(Value::Type::text)) return value.text();
+  if (value.items().size() == 1) return setting_text(value.items().front());
   if (!value.is(Value::Type::number)) return value.brief();
   const double number = value.number();
   for (const auto& [size, suffix] : {std::pair{1e12, "T"}, {1e9, "B"}, {1e6, "M"}}) {

@@ -31,9 +31,15 @@ Value as_list(const Value& value) {
 }
 
 // A bare id stands for a part's base, and a bare value for a record's shorthand.
-Value as_object(const Value& value, const Field& field) {
-  if (value.is(Type::object) || value.is(Type::null)) return value;
-  return Value::object({{std::string(field.type == FieldType::part ? "base" : field.rules.shorthand), value}});
+Value as_object(Value value, const Field& field) {
+  if (value.is(Type::null)) return value;
+  if (!value.is(Type::object)) value = Value::object({{"base", value}});
+  const std::string_view shorthand = field.rules.shorthand;
+  if (const Value* base = value.find("base");
+      base != nullptr && !shorthand.empty() && value.find(shorthand) == nullptr) {
+    value.set(shorthand, *base);
+  }
+  return value;
 }
 
 // A part that the program chose is known only by its name.

@@ -61,6 +61,8 @@ TEST_CASE("Saving elsewhere keeps paths leading to the same files", "[save]") {
   Document document{parse_json(text, "/plans/2027/a.json")};
   CHECK(scenario_text(document, text, "/plans/2027/b.json") == text);
 
+  CHECK(portable_scenario(document).at_path("model.hf_config")->text() == "/plans/2027/data/config.json");
+
   document.set("catalog.1", "/plans/mine.json");
   CHECK(parse_json(scenario_text(document, text, "/plans/b.json"), "") ==
         parse_json(R"({"extends": "2027/site.json", "catalog": ["/etc/parts.json", "mine.json"], "name": "site.json",
