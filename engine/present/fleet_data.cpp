@@ -48,6 +48,7 @@ Value size_data(const SizePoint& size) {
                         {"utilization", size.utilization},
                         {"wait_s", waits_data(size.waits)},
                         {"jobs_too_large", size.too_large},
+                        {"jobs_left_waiting", size.left_waiting},
                         {"cloud_share", size.cloud_share},
                         {"present_cost_usd", size.present_cost ? *size.present_cost / usd : Value()},
                         {"usd_per_gpu_hour", size.gpu_rate ? *size.gpu_rate * hour / usd : Value()}});

@@ -64,7 +64,7 @@ Figures headline(const Demand& demand, const FleetDetail& fleet) {
                    fleet.failures ? "" : "; no failures added")},
       {"Jobs", with_commas(fleet.jobs.submitted), fates(fleet.jobs)},
       {"Their GPU-hours", hours(fleet.asked),
-       demand.measured_on
+       fleet.time_factor != 1
            ? fmt::format("durations are {} times those on {}", rounded(fleet.time_factor), demand.measured_on->name)
            : ""},
       {"Mean wait", wait(fleet.waits, &Waits::mean),
@@ -120,16 +120,17 @@ Table sizes_table(const Scenario& scenario, const FleetDetail& fleet) {
                {"Utilization"},
                {"Mean wait"},
                {"p95 wait"},
-               {bursts ? "In the cloud" : "Too large"},
+               {bursts ? "In the cloud" : "Jobs not run"},
                {"Present cost"},
                {"A GPU-hour"},
                {"", false}}};
   for (const SizePoint& size : fleet.sizes) {
-    table.rows.push_back(
-        {with_commas(size.gpus), percent(size.utilization), wait(size.waits, &Waits::mean),
-         wait(size.waits, &Waits::p95), bursts ? percent(size.cloud_share) : with_commas(size.too_large),
-         size.present_cost ? readable(*size.present_cost) : "-", size.gpu_rate ? readable(*size.gpu_rate * hour) : "-",
-         size.gpus == fleet.gpus ? "this design" : ""});
+    const char* remark = size.gpus == fleet.gpus ? "this design" : size.gpus == fleet.knee_gpus ? "knee" : "";
+    table.rows.push_back({with_commas(size.gpus), percent(size.utilization), wait(size.waits, &Waits::mean),
+                          wait(size.waits, &Waits::p95),
+                          bursts ? percent(size.cloud_share) : with_commas(size.too_large + size.left_waiting),
+                          size.present_cost ? readable(*size.present_cost) : "-",
+                          size.gpu_rate ? readable(*size.gpu_rate * hour) : "-", remark});
   }
   return table;
 }

@@ -81,8 +81,8 @@ struct SizePoint {
   int gpus = 0;
   double utilization = 0;
   Waits waits;
-  int too_large = 0;       // jobs
-  double cloud_share = 0;  // of the GPU time used
+  int too_large = 0, left_waiting = 0;  // jobs
+  double cloud_share = 0;               // of the GPU time used
   std::optional<Usd> present_cost;
   std::optional<UsdRate> gpu_rate;
 };

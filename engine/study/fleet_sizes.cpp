@@ -24,7 +24,7 @@ std::vector<int> default_sizes(const Scenario& scenario, const FleetSummary& fle
   const double base = std::max(mean, least);
   const int step = base < scenario.cluster.gpus_per_node ? 1 : scenario.cluster.gpus_per_node;
   std::vector<int> sizes;
-  for (const double factor : {0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0}) {
+  for (const double factor : {0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.25, 3.0}) {
     const double gpus = std::ceil(factor * base / step) * step;
     const bool too_small = gpus < least || (factor < 0.75 && !demand.burst_after);
     if (!too_small && gpus <= most_gpus) sizes.push_back(static_cast<int>(gpus));
@@ -53,8 +53,8 @@ CostResult cost_at(const Scenario& scenario, Report report, const FleetSummary& 
 
 SizePoint point_at(const Scenario& scenario, const Report& report, const FleetSummary& fleet, Context& context) {
   const Seconds used = fleet.chain.allocated + fleet.cloud;
-  SizePoint point{fleet.gpus, fleet.utilization(), fleet.waits, fleet.jobs.too_large,
-                  used > Seconds{} ? fleet.cloud / used : 0};
+  SizePoint point{fleet.gpus,           fleet.utilization(), fleet.waits,
+                  fleet.jobs.too_large, fleet.jobs.waiting,  used > Seconds{} ? fleet.cloud / used : 0};
   try {
     const CostResult cost = cost_at(scenario, report, fleet, context);
     point.present_cost = cost.present_cost_of_owning;

@@ -54,7 +54,8 @@ void price_fleet(const Scenario& scenario, Report& report, const Options& option
   FleetDetail detail = *report.fleet.detail;
   for (const TeamUse& team : detail.teams) detail.team_costs.push_back(team.share * report.cost.present_cost_of_owning);
   detail.sizes = study_sizes(scenario, report, context);
-  detail.knee_gpus = knee_of(detail.sizes, scenario.demand.target_wait);
+  // With bursting, waits are short at any size.
+  if (!scenario.demand.burst_after) detail.knee_gpus = knee_of(detail.sizes, scenario.demand.target_wait);
   report.fleet.detail = std::make_shared<const FleetDetail>(std::move(detail));
 }
 

@@ -42,8 +42,9 @@ void FleetState::form_groups() {
   }
   for (std::size_t i = 0; i < holders.size(); ++i) {
     const int quota = holders[i].quota_gpus.value_or(0);
-    const int cap = quota + holders[i].borrow_gpus.value_or(setup.layout.gpus);
-    groups.push_back({WaitingLine(entrants[i], seats_), quota * parts_per_gpu, cap * parts_per_gpu});
+    QuotaGroup& group = groups.emplace_back(QuotaGroup{WaitingLine(entrants[i], seats_), quota * parts_per_gpu});
+    const std::optional<int> borrow = holders[i].borrow_gpus;
+    if (borrow && quota + *borrow < setup.layout.gpus) group.cap = (quota + *borrow) * parts_per_gpu;
   }
 }
 

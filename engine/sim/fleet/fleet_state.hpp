@@ -1,4 +1,5 @@
 #pragma once
+#include <limits>
 #include <set>
 #include <vector>
 
@@ -26,8 +27,8 @@ struct Evictee {
 // The jobs that share one quota. Teams that have none share a quota of zero, and so always borrow.
 struct QuotaGroup {
   WaitingLine line;
-  int quota = 0, cap = 0, used = 0;  // in parts
-  std::set<Evictee> running;         // kept only if something may stop them
+  int quota = 0, cap = std::numeric_limits<int>::max(), used = 0;  // in parts
+  std::set<Evictee> running;                                       // kept only if something may stop them
 };
 
 // Where every job is, and the books. It carries out what the scheduler and the disturbances decide.

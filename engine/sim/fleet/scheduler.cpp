@@ -18,7 +18,7 @@ void Scheduler::pass() {
       continue;
     }
     if (state_.setup.on_reserve) state_.setup.on_reserve(*head, *reservation);
-    if (state_.setup.scheduler == SchedulerKind::backfill) backfill(*head, *reservation);
+    if (state_.setup.scheduler == SchedulerKind::backfill) backfill(*reservation);
     return;
   }
 }
@@ -36,17 +36,12 @@ std::optional<int> Scheduler::first_in_line() const {
 }
 
 // EASY: in turn, each job starts that fits now and either ends by the reservation or leaves it room.
-void Scheduler::backfill(int head, CoarseInstant reservation) {
+void Scheduler::backfill(CoarseInstant reservation) {
   const std::int64_t window = reservation.ticks - state_.now().ticks;
-  const QuotaGroup& heads_group = state_.groups[state_.group_of(head)];
   while (state_.occupancy.pool().free_parts() > 0) {
     Filler best;
     for (const QuotaGroup& group : state_.groups) {
-      // A job of the head's own team must not push it over their cap.
-      const int promised = &group == &heads_group && group.cap < state_.setup.layout.gpus * parts_per_gpu
-                               ? state_.parts_of_job(head)
-                               : 0;
-      if (group.line.first().exists()) find_filler(group, group.cap - group.used - promised, window, best);
+      if (group.line.first().exists()) find_filler(group, window, best);
     }
     if (!best.turn.exists()) return;
     const int job = best.turn.job();
@@ -55,16 +50,20 @@ void Scheduler::backfill(int head, CoarseInstant reservation) {
   }
 }
 
-void Scheduler::find_filler(const QuotaGroup& group, int allowance, std::int64_t window, Filler& best) {
+void Scheduler::find_filler(const QuotaGroup& group, std::int64_t window, Filler& best) {
   const std::vector<WaitingLine::Lane>& lanes = group.line.lanes();
+  // Within a cap, the team's own first job keeps its room, or smaller ones would starve it.
+  const Turn teams_first = group.line.first();
+  const int allowance = group.cap - group.used - state_.parts_of_job(teams_first.job());
   bool room_beside_head = true;
   for (int i = 0; i < count_of(lanes); ++i) {
     const WaitingLine::Lane& lane = lanes[i];
-    if (lane.parts > allowance || !state_.occupancy.pool().fits(lane.parts)) return;
+    if (allowance < 0 || !state_.occupancy.pool().fits(lane.parts)) return;
     const Turn first = group.line.first_in(i);
-    if (first >= best.turn) continue;
+    if (first >= best.turn || (lane.parts > allowance && first != teams_first)) continue;
     const Turn short_enough = lane.first_within(window);
-    if (short_enough < best.turn) best = {short_enough, std::nullopt};
+    if (short_enough < best.turn && (lane.parts <= allowance || short_enough == teams_first))
+      best = {short_enough, std::nullopt};
     if (short_enough == first || !room_beside_head) continue;
     const std::optional<int> spot = state_.occupancy.spot_beside_reservation(lane.parts);
     if (spot) best = {first, spot};

@@ -21,8 +21,8 @@ class Scheduler {
   };
 
   std::optional<int> first_in_line() const;
-  void backfill(int head, CoarseInstant reservation);
-  void find_filler(const QuotaGroup& group, int allowance, std::int64_t window, Filler& best);
+  void backfill(CoarseInstant reservation);
+  void find_filler(const QuotaGroup& group, std::int64_t window, Filler& best);
 
   FleetState& state_;
   Preemption preemption_;
