@@ -92,7 +92,7 @@ Value storage_data(const Storage& storage, const SiteResult& site) {
 Figure checkpoint_figure(const RunDetail& run) {
   const CheckpointTimes& times = run.spec.job.checkpoint;
   const std::string stall = times.lag > Seconds{} ? fmt::format(" ({} stalled)", readable(times.stall)) : "";
-  return {"Checkpoint", readable(run.checkpoint_size),
+  return {"Checkpoint", storage_size_text(run.checkpoint_size),
           fmt::format("every {}; {} to save{}, {} to load", readable(run.spec.interval), readable(times.save()), stall,
                       readable(times.restore))};
 }
@@ -130,7 +130,7 @@ Table phases_table(const RunOutcomes& outcomes) {
 Figures site_figures(const Cluster& cluster, const SiteResult& site) {
   const Storage& storage = cluster.storage;
   Figures figures{
-      {"Storage", rounded(storage.capacity / terabyte) + " TB",
+      {"Storage", storage_size_text(storage.capacity),
        fmt::format("{}: reads {}, writes {}", storage.kind->name, readable(storage.read), readable(storage.write))},
       {"IT power, busy", readable(site.busy_it_power),
        fmt::format("{} a GPU, {} a node", readable(site.gpu_power), readable(site.node_power))},

@@ -81,7 +81,7 @@ void check_save_time(const RunDetail& run, Findings& findings) {
       {Severity::warning, "storage_too_slow",
        fmt::format("A checkpoint of {} takes {} to save and {} to load. Storage that writes {} would "
                    "save {}{}.",
-                   readable(run.checkpoint_size), readable(times.save()), readable(times.restore),
+                   storage_size_text(run.checkpoint_size), readable(times.save()), readable(times.restore),
                    readable(run.checkpoint_size / brisk_save), share_of_run(run, saved),
                    faster.reliability.async_checkpoint ? "" : "; async_checkpoint recovers part of it")});
 }

@@ -18,8 +18,9 @@ void check_capacity(const Scenario& scenario, const SiteResult& site, Findings& 
       {capacity < checkpoint ? Severity::error : Severity::warning, "storage_too_small",
        fmt::format("Storage holds {}, but the data set takes {} and {} checkpoints {}. Raise "
                    "cluster.storage.capacity_tb to {}, or keep fewer checkpoints.",
-                   readable(capacity), readable(site.storage_needed - kept * checkpoint), kept,
-                   readable(kept * checkpoint), with_commas(std::ceil(site.storage_needed / units::terabyte)))});
+                   storage_size_text(capacity), storage_size_text(site.storage_needed - kept * checkpoint), kept,
+                   storage_size_text(kept * checkpoint),
+                   with_commas(std::ceil(site.storage_needed / units::terabyte)))});
 }
 
 void check_cooling(const Cluster& cluster, const SiteResult& site, Findings& findings) {

@@ -42,7 +42,7 @@ const Record& Facility::record() {
           .field(
               "cooling", &Facility::cooling,
               "air, rear-door, direct-liquid or immersion. By default the first that can carry the node and rack_kw.",
-              {.primary = true, .fallback = "air"})
+              {.fallback = "air"})
           .field("pue", &Facility::pue, "Facility power over IT power; the cooling's by default.", pue_range)
           .field("rack_kw", &Facility::rack_limit, "Nameplate power that one rack takes; the cooling's by default.",
                  rack_range)

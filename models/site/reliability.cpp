@@ -11,7 +11,7 @@ const Record& Reliability::record() {
       Declare<R>()
           .field("failures_per_1000_node_days", &R::failures_per_1000_node_days,
                  "Failures that stop a job. The default is Llama 3's; Meta's research clusters saw 2.3 and 6.5.",
-                 {.max = 1e6, .primary = true})
+                 {.max = 1e6})
           .field("restart_s", &R::restart,
                  "From a failure until the job is ready to load its checkpoint. Meta reports 5 to 20 minutes.", delay)
           .field("detection_s", &R::detection, "How long a failed job hangs unnoticed, on top of restart_s.", delay)
@@ -24,9 +24,9 @@ const Record& Reliability::record() {
                  {.max = 1e5})
           .field("checkpoint_interval_s", &R::checkpoint_interval,
                  "Training time between checkpoints; by default the one that keeps the most work.",
-                 {.max = 3e7, .positive = true, .primary = true})
+                 {.max = 3e7, .positive = true})
           .field("async_checkpoint", &R::async_checkpoint,
-                 "Training goes on while a copy in host memory is written out.", {.primary = true})
+                 "Training goes on while a copy in host memory is written out.")
           .field("checkpoint_bytes_per_parameter", &R::checkpoint_bytes_per_parameter,
                  "12 for fp32 weights and Adam's two moments, 14 with a bf16 copy, 2 for bare weights. The default "
                  "is BLOOM's.",

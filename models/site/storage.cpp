@@ -78,9 +78,8 @@ const Record& Storage::record() {
           .field("read_gb_s", &S::read,
                  "Read bandwidth of the whole system. By default it follows write_gb_s, or is sized to the cluster "
                  "and the checkpoint.",
-                 {.min = rate.min, .max = rate.max, .primary = true})
-          .field("write_gb_s", &S::write, "Write bandwidth of the whole system. By default it follows read_gb_s.",
-                 {.min = rate.min, .max = rate.max, .primary = true})
+                 rate)
+          .field("write_gb_s", &S::write, "Write bandwidth of the whole system. By default it follows read_gb_s.", rate)
           .field("node_read_gb_s", &S::node_read, "What one node can read; the kind's by default.", rate)
           .field("node_write_gb_s", &S::node_write, "What one node can write; the kind's by default.", rate)
           .field("latency_ms", &S::latency, "One read or file operation; the kind's by default.", {.max = 1e6})
@@ -123,13 +122,17 @@ Bytes storage_needed(const Scenario& scenario) {
   return storage.data_set.value_or(read_by_run) + scenario.reliability.checkpoints_kept * checkpoint_size(scenario);
 }
 
+std::string storage_size_text(Bytes size) {
+  return size < units::terabyte ? rounded(size / units::gigabyte) + " GB" : rounded(size / units::terabyte) + " TB";
+}
+
 // A system is as large as the greater of its two needs makes it.
 Bill storage_bill(const Storage& storage, int nodes) {
   const StorageKind& kind = *storage.kind;
   const Bandwidth bandwidth = std::max(storage.read, storage.write);
   const Usd for_capacity = storage.capacity * kind.capacity_price, for_bandwidth = bandwidth * kind.bandwidth_price;
   const double shelves = std::max(storage.capacity / kind.shelf_capacity, bandwidth / kind.shelf_bandwidth);
-  Bill bill{{BillCategory::storage, fmt::format("{}, {} TB", kind.name, rounded(storage.capacity / units::terabyte)), 1,
+  Bill bill{{BillCategory::storage, fmt::format("{}, {}", kind.name, storage_size_text(storage.capacity)), 1,
              storage.price.value_or(std::max(for_capacity, for_bandwidth)),
              storage.price ? Provenance{FigureKind::user, "Given by the user"}
                            : kind.provenance(for_capacity > for_bandwidth ? "usd_per_tb" : "usd_per_gb_s"),

@@ -56,6 +56,8 @@ struct Storage {
 
 // The data set and the checkpoints kept.
 Bytes storage_needed(const Scenario& scenario);
+// "2.29 TB": storage is sold in decimal units.
+std::string storage_size_text(Bytes size);
 Bill storage_bill(const Storage& storage, int nodes);
 
 }  // namespace flopcast::core

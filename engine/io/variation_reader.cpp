@@ -1,0 +1,42 @@
+#include "engine/io/variation_reader.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "engine/io/scenario_file.hpp"
+#include "models/base/spelling.hpp"
+
+namespace flopcast::core {
+namespace {
+
+std::vector<std::string> listed_values(std::string_view text) {
+  std::vector<std::string> values(1);
+  int depth = 0;
+  bool quoted = false;
+  for (const char letter : text) {
+    if (letter == '"' && !values.back().ends_with('\\')) quoted = !quoted;
+    if (!quoted) depth += (letter == '[' || letter == '{' ? 1 : 0) - (letter == ']' || letter == '}' ? 1 : 0);
+    if (letter == ',' && depth == 0 && !quoted) {
+      values.emplace_back();
+    } else {
+      values.back() += letter;
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+Variation parse_variation(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  const std::vector<std::string> values = listed_values(equals == text.npos ? "" : text.substr(equals + 1));
+  if (std::ranges::any_of(values, [](const std::string& value) { return trimmed(value).empty(); })) {
+    throw InputError("--vary",
+                     fmt::format("\"{}\" lacks a value. Write KEY=A,B, such as cluster.gpus=256,512.", clipped(text)));
+  }
+  Variation variation{std::string(trimmed(text.substr(0, equals)))};
+  for (const std::string& value : values) variation.values.push_back(parse_setting(trimmed(value), "--vary"));
+  return variation;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,65 @@
+#include "engine/study/design.hpp"
+
+#include "models/base/format.hpp"
+#include "models/base/spelling.hpp"
+#include "models/schema/field.hpp"
+
+namespace flopcast::core {
+
+Document edited(Document document, const Settings& settings) {
+  for (const auto& [key, value] : settings) document.set(key, value);
+  return document;
+}
+
+Document self_contained(const Document& document) { return {.own = document.merged(), .path = document.path}; }
+
+std::optional<Value> given(const Document& document, std::string_view key) {
+  const Value all = document.merged();
+  const Value* value = all.at_path(key);
+  if (const std::size_t dot = key.rfind('.'); value == nullptr && dot != key.npos) {
+    const Field* field = Scenario::record().at_path(key.substr(0, dot));
+    const Value* section = all.at_path(key.substr(0, dot));
+    if (field != nullptr && section != nullptr && field->rules.shorthand == key.substr(dot + 1)) {
+      value = section->is(Value::Type::object) ? section->find("base") : section;
+    }
+  }
+  if (value == nullptr || value->is(Value::Type::null) || folded(value->text()) == "auto") return std::nullopt;
+  return *value;
+}
+
+Document with_jobs_timed_on(const Document& reference, Document document) {
+  const std::optional<Value> gpu = given(reference, "cluster.gpu");
+  const bool has_jobs = given(document, "demand.jobs") || given(document, "demand.trace");
+  if (has_jobs && gpu && gpu != given(document, "cluster.gpu") && !given(document, "demand.measured_on")) {
+    document.set("demand.measured_on", *gpu);
+  }
+  return document;
+}
+
+std::string plain_text(const Value& value) { return value.is(Value::Type::text) ? value.text() : value.brief(); }
+
+std::string Design::problem() const {
+  const Findings findings = report.findings();
+  return workable(findings) ? "" : findings.front().message;
+}
+
+std::optional<Usd> Design::cost_per_token() const {
+  if (!finishes() || !report.cost.run_owned) return std::nullopt;
+  return *report.cost.run_owned / scenario.training.tokens;
+}
+
+SharedDesign simulate_design(const Document& document, const Library& library, const Options& options,
+                             Context& context) {
+  context.throw_if_cancelled();
+  auto design = std::make_shared<Design>(Design{resolve(document, library)});
+  design->report = simulate(design->scenario, options, context);
+  return design;
+}
+
+std::string reason_for(const InputError& error) {
+  std::vector<std::string> reasons;
+  for (const Problem& problem : error.problems()) reasons.push_back(Problem{{}, problem.key, problem.message}.text());
+  return joined(reasons, " ");
+}
+
+}  // namespace flopcast::core
