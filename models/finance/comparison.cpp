@@ -7,6 +7,8 @@ namespace {
 
 // Present costs within this many dollars are a tie, which the earlier option wins.
 constexpr double tie_usd = 0.005;
+// A yearly return below this means only that nearly all is lost, and spreadsheets cannot find it.
+constexpr double lowest_return = -0.8;
 
 LineId present_cost(const Ledger& book, Sourcing sourcing) { return book[key_of(sourcing, "present_cost_usd")]; }
 
@@ -26,8 +28,10 @@ Formula rate_of_return(Ledger& book, Sourcing rental, LineId saving) {
                                 sum_where(book["month_paid"], book["month"], saving));
   const LineId inflow = book.monthly("The same, where it is positive", greatest({0, paid}));
   const Formula inflows = row_total(inflow);
-  return yearly_rate_of_return(
-      paid, power(inflows / (inflows - row_total(paid)), inflows / sum_product(inflow, book["month"])) - 1);
+  const Formula guess = power(inflows / (inflows - row_total(paid)), inflows / sum_product(inflow, book["month"])) - 1;
+  const LineId found = book.once("", "Yearly rate at which the savings are worth nothing",
+                                 yearly_rate_of_return(paid, guess), Measure::share);
+  return when(known(found), when(lowest_return < found, found, none()), none());
 }
 
 void compare_with(CostModel& model, Sourcing rental) {

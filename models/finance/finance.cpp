@@ -8,21 +8,19 @@ namespace {
 constexpr FieldRules share{.max = 1};
 constexpr FieldRules price_change{.min = -0.95, .max = 10};
 constexpr FieldRules rent{.min = 0.001, .max = 1e4};
-constexpr FieldRules main_rent{.min = rent.min, .max = rent.max, .primary = true};
 
 void declare_accounting(Declare<Finance>& fields) {
   fields
       .field("years", &Finance::horizon, "The horizon, rounded to whole months.",
              {.min = 0.08, .max = 7, .primary = true})
-      .field("discount_rate", &Finance::discount_rate, "The yearly cost of capital, nominal and after tax.",
-             {.max = 1, .primary = true})
+      .field("discount_rate", &Finance::discount_rate, "The yearly cost of capital, nominal and after tax.", share)
       .field("cash_flow_timing", &Finance::timing, "When each month's cash counts as paid, for discounting.")
       .field("escalation_per_year", &Finance::escalation, "The yearly rise in energy, space, upkeep and staff costs.",
              {.min = -0.5, .max = 1})
       .field("first_fiscal_month", &Finance::first_fiscal_month,
              "The month of the fiscal year in which the horizon starts.", {.min = 1, .max = 12})
       .field("tax_rate", &Finance::tax_rate, "Income tax. Above 0, every cost is net of the tax that it saves.",
-             {.max = 0.9, .primary = true})
+             {.max = 0.9})
       .field("taxable_profit", &Finance::taxable_profit, "False for a company with no profit to set costs against.")
       .field("tax_depreciation", &Finance::tax_depreciation, "How equipment is written off for tax.")
       .field("macrs_schedule", &Finance::macrs_schedule,
@@ -100,9 +98,9 @@ void declare_renting(Declare<Finance>& fields) {
              "A rented GPU's work over a bought one's. By default simulated, or with no model the ratio of peaks.",
              {.min = 0.001, .max = 1000})
       .field("on_demand_usd_per_gpu_hour", &Finance::on_demand_price,
-             "Paid for the hours used; the provider's by default.", main_rent)
+             "Paid for the hours used; the provider's by default.", {.min = rent.min, .max = rent.max, .primary = true})
       .field("reserved_usd_per_gpu_hour", &Finance::reserved_price, "Paid for every hour; the provider's by default.",
-             main_rent)
+             rent)
       .field("spot_usd_per_gpu_hour", &Finance::spot_price,
              "Paid for the hours used and those lost to preemption; the provider's by default.", rent)
       .field("reserved_term_years", &Finance::reserved_term, "How long a reservation holds its price.",

@@ -188,7 +188,7 @@ void add_lease(CostModel& model) {
 // Of what an owner pays out, before resale and tax.
 void add_estimated_share(CostModel& model) {
   Ledger& book = model.ledger;
-  book.begin_section("How much rests on estimates");
+  book.begin_section("How much rests on prices that the Sources sheet marks as estimates");
   Formula estimated = cost_of_lines(model,
                                     [](const PurchaseLine& line) {
                                       return is_hardware(line) && line.source.kind == FigureKind::estimate;

@@ -1,0 +1,193 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/io/json.hpp"
+#include "engine/io/workbook/model_sheets.hpp"
+#include "models/base/numbers.hpp"
+#include "models/base/spelling.hpp"
+#include "models/base/version.hpp"
+#include "models/scenario.hpp"
+#include "models/schema/field.hpp"
+
+namespace flopcast::core {
+namespace {
+
+constexpr int header_row = ModelLayout::header_row, value_column = ModelLayout::value_column;
+constexpr int written_column = 2;       // of the inputs, which keeps each value as it was written
+constexpr int bill_written_column = 7;  // likewise, a quantity and then a price
+constexpr std::size_t most_scenario_lines = 100'000;
+
+Provenance source_of(const Line& line, const Value& value) {
+  if (line.source && !line.source->source.empty()) return *line.source;
+  const bool by_default = line.field != nullptr &&
+                          (line.field->default_value == value || (value.is(Value::Type::text) && line.field->optional));
+  return {FigureKind::user, by_default ? "Flopcast's default" : "The scenario", ""};
+}
+
+bool shares_input(const ModelLayout* shared, const Line& line, double value) {
+  if (shared == nullptr || line.role != Role::input || !shared->book().has(line.key)) return false;
+  const double theirs = shared->book().value(line.key);
+  return theirs == value || (std::isnan(theirs) && std::isnan(value) && line.measure != Measure::price);
+}
+
+void restrict_input(Sheet& sheet, int row, const Line& line) {
+  if (!line.choices.empty()) return sheet.allow_choices(row, value_column, line.choices);
+  if (line.measure == Measure::flag) return sheet.allow_choices(row, value_column, {"TRUE", "FALSE"});
+  const FieldRules rules = line.field != nullptr ? line.field->rules : FieldRules{.max = 1};
+  sheet.allow_range(row, value_column, rules.min, rules.max);
+}
+
+void write_input(ModelSheets& sheets, LineId id, const ModelLayout* shared) {
+  const ModelLayout& layout = sheets.layout();
+  const Line& line = sheets.book().line(id);
+  Sheet& sheet = sheets.sheet(Tab::inputs);
+  const int row = layout.place(id).row;
+  const std::string_view format = layout.number_format(id);
+  sheet.put(row, 0, line.label);
+  if (shares_input(shared, line, sheets.book().value(id))) {
+    sheet.formula(row, value_column, shared->cell_name(line.key), layout.value(id), {Look::plain, format});
+  } else {
+    sheet.put(row, value_column, layout.value(id), {line.role == Role::input ? Look::input : Look::fixed, format});
+  }
+  if (line.role == Role::input) restrict_input(sheet, row, line);
+  sheet.put(row, written_column, layout.value(id), {Look::note, format});
+  sheet.put(row, written_column + 2, line.field != nullptr ? line.field->unit.label : "", {Look::note});
+  sheet.put(row, written_column + 3, layout.cell_name(line.key), {Look::note});
+  const char* note = line.role == Role::fixed ? "Fixed. To change it, change the scenario and simulate again."
+                                              : "Allocated over owned GPU-hours.";
+  sheet.put(row, written_column + 4, line.field != nullptr ? line.field->help : note, {Look::note});
+}
+
+std::string changed_in(const ModelLayout& layout, Tab tab, int first_row, int column, int written, int columns) {
+  const int rows = layout.next_row(tab) - first_row;
+  const auto block = [&](int left) {
+    return CellRange{layout.sheet_name(tab), first_row, left, rows, columns}.absolute();
+  };
+  return fmt::format("SUMPRODUCT(--({}<>{}))", block(column), block(written));
+}
+
+}  // namespace
+
+std::string inputs_changed(const ModelLayout& layout) {
+  return changed_in(layout, Tab::inputs, header_row + 1, value_column, written_column, 1) + "+" +
+         changed_in(layout, Tab::bill, header_row + 1, ModelLayout::quantity_column, bill_written_column, 2);
+}
+
+std::string fixed_values_changed(const ModelLayout& layout) {
+  return changed_in(layout, Tab::inputs, layout.place(layout.book()["gpus"]).row, value_column, written_column, 1);
+}
+
+void write_inputs(ModelSheets& sheets, const ModelLayout* shared) {
+  Sheet& sheet = sheets.sheet(Tab::inputs);
+  sheet.heading("Inputs",
+                "Change the blue cells on yellow. Grey cells are fixed. A cell that says auto or none takes a "
+                "number too, and may be cleared again.");
+  sheet.set_widths({46, 20, 20, 2, 16, 36, 92});
+  sheet.header(header_row, {"Input", "Value", "As written"});
+  sheet.header(header_row, {"", "Unit", "Name of the cell", "Notes"}, 4, written_column + 1);
+  sheet.freeze(header_row + 1, 1);
+  for (LineId id{0}; id.index < count_of(sheets.book().lines()); ++id.index) {
+    if (sheets.layout().place(id).tab == Tab::inputs) write_input(sheets, id, shared);
+  }
+}
+
+void write_bill(ModelSheets& sheets) {
+  const ModelLayout& layout = sheets.layout();
+  const CostModel& model = layout.model();
+  Sheet& sheet = sheets.sheet(Tab::bill);
+  sheet.heading("Bill of materials",
+                "Prices are inputs. Quantities follow from the design. The catalog's facility "
+                "lines count only for an own facility.");
+  sheet.set_widths({56, 17, 20, 12, 16, 18, 3, 12, 16});
+  sheet.header(header_row,
+               {"Item", "Category", "Priced by", "Quantity", "Unit price", "Cost", "", "Quantity as written",
+                "Price as written"},
+               3);
+  sheet.set_height(header_row, 30);
+  sheet.freeze(header_row + 1, 1);
+  for (std::size_t i = 0; i < model.purchase.lines.size(); ++i) {
+    const PurchaseLine& line = model.purchase.lines[i];
+    const auto [quantity, price, cost] = model.purchase_cells[i];
+    const int row = layout.place(cost).row;
+    const std::string_view counted =
+        number_format_of(line.quantity == std::floor(line.quantity) ? Measure::count : Measure::number);
+    const std::string_view priced = "$#,##0.00_);($#,##0.00)";
+    sheet.put(row, 0, line.item);
+    sheet.put(row, 1, name_of(line.category));
+    const bool own = line.source.kind == FigureKind::user;
+    sheet.put(row, 2, line.quoted ? "quote" : own ? "scenario" : fmt::format("catalog, {}", name_of(line.source.kind)));
+    sheet.put(row, ModelLayout::quantity_column, layout.value(quantity), {Look::fixed, counted});
+    sheet.put(row, ModelLayout::price_column, layout.value(price), {Look::input, priced});
+    sheet.formula(row, ModelLayout::cost_column, layout.formula(cost), layout.value(cost),
+                  {Look::plain, layout.number_format(cost)});
+    sheet.put(row, bill_written_column, layout.value(quantity), {Look::note, counted});
+    sheet.put(row, bill_written_column + 1, layout.value(price), {Look::note, priced});
+  }
+
+  int row = layout.next_row(Tab::bill) + 1;
+  const auto block = [&](const char* title, std::initializer_list<const char*> keys) {
+    sheet.band(row++, title, ModelLayout::cost_column + 1);
+    for (const char* key : keys) {
+      if (!sheets.book().has(key)) continue;
+      const Look look = std::string_view(key) == "capex_usd" ? Look::total : Look::plain;
+      sheet.put(row, 0, sheets.book().line(sheets.book()[key]).label, {look});
+      show(sheet, row++, ModelLayout::cost_column, layout, sheets.book()[key], look);
+    }
+    ++row;
+  };
+  block("From the bill to the capex", {"hardware_usd", "quoted_services_usd", "installation_usd", "freight_usd",
+                                       "sales_tax_usd", "facility_usd", "capex_usd"});
+  if (sheets.book().has("quote_total_usd"))
+    block("From the quote to the capex", {"quote_total_usd", "priced_apart_usd", "capex_usd"});
+}
+
+void write_sources(ModelSheets& sheets) {
+  const ModelLayout& layout = sheets.layout();
+  Sheet& sheet = sheets.sheet(Tab::sources);
+  sheet.heading("Sources",
+                "Where each figure came from, as written. An estimate has not been checked against a "
+                "seller's price: replace it with your own.");
+  sheet.set_widths({46, 18, 2, 12, 12, 110});
+  sheet.header(header_row, {"Figure", "As written"});
+  sheet.header(header_row, {"", "Kind", "Date", "Source"}, 4, 2);
+  sheet.freeze(header_row + 1, 1);
+  int row = header_row + 1;
+  const auto list = [&](LineId id, const Provenance& source) {
+    sheet.put(row, 0, sheets.book().line(id).label);
+    sheet.put(row, 1, layout.value(id), {Look::plain, layout.number_format(id)});
+    sheet.put(row, 3, source.kind == FigureKind::user ? "assumption" : name_of(source.kind));
+    sheet.put(row, 4, source.date);
+    sheet.put(row++, 5, source.source);
+  };
+  sheet.band(row++, "Hardware prices", 6);
+  for (std::size_t i = 0; i < layout.model().purchase.lines.size(); ++i) {
+    list(layout.model().purchase_cells[i].unit_price, layout.model().purchase.lines[i].source);
+  }
+  std::string section;
+  for (LineId id{0}; id.index < count_of(sheets.book().lines()); ++id.index) {
+    const Line& line = sheets.book().line(id);
+    if (line.role != Role::input) continue;
+    if (line.section != section) sheet.band(row++, section = line.section, 6);
+    list(id, source_of(line, layout.value(id)));
+  }
+}
+
+void write_scenario(ModelSheets& sheets, const Scenario& scenario) {
+  Sheet& sheet = sheets.sheet(Tab::scenario);
+  sheet.heading("Scenario",
+                fmt::format("Simulated by Flopcast {} with catalog {}. To run it again, save the lines below "
+                            "as a .json file.",
+                            program_version(), scenario.library->catalog.version()));
+  sheet.set_widths({130});
+  const std::string text = json_text(scenario.document.merged());
+  const std::vector<std::string_view> lines = split(text, '\n');
+  int row = header_row;
+  for (const std::string_view line : std::span(lines).first(std::min(lines.size(), most_scenario_lines))) {
+    sheet.put(row++, 0, line, {Look::code});
+  }
+  if (lines.size() > most_scenario_lines) sheet.put(row, 0, "The rest is too long to embed.", {Look::note});
+}
+
+}  // namespace flopcast::core

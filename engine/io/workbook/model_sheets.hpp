@@ -1,0 +1,51 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "engine/io/workbook/model_layout.hpp"
+#include "engine/study/cost_detail.hpp"
+#include "models/base/finding.hpp"
+
+namespace flopcast::core {
+
+struct Scenario;
+
+// The sheets of one design, being written.
+class ModelSheets {
+ public:
+  ModelSheets(Spreadsheet& file, const ModelLayout& layout);
+
+  const ModelLayout& layout() const { return layout_; }
+  const Ledger& book() const { return layout_.book(); }
+  Sheet& sheet(Tab tab) { return sheets_[static_cast<std::size_t>(tab)]; }
+  void name(std::string_view key, Tab tab, int row, int column);
+
+ private:
+  Spreadsheet& file_;
+  const ModelLayout& layout_;
+  std::vector<Sheet> sheets_;
+};
+
+// A live copy of a single value.
+void show(Sheet& sheet, int row, int column, const ModelLayout& layout, LineId id, Look look = Look::plain);
+
+// Formulas that count the cells that differ from what was written.
+std::string inputs_changed(const ModelLayout& layout);
+std::string fixed_values_changed(const ModelLayout& layout);
+
+// Where an input is the same as in `shared`, it refers to that.
+void write_inputs(ModelSheets& sheets, const ModelLayout* shared);
+void write_bill(ModelSheets& sheets);
+void write_sources(ModelSheets& sheets);
+void write_scenario(ModelSheets& sheets, const Scenario& scenario);
+
+// Calculations, cash flows, the budget and the workings.
+void write_calculations(ModelSheets& sheets);
+bool checks_hold(const Ledger& book);
+void write_checks(ModelSheets& sheets, const Findings& findings);
+
+void write_summary(ModelSheets& sheets, const std::string& title, const std::optional<CostRisk>& risk,
+                   const Findings& findings);
+void write_sensitivity(ModelSheets& sheets, const std::optional<CostRisk>& risk);
+
+}  // namespace flopcast::core

@@ -1,0 +1,239 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/io/workbook/model_sheets.hpp"
+#include "engine/present/cost_views.hpp"
+#include "models/base/numbers.hpp"
+
+namespace flopcast::core {
+namespace {
+
+constexpr int header_row = ModelLayout::header_row;
+constexpr int summary_columns = 1 + all_sourcings.size();
+
+struct Result {
+  const char* key;
+  const char* label;
+};
+
+// A sheet written from the top down.
+class Cursor {
+ public:
+  Cursor(ModelSheets& sheets, Tab tab, int first_row)
+      : row(first_row), sheet(sheets.sheet(tab)), layout_(sheets.layout()), tab_(tab) {}
+
+  CellRange range(int top, int column, int rows, int columns) const {
+    return {layout_.sheet_name(tab_), top, column, rows, columns};
+  }
+
+  void options_header(const char* title, std::span<const Sourcing> options) {
+    std::vector<std::string> titles = {title};
+    for (const Sourcing sourcing : options) titles.emplace_back(title_of(sourcing));
+    sheet.header(row++, titles);
+  }
+
+  void options_row(std::string_view result, std::string_view label, std::span<const Sourcing> options,
+                   Look look = Look::plain) {
+    if (!layout_.book().has(key_of(options.front(), result))) return;
+    sheet.put(row, 0, label, {look});
+    int column = 1;
+    for (const Sourcing sourcing : options) {
+      const std::string key = key_of(sourcing, result);
+      if (layout_.book().has(key)) show(sheet, row, column, layout_, layout_.book()[key], look);
+      ++column;
+    }
+    ++row;
+  }
+
+  void figures(std::initializer_list<Result> results) {
+    for (const Result& result : results) {
+      sheet.put(row, 0, result.label);
+      show(sheet, row++, 1, layout_, layout_.book()[result.key]);
+    }
+  }
+
+  // A figure that no formula can give.
+  void until_stale(const std::string& label, double value, Measure measure) {
+    sheet.put(row, 0, label);
+    sheet.formula(row, 1, fmt::format(R"(IF({}=0,{:.15G},"stale"))", layout_.cell_name("inputs_changed"), value), value,
+                  {Look::fixed, number_format_of(measure)});
+    sheet.mark_in_red(row++, 1, "stale");
+  }
+
+  int row;
+  Sheet& sheet;
+
+ private:
+  const ModelLayout& layout_;
+  Tab tab_;
+};
+
+void write_verdict(ModelSheets& sheets, int row) {
+  const ModelLayout& layout = sheets.layout();
+  const Ledger& book = sheets.book();
+  const auto phrase = [&](const char* key) {
+    std::string text = "\"\"";
+    for (const Sourcing sourcing : all_sourcings) {
+      text = fmt::format(R"(IF({}="{}","{}",{}))", layout.cell_name(key), name_of(sourcing), phrase_of(sourcing), text);
+    }
+    return std::pair(text, phrase_of(static_cast<Sourcing>(book.value(key))));
+  };
+  const auto [cheapest, cheapest_now] = phrase("cheapest");
+  const auto [without, without_now] = phrase("cheapest_without_resale");
+  Sheet& sheet = sheets.sheet(Tab::summary);
+  sheet.formula(row, 0,
+                fmt::format(R"("Over "&{}&" months, "&{}&" is cheapest. With no resale value, "&{}&" is.")",
+                            layout.cell_name("horizon_months"), cheapest, without),
+                fmt::format("Over {} months, {} is cheapest. With no resale value, {} is.",
+                            book.value("horizon_months"), cheapest_now, without_now),
+                {Look::lead});
+  sheet.set_height(row, 26);
+}
+
+SheetChart write_options(Cursor& cursor) {
+  const int top = cursor.row;
+  cursor.options_header("The same work, six ways", all_sourcings);
+  cursor.options_row("present_cost_usd", "Present cost", all_sourcings, Look::total);
+  for (const Result& result :
+       {Result{"cost_usd_per_gpu_hour", "Total cost of an allocated GPU-hour"},
+        Result{"levelized_usd_per_gpu_hour", "The same, discounted"}, Result{"run_usd", "The training run"},
+        Result{"usd_per_billion_tokens", "A billion tokens"}}) {
+    cursor.options_row(result.key, result.label, all_sourcings);
+  }
+  const int options = count_of(all_sourcings);
+  return {SheetChart::Kind::columns,
+          "Present cost",
+          "",
+          {{"Present cost", cursor.range(top, 1, 1, options), cursor.range(top + 1, 1, 1, options)}}};
+}
+
+void write_breakdown(Cursor& cursor) {
+  cursor.options_header("Where the money goes", all_sourcings);
+  for (std::size_t index = 0; index < cost_group_count; ++index) {
+    const auto group = static_cast<CostGroup>(index);
+    cursor.options_row(std::string(name_of(group)) + "_usd", title_of(group), all_sourcings);
+  }
+  cursor.options_row("total_usd", "Total cost, undiscounted", all_sourcings, Look::total);
+}
+
+void write_comparison(Cursor& cursor) {
+  cursor.options_header("Buying, against", all_rentals);
+  for (const Result& result :
+       {Result{"npv_usd", "NPV of buying"}, Result{"irr", "IRR of buying"}, Result{"payback_months", "Payback, months"},
+        Result{"discounted_payback_months", "Discounted payback, months"},
+        Result{"break_even_utilization", "Break-even utilization"}, Result{"usd_per_gpu_hour", "Price of a GPU-hour"},
+        Result{"break_even_usd_per_gpu_hour", "Break-even price"}}) {
+    cursor.options_row(result.key, result.label, all_rentals);
+  }
+}
+
+SheetChart cumulative_chart(const ModelLayout& layout) {
+  SheetChart chart{SheetChart::Kind::lines, "Cumulative cost, with resale in the last month", "Month"};
+  for (const Sourcing sourcing : charted_options(layout.book())) {
+    chart.series.push_back({std::string(title_of(sourcing)), layout.range(layout.book()["month_charted"]),
+                            layout.range(layout.model().statement(sourcing).cumulative)});
+  }
+  return chart;
+}
+
+void write_tornado(Cursor& cursor, const ModelLayout& layout) {
+  const CostModel& model = layout.model();
+  const Ledger& book = layout.book();
+  const LineId result = *model.tornado_result;
+  const std::string measured = result == book["buy_npv_usd"] ? "NPV of buying" : "Present cost of buying";
+  cursor.sheet.header(cursor.row, {"Input", "Now", "Low", "High", measured + ", low", measured + ", high",
+                                   "Change, low", "Change, high"});
+  cursor.sheet.set_height(cursor.row++, 32);
+  const int top = cursor.row;
+  for (const Driver& driver : model.drivers) {
+    cursor.sheet.put(cursor.row, 0, book.line(driver.input).label);
+    int column = 1;
+    for (const LineId id : {driver.input, driver.low, driver.high, driver.result_at_low, driver.result_at_high}) {
+      show(cursor.sheet, cursor.row, column++, layout, id);
+    }
+    for (const LineId id : {driver.result_at_low, driver.result_at_high}) {
+      cursor.sheet.formula(cursor.row, column++,
+                           fmt::format("IF(ISNUMBER({1}),{0}-{1},0)", layout.reference(id), layout.reference(result)),
+                           book.value(id) - book.value(result), {Look::plain, layout.number_format(id)});
+    }
+    ++cursor.row;
+  }
+  cursor.sheet.put(cursor.row, 0, measured + ", now", {Look::total});
+  show(cursor.sheet, cursor.row, 1, layout, result, Look::total);
+  const auto column = [&](int index) { return cursor.range(top, index, count_of(model.drivers), 1); };
+  cursor.sheet.add_chart(cursor.row + 2, 0,
+                         {SheetChart::Kind::tornado,
+                          measured + ": change as each input moves",
+                          "",
+                          {{"At the low end", column(0), column(6)}, {"At the high end", column(0), column(7)}}},
+                         1120, 380);
+  cursor.row += 22;
+}
+
+}  // namespace
+
+void write_summary(ModelSheets& sheets, const std::string& title, const std::optional<CostRisk>& risk,
+                   const Findings& findings) {
+  const ModelLayout& layout = sheets.layout();
+  Cursor cursor(sheets, Tab::summary, header_row + 1);
+  cursor.sheet.heading(title,
+                       "Buy or rent, in US dollars. Every figure follows from the Inputs and the Bill of materials. "
+                       "Spot and hybrid compete only on request.");
+  cursor.sheet.set_widths({40, 17, 17, 17, 17, 17, 17, 3, 80});
+  cursor.sheet.fit_to_pages(1, 1);
+  write_verdict(sheets, header_row - 1);
+  const auto warnings = std::ranges::count_if(findings, [](const Finding& f) { return f.severity != Severity::note; });
+  if (warnings > 0) {
+    cursor.sheet.put(
+        header_row, 0,
+        fmt::format("{} The simulation raised {} warning{}: read the Checks sheet first.",
+                    workable(findings) ? "Take care." : "This design cannot work.", warnings, warnings == 1 ? "" : "s"),
+        {Look::alert});
+  }
+
+  const SheetChart present_costs = write_options(cursor);
+  ++cursor.row;
+  write_comparison(cursor);
+  ++cursor.row;
+  write_breakdown(cursor);
+  cursor.sheet.header(++cursor.row, {"The case", ""});
+  ++cursor.row;
+  cursor.figures({{"capex_usd", "Capex"},
+                  {"utilization", "Utilization"},
+                  {"discount_rate", "Discount rate"},
+                  {"effective_tax_rate", "Tax rate"},
+                  {"resale_share_used", "Resale value, over the hardware's price"},
+                  {"buy_npv_without_resale_usd", "NPV of buying with no resale value"},
+                  {"estimated_share", "Share of the outlay at estimated prices"}});
+  if (risk) cursor.until_stale("Chance that buying wins", risk->chance_buying_wins, Measure::share);
+  cursor.sheet.put(cursor.row, 0, "Checks");
+  cursor.sheet.formula(cursor.row, 1, layout.cell_name("all_checks"), checks_hold(sheets.book()) ? "OK" : "FAILS",
+                       {Look::plain, "General"});
+  cursor.sheet.mark_in_red(cursor.row, 1, "FAILS");
+
+  cursor.sheet.add_chart(header_row + 1, summary_columns + 1, cumulative_chart(layout), 560, 380);
+  cursor.sheet.add_chart(header_row + 21, summary_columns + 1, present_costs, 560, 320);
+}
+
+void write_sensitivity(ModelSheets& sheets, const std::optional<CostRisk>& risk) {
+  Cursor cursor(sheets, Tab::sensitivity, header_row);
+  cursor.sheet.heading("Sensitivity",
+                       "Each input moves alone, over its range on the Inputs sheet. The NPV is against the "
+                       "cheaper of on demand and reserved.");
+  cursor.sheet.set_widths({42, 17, 12, 12, 18, 18, 17, 17});
+  cursor.sheet.fit_to_pages(1, 1);
+  write_tornado(cursor, sheets.layout());
+  if (!risk) return;
+  cursor.sheet.header(cursor.row++, {fmt::format("Monte Carlo, {} draws", risk->draws), ""});
+  sheets.name("chance_buying_wins", Tab::sensitivity, cursor.row, 1);
+  cursor.until_stale("Chance that buying wins", risk->chance_buying_wins, Measure::share);
+  cursor.until_stale("NPV of buying: one draw in ten is below", risk->p10 / units::usd, Measure::usd);
+  cursor.until_stale("The median", risk->p50 / units::usd, Measure::usd);
+  cursor.until_stale("One draw in ten is above", risk->p90 / units::usd, Measure::usd);
+  cursor.sheet.put(cursor.row, 0, "Only the simulator can draw these, so they turn stale when an input changes.",
+                   {Look::note});
+}
+
+}  // namespace flopcast::core

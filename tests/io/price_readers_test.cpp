@@ -1,0 +1,156 @@
+#include "engine/io/price_readers.hpp"
+
+#include "engine/study/report.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/scenarios.hpp"
+
+namespace flopcast::core {
+namespace {
+
+using units::usd;
+
+// Four nodes of $260,000 with their NICs.
+const Bill& bill() {
+  static const Bill lines = {
+      {BillCategory::gpu, "H100", 32, 25'000 * usd},    {BillCategory::host, "Host", 4, 48'000 * usd},
+      {BillCategory::nic, "NIC", 32, 1500 * usd},       {BillCategory::network_switch, "Switch", 2, 36'000 * usd},
+      {BillCategory::optics, "Optics", 32, 1000 * usd}, {BillCategory::storage, "Storage", 1, 50'000 * usd}};
+  return lines;
+}
+constexpr std::string_view header = "item,quantity,unit price\n";
+constexpr std::string_view rest = "Leaf switch,2,35000\nDAC cables,32,900\nStorage server,1,55000\n";
+constexpr double rest_usd = 2 * 35'000 + 32 * 900 + 55'000;
+
+Quote quote_of(std::string_view text) { return read_quote(ScratchFolder().write("quote.csv", text)); }
+
+struct Reviewed {
+  double cost_usd = 0;
+  std::vector<std::string> codes;
+};
+
+Reviewed review(std::string_view text) {
+  const Purchase purchase = purchase_from_quote(bill(), quote_of(text), false);
+  Reviewed result;
+  for (const PurchaseLine& line : purchase.lines) result.cost_usd += line.quantity * line.unit_price / usd;
+  for (const Finding& finding : purchase.findings) result.codes.push_back(finding.code);
+  return result;
+}
+
+Reviewed review_with_rest(std::string_view lines) { return review(std::string(header).append(lines).append(rest)); }
+
+using Codes = std::vector<std::string>;
+
+constexpr std::string_view price_list =
+    "InstanceType,AcceleratorName,AcceleratorCount,Price,SpotPrice,Region,GpuInfo\n"
+    "cpu.large,,,0.1,,north,\n"
+    "one,H100,1,2.5,0.5,north,\"{'Gpus': [{'Name': 'H100', 'Count': 1}]}\"\n"
+    "eight,H100,8.0,32,8,north,\n"
+    "eight,H100,8.0,32,24,north,\n"
+    "eight,H100,8.0,40,12,south,\n"
+    "old,A100,8,16,,north,\n"
+    "newer,A100-80GB,8,,6,north,\n";
+
+}  // namespace
+
+TEST_CASE("a quote's words say what each line is", "[finance]") {
+  CHECK(spend_described("HGX H100 8-GPU server with 8x ConnectX-7 and 3 years' support") == Spend::server);
+  CHECK(spend_described("Compute nodes (8 GPUs, 30 TB storage)") == Spend::server);
+  CHECK(spend_described("NVIDIA H100 SXM") == Spend::gpu);
+  CHECK(spend_described("Cables for switches") == Spend::optics);
+  CHECK(spend_described("Storage switch") == Spend::storage_network);
+  CHECK(spend_described("Head node") == Spend::management);
+  CHECK(spend_described("Server installation") == Spend::installation);
+  CHECK_FALSE(spend_described("Blanking panels"));
+}
+
+TEST_CASE("a bundle counts nothing twice, and a sound quote has no findings", "[finance]") {
+  for (const char* servers :
+       {"GPU server,4,270000\n", "SYS-0000-X,4,270000\n", "8 x H100,4,270000\n",
+        "GPU server,4,258000\nConnectX-7 adapter,32,1500\n", "GPU server,4,270000\nH100 GPU,32,included\n",
+        "H100 GPU,32,26000\nChassis,4,50000\nNIC,32,1500\n"}) {
+    INFO(servers);
+    const Reviewed reviewed = review_with_rest(servers);
+    CHECK(reviewed.codes.empty());
+    CHECK(reviewed.cost_usd == Approx(4 * 270'000 + rest_usd));
+  }
+  const Reviewed named =
+      review("Item,Qty,Unit price,Category,Includes\nA,4,270000,host,gpu; nic\nB,1,150000,fabric,storage\n");
+  CHECK(named.codes.empty());
+  CHECK(named.cost_usd == 4 * 270'000 + 150'000);
+}
+
+TEST_CASE("a quote keeps its discounts and unmatched lines, and what it omits is priced apart", "[finance]") {
+  const Reviewed reviewed =
+      review(std::string(header) + "GPU server,4,270000\nBlanking panels,10,20\nGoodwill,,-30000\n");
+  CHECK(reviewed.cost_usd == 4 * 270'000 + 200 - 30'000 + (72'000 + 32'000 + 50'000));
+  CHECK(reviewed.codes == Codes{"quote-unmatched", "quote-missing"});
+}
+
+TEST_CASE("a quote's wrong counts, prices and totals are reported", "[finance]") {
+  CHECK(review_with_rest("GPU node,4,31000\n").codes == Codes{"quote-price-per-gpu"});
+  CHECK(review_with_rest("GPU node,4,900000\n").codes == Codes{"quote-price"});
+  CHECK(review_with_rest("GPU node,5,270000\n").codes == Codes{"quote-miscounted"});
+  CHECK(review_with_rest("GPU node,4,270000\nTotal,,999\n").codes == Codes{"quote-total"});
+  const Reviewed one_short = review_with_rest("GPU node,3,270000\n");
+  CHECK(one_short.codes == Codes{"quote-miscounted", "quote-missing"});
+  CHECK(one_short.cost_usd == Approx(3 * 270'000 + 260'000 + rest_usd));
+  const Reviewed twice = review("item,quantity,unit price,includes\nServer,4,270000,gpu nic\nH100,32,25000,\n");
+  CHECK(twice.codes.at(0) == "quote-overlap");
+}
+
+TEST_CASE("a quote is read as a vendor writes it", "[finance]") {
+  const Quote quote = quote_of(
+      "Quotation 17\n\nDescription;Qty;Unit Price (USD);Amount\nCompute;;;\nGPU server;4;\"270.000,00 "
+      "€\";1.026.000,00\n"
+      "Subtotal;;;1.026.000,00\nFreight;;;4.000,50\nGrand total:;;;1.030.000,50\n");
+  CHECK(quote.lines.size() == 2);
+  CHECK(quote.total() / usd == 1'030'000.5);
+  CHECK(quote.stated_total == quote.total());
+  REQUIRE(quote.findings.size() == 2);
+  CHECK(quote.findings[0].code == "quote-amount");
+  CHECK(quote.findings[1].code == "quote-currency");
+}
+
+TEST_CASE("a quote that could be misread is refused, with every problem", "[finance]") {
+  const std::string message =
+      refusal_of([] { quote_of(std::string(header) + "Server,four,1000\nSwitch,2,\nDiscount,1,-5%\nRebate,1,500\n"); });
+  for (const char* part : {"quote.csv:2", "\"four\"", "is no price", "is a share", "negative price"})
+    CHECK(contains(message, part));
+  CHECK(contains(refusal_of([] { quote_of(header); }), "add up to $0"));
+  CHECK(contains(refusal_of([] { quote_of("item,quantity\nServer,4\n"); }), "unit price"));
+}
+
+TEST_CASE("a published cluster's capex is reproduced from its quote", "[finance]") {
+  const auto [nodes, capex] = GENERATE(std::pair(128, 50'429'440), std::pair(256, 100'858'880));
+  const ScratchFolder folder;
+  const auto line = [scale = nodes / 128](const char* item, int quantity, const char* price) {
+    return item + ("," + std::to_string(scale * quantity) + ",") + price + "\n";
+  };
+  const std::string path =
+      folder.write("quote.csv", std::string(header) + line("Node", 128, "310000") + line("Switch", 48, "36000") +
+                                    line("Link", 2048, "1280") + line("Facility and operations", 128, "50000"));
+  Context context;
+  const Scenario scenario = scenario_of(R"({"cluster": {"gpu": "h100-sxm"}, "finance": {"quote_is_complete": true}})",
+                                        {"cluster.gpus=" + std::to_string(8 * nodes), "finance.quote=" + path});
+  CHECK(simulate(scenario, {Depth::figures}, context).cost.capex / usd == Approx(capex).margin(0.01));
+}
+
+TEST_CASE("a SkyPilot list gives each GPU's price in whole nodes", "[finance]") {
+  const ScratchFolder folder;
+  const std::string setting = "finance.price_list=" + folder.write("vms.csv", price_list);
+  const auto finance = [&](const std::string& other) {
+    return scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 8}})", {setting, other}).finance;
+  };
+  const auto hourly = [](std::optional<UsdRate> price) { return Approx(price.value() * units::hour / usd); };
+  CHECK(hourly(finance("seed=1").on_demand_price) == 4);
+  CHECK(hourly(finance("seed=1").spot_price) == 1.5);
+  CHECK(hourly(finance("finance.region=South").on_demand_price) == 5);
+  CHECK(hourly(finance("finance.on_demand_usd_per_gpu_hour=7").on_demand_price) == 7);
+  CHECK(hourly(finance("cluster.gpu=a100-sxm-40gb").on_demand_price) == 2);
+  CHECK(hourly(finance("cluster.gpu=a100-sxm-80gb").spot_price) == 0.75);
+  CHECK_FALSE(finance("cluster.gpu=b200").price_list_has_gpu);
+  CHECK(contains(refusal_of([&] { finance("finance.region=sout"); }), "\"south\""));
+}
+
+}  // namespace flopcast::core

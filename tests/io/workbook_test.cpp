@@ -1,0 +1,146 @@
+#include "engine/io/workbook.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <iterator>
+#include <system_error>
+
+#include "engine/io/json.hpp"
+#include "engine/study/cost_detail.hpp"
+#include "engine/study/report.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/scenarios.hpp"
+
+namespace flopcast::core {
+namespace {
+
+constexpr std::string_view plain =
+    R"({"name": "=1+1", "cluster": {"gpu": "h100-sxm", "gpus": 64}, "model": "llama3-8b"})";
+constexpr std::string_view unpriced = R"({"cluster": {"gpu": "gaudi3", "gpus": 16}})";
+
+struct Design {
+  Scenario scenario;
+  Report report;
+
+  // `changes` are named cells, which stand for the scenario's keys.
+  explicit Design(std::string_view json, const Value& changes = Value::object()) {
+    Document document = scenario_of(json).document;
+    for (const auto& [name, value] : changes.members()) {
+      document.set(name == "utilization" ? "demand.utilization" : "finance." + name, value);
+    }
+    scenario = resolve(document, test_library());
+    Context context;
+    report = simulate(scenario, {}, context);
+  }
+  const Ledger& book() const { return report.cost.detail->model.ledger; }
+};
+
+// Runs every case through one start of LibreOffice. Debian's openpyxl is for the system's Python.
+Value recalculated(const ScratchFolder& folder, const Value& cases) {
+  const std::string command = "/usr/bin/python3 '" FLOPCAST_SOURCE_DIR "/tests/io/recalculate.py' '" +
+                              folder.write("cases.json", json_text(cases)) + "' '" + folder.path("results.json") + "'";
+  INFO("This test needs libreoffice-calc and python3-openpyxl.");
+  REQUIRE(std::system(command.c_str()) == 0);
+  return read_json(folder.path("results.json"));
+}
+
+void check_results(const Value& result, const Ledger& expected, const std::string& suffix = "") {
+  CHECK(result.find("errors")->brief() == "[]");
+  CHECK(result.find("wrong")->brief() == "[]");
+  const Value& names = *result.find("names");
+  CHECK(names.find("all_checks" + suffix)->text() == "OK");
+  for (const Line& line : expected.lines()) {
+    if (line.key.empty() || line.period != Period::once || !line.formula) continue;
+    // A changed cell keeps its source, while a changed scenario makes the figure the user's.
+    if (line.key.starts_with("estimated_")) continue;
+    INFO(line.key);
+    const Value* cell = names.find(line.key + suffix);
+    REQUIRE(cell != nullptr);
+    if (const std::optional<double> figure = expected.figure(line.key); !figure) {
+      CHECK(cell->text() == "none");
+    } else if (line.choices.empty()) {
+      CHECK(cell->is(Value::Type::number));
+      CHECK(cell->number() == Approx(*figure).epsilon(1e-6).margin(1e-4));
+    } else {
+      CHECK(cell->text() == line.choices[static_cast<std::size_t>(*figure)]);
+    }
+  }
+}
+
+bool has_text(const Value& result, const char* text) {
+  return std::ranges::count(result.find("texts")->items(), Value(text)) == 1;
+}
+
+std::string bytes_of(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+}  // namespace
+
+TEST_CASE("LibreOffice recalculates the workbooks to the program's figures", "[workbook]") {
+  const ScratchFolder folder;
+  const std::string quote =
+      folder.write("quote.csv", "item,quantity,unit price\n@GPU server,4,270000\nDiscount,1,-9000\nFreight,1,4000\n");
+  const std::string queued = R"({"cluster": {"gpu": "h100-sxm", "gpus": 32}, "finance": {"quote": ")" + quote + R"("},
+    "demand": {"jobs": [{"gpus": 8, "arrivals_per_day": 8, "duration_hours": 6}]}})";
+  const std::vector<std::pair<std::string_view, std::string_view>> changes = {
+      {plain, "{}"},
+      {plain, R"({"utilization": 0.35, "years": 7, "discount_rate": 0.06, "tax_rate": 0.25, "tax_depreciation": "macrs",
+        "electricity_usd_per_kwh": 0.21, "on_demand_usd_per_gpu_hour": 2.9, "reserved_usd_per_gpu_hour": 1.7,
+        "rent_trend_per_year": -0.15, "reserved_prepaid_share": 0.4, "reserved_term_years": 2, "delivery_months": 2.5,
+        "bring_up_months": 1, "escalation_per_year": 0.04, "lease_term_months": 48, "first_fiscal_month": 7})"},
+      {queued, R"({"cash_flow_timing": "year-end", "tax_rate": 0.21, "tax_depreciation": "immediate",
+        "hosting": "own-facility", "resale_share": 0.6, "staff": 0.1, "sales_tax_rate": 0.08, "lease_rate": 0,
+        "lease_term_months": 36, "hybrid_competes": true, "on_demand_usd_per_gpu_hour": 5})"},
+      {unpriced, R"({"on_demand_usd_per_gpu_hour": 9, "discount_rate": 0, "years": 1.5, "power_metered": false})"}};
+
+  Value cases = Value::list();
+  const auto add_case = [&](std::string_view change) {
+    const std::string path = folder.path(std::to_string(cases.items().size()) + ".xlsx");
+    cases.push(Value::object({{"workbook", path}, {"changes", parse_json(change, "")}}));
+    return path;
+  };
+  for (const auto& [scenario, change] : changes) {
+    const Design design(scenario);
+    write_workbook(add_case(change), design.scenario, design.report);
+  }
+  const Design first(plain), second(unpriced);
+  const std::vector<WorkbookDesign> designs = {{"H100", &first.scenario, &first.report},
+                                               {"Gaudi", &second.scenario, &second.report}};
+  write_workbook(add_case(R"({"years": 4, "tax_rate": 0.3})"), designs);
+  write_workbook(
+      add_case("{}"),
+      Answer{"Sweep", {}, parse_json(R"({"rows": [{"name": "+A", "cost": {"capex_usd": 5}}]})", ""), "rows"});
+
+  const std::vector<Value> results = recalculated(folder, cases).items();
+  const auto changes_of = [&](std::size_t index) { return *cases.items()[index].find("changes"); };
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    INFO(changes[i].second);
+    check_results(results[i], Design(changes[i].first, changes_of(i)).book());
+  }
+  const std::size_t compared = changes.size();
+  check_results(results[compared], Design(plain, changes_of(compared)).book());
+  check_results(results[compared], Design(unpriced, changes_of(compared)).book(), "_design_2");
+
+  CHECK(results[0].at_path("names.chance_buying_wins")->number() ==
+        Approx(first.report.cost.detail->risk->chance_buying_wins));
+  CHECK(results[1].at_path("names.chance_buying_wins")->text() == "stale");
+  CHECK(has_text(results[0], "=1+1"));
+  CHECK(has_text(results[2], "@GPU server"));
+  CHECK(has_text(results.back(), "+A"));
+  CHECK(has_text(results.back(), "cost.capex_usd"));
+}
+
+TEST_CASE("a workbook has the same bytes each time, and a failure to write it is reported", "[finance]") {
+  const ScratchFolder folder;
+  const Design design(unpriced);
+  for (const char* name : {"a.xlsx", "b.xlsx"}) write_workbook(folder.path(name), design.scenario, design.report);
+  CHECK(bytes_of(folder.path("a.xlsx")).starts_with("PK"));
+  CHECK((bytes_of(folder.path("a.xlsx")) == bytes_of(folder.path("b.xlsx"))));
+  CHECK_THROWS_AS(write_workbook(folder.path("missing/c.xlsx"), design.scenario, design.report), std::system_error);
+}
+
+}  // namespace flopcast::core

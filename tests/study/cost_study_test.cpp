@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <cmath>
+
+#include "engine/io/scenario_file.hpp"
+#include "engine/present/report_answer.hpp"
+#include "engine/study/cost_detail.hpp"
+#include "engine/study/report.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/scenarios.hpp"
+
+namespace flopcast::core {
+namespace {
+
+using Settings = std::initializer_list<std::string>;
+
+constexpr std::string_view h100s = R"({"cluster": {"gpu": "h100-sxm", "gpus": 512}})";
+
+Report report_of(const Scenario& scenario, Depth depth = Depth::report) {
+  Context context;
+  return simulate(scenario, {depth}, context);
+}
+
+CostResult cost_of(Settings settings = {}, Depth depth = Depth::report) {
+  return report_of(scenario_of(h100s, settings), depth).cost;
+}
+
+double figure(const CostResult& cost, std::string_view key) { return cost.detail->model.ledger.value(key); }
+bool has(const CostResult& cost, std::string_view code) {
+  return std::ranges::count(cost.findings, code, &Finding::code) > 0;
+}
+std::string exactly(double number) { return Value(number).brief(); }
+
+CostResult shipped(const std::string& name) {
+  return report_of(resolve(load_document(FLOPCAST_SOURCE_DIR "/scenarios/" + name), test_library())).cost;
+}
+
+}  // namespace
+
+TEST_CASE("an owned H100-hour costs about what large owners are said to pay", "[finance]") {
+  // SemiAnalysis gives $1.30 for a hyperscaler and $1.69 for a specialist cloud, for every hour owned.
+  const double hour = cost_of({"demand.utilization=1"}).owned_gpu_rate * units::hour / units::usd;
+  CHECK(hour > 1.30);
+  CHECK(hour < 1.69 * 1.1);
+}
+
+TEST_CASE("costs are equal at each break-even", "[finance]") {
+  const auto cost_with = [](const std::string& setting) {
+    return cost_of({"finance.tax_rate=0.21", "finance.delivery_months=4", "finance.rent_trend_per_year=-0.1", setting});
+  };
+  const CostResult base = cost_with("demand.utilization=0.8");
+  const auto npv = [&](const std::string& key, const char* break_even, const char* result) {
+    return figure(cost_with(key + "=" + exactly(figure(base, break_even))), result);
+  };
+  const Approx nothing = Approx(0).margin(1e-4 * base.capex / units::usd);
+  CHECK(npv("demand.utilization", "break_even_utilization", "on_demand_npv_usd") == nothing);
+  CHECK(npv("finance.on_demand_usd_per_gpu_hour", "on_demand_break_even_usd_per_gpu_hour", "on_demand_npv_usd") ==
+        nothing);
+  CHECK(npv("finance.reserved_usd_per_gpu_hour", "reserved_break_even_usd_per_gpu_hour", "reserved_npv_usd") ==
+        nothing);
+  CHECK(npv("finance.discount_rate", "on_demand_irr", "on_demand_npv_usd") == nothing);
+}
+
+TEST_CASE("the tornado's ends are what the program gives for those inputs", "[finance]") {
+  const CostResult base = cost_of();
+  const Ledger& book = base.detail->model.ledger;
+  REQUIRE(base.detail->model.drivers.size() == 8);
+  for (const Driver& driver : base.detail->model.drivers) {
+    const std::string& input = book.line(driver.input).key;
+    const std::string key = input == "utilization"         ? "demand.utilization"
+                            : input == "resale_share_used" ? "finance.resale_share"
+                                                           : "finance." + input;
+    INFO(key);
+    CHECK(figure(cost_of({key + "=" + exactly(book.value(driver.low))}, Depth::figures), "buy_npv_usd") ==
+          Approx(book.value(driver.result_at_low)));
+    CHECK(book.value(driver.result_at_low) != Approx(book.value(driver.result_at_high)));
+  }
+}
+
+TEST_CASE("the Monte Carlo follows its triangle and its seed", "[finance]") {
+  const auto only_rent_varies = [](const std::string& setting) {
+    return cost_of({R"(finance.risk={"draws": 4000, "rent_price": 0.5, "utilization": 0, "rent_trend": 0,
+                    "hardware_price": 0, "resale": 0, "discount_rate": 0, "electricity": 0})",
+                    setting});
+  };
+  const CostResult cost = only_rent_varies("seed=1");
+  const double cut = 1 - figure(cost, "reserved_break_even_usd_per_gpu_hour") / figure(cost, "reserved_price_paid");
+  REQUIRE((cut > 0 && cut < 0.5));
+  CHECK(cost.detail->risk->chance_buying_wins == Approx(1 - std::pow(1 - cut / 0.5, 2) / 2).margin(0.02));
+  CHECK(only_rent_varies("seed=1").detail->risk->p10 == cost.detail->risk->p10);
+  CHECK(only_rent_varies("seed=2").detail->risk->p10 != cost.detail->risk->p10);
+}
+
+TEST_CASE("rent follows the GPU type, the provider and the term", "[finance]") {
+  const auto price = [](Settings settings, const char* key = "on_demand_usd_per_gpu_hour") {
+    return figure(cost_of(settings, Depth::figures), key);
+  };
+  CHECK(price({}) == Approx(3.99));
+  CHECK(price({"cluster.gpu.price_usd=20000"}) == Approx(3.99));
+  CHECK(price({"cluster.gpu=b200"}) == Approx(6.89));
+  CHECK(price({"finance.rented_gpu=b200"}) == Approx(6.89));
+  CHECK(price({"finance.rented_gpu=a100-sxm-80gb"}, "rented_gpu_speed") == Approx(312.0 / 989));
+  CHECK(price({"finance.provider=AWS"}) == Approx(6.88));
+  CHECK(price({"finance.provider=aws", "finance.reserved_term_years=3"}, "reserved_usd_per_gpu_hour") == Approx(2.97));
+  CHECK(contains(refusal_of([] { scenario_of(h100s, {"finance.provider=lamda"}); }), "lambda"));
+}
+
+TEST_CASE("a faster rented GPU is simulated, and needs fewer hours", "[finance]") {
+  const CostResult cost = cost_of({"cluster.gpus=16", "model=llama3-8b", "finance.rented_gpu=b200"}, Depth::figures);
+  CHECK(figure(cost, "rented_gpu_speed") > 1.2);
+  CHECK(figure(cost, "rented_gpu_speed") < 3);
+  CHECK(*cost.run_owned / units::usd ==
+        Approx(figure(cost, "run_gpu_hours") * figure(cost, "buy_cost_usd_per_gpu_hour")));
+}
+
+TEST_CASE("the cost section has the promised keys, and null where no price is known", "[finance]") {
+  const auto section = [](const std::string& gpu) {
+    const Scenario scenario = scenario_of(h100s, {"cluster.gpu=" + gpu});
+    return *present(scenario, report_of(scenario)).data.find("cost");
+  };
+  const Value priced = section("h100-sxm"), unpriced = section("gaudi3");
+  for (const std::string_view option : names_of(Sourcing{})) {
+    const Value& costs = *priced.find("options")->find(option);
+    const double total = costs.find("total_usd")->number();
+    CHECK(costs.find("usd_per_gpu_hour")->number() == Approx(total / (priced.find("gpu_hours")->number())));
+    double sum = 0;
+    for (const Member& part : costs.find("breakdown_usd")->members()) sum += part.value.number();
+    CHECK(sum == Approx(total));
+    CHECK(unpriced.find("options")->find(option)->is(Value::Type::null) == (option != "buy" && option != "lease"));
+  }
+  CHECK(unpriced.find("cheapest")->text() == "buy");
+  CHECK(unpriced.find("payback_months")->is(Value::Type::null));
+  CHECK(unpriced.find("break_even_utilization")->is(Value::Type::null));
+}
+
+TEST_CASE("the user's own prices are not counted as estimates", "[finance]") {
+  const CostResult catalog = cost_of(), own = cost_of({"cluster.gpu.price_usd=25000"});
+  CHECK(catalog.estimated_share - own.estimated_share == Approx(512 * 25'000 / figure(own, "outlay_usd")));
+}
+
+TEST_CASE("doubtful cases get findings", "[finance]") {
+  CHECK(cost_of().findings.empty());
+  CHECK(has(cost_of({"finance.cloud_support_share=0.2"}), "rental-extras"));
+  CHECK(has(cost_of({"finance.contracted_kw=100"}), "contracted-power-short"));
+  CHECK(has(cost_of({"cluster.gpu=gaudi3", "finance.delivery_months=3"}), "stopgap-unpriced"));
+  CHECK(has(cost_of({"cluster.gpu.price_usd=0"}), "gpu-price-missing"));
+}
+
+TEST_CASE("the shipped quote's node price is caught", "[finance]") {
+  const CostResult cost = shipped("suspect-quote.json");
+  CHECK(has(cost, "quote-price-per-gpu"));
+  CHECK(contains(cost.verdict, "look wrong"));
+}
+
+}  // namespace flopcast::core
