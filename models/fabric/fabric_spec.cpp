@@ -59,6 +59,8 @@ const Record& Transport::record() {
                  {.max = 1e6})
           .field("peer_channel_gb_s", &Transport::peer_channel, "What one send and receive channel moves.",
                  {.min = 0.01, .max = 1e9})
+          .field("ll_limit_gb_s", &Transport::ll_limit, "What a node's CPU can relay under the LL protocol.",
+                 {.min = 0.01, .max = 1e9})
           .field("host_limit_gb_s", &Transport::host_limit,
                  "What a node's CPUs can move through sockets; no limit by default.", {.min = 0.01, .max = 1e9})
           .field("loss_stall_us", &Transport::loss_stall, "Mean stall for each lost packet.", delay)
@@ -106,7 +108,11 @@ const Record& FabricSpec::record() {
                  "Data crosses the scale-up links to the receiver's rail before it leaves the node.")
           .field("switch", &FabricSpec::switch_model, "The switch model; the transport's by default.")
           .field("link", &FabricSpec::link_parts,
-                 "NIC, cable and optics prices; by default the catalog's for the NICs' speed.");
+                 "NIC, cable and optics prices; by default the catalog's for the NICs' speed.")
+          .field("in_band_switch", &FabricSpec::in_band_switch, "The management network's switch.",
+                 {.fallback = "sn4600c"})
+          .field("out_of_band_switch", &FabricSpec::out_of_band_switch, "The switch for consoles and power control.",
+                 {.fallback = "sn2201"});
   return record;
 }
 

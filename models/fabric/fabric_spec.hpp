@@ -49,6 +49,7 @@ struct Transport : Part {
   Seconds handshake = 9 * units::microsecond;
   Bytes ramp;
   Bandwidth peer_channel = 14 * units::gb_s;
+  Bandwidth ll_limit = 30 * units::gb_s;
   Bandwidth host_limit;  // zero with RDMA
   Seconds loss_stall = 100 * units::microsecond;
   Bytes packet = 4096 * units::byte;
@@ -75,6 +76,7 @@ struct FabricSpec {
   bool pxn = true;
   std::optional<Switch> switch_model;
   std::optional<LinkParts> link_parts;
+  Switch in_band_switch, out_of_band_switch;
 
   double oversubscription_at(int tier) const;
   static const Record& record();

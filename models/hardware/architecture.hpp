@@ -6,12 +6,16 @@ namespace flopcast::core {
 
 // How close kernels come to the datasheet.
 struct KernelRates {
-  Watts reference_power_per_pflops = 700 * units::watt;
+  Watts reference_power;  // of the part whose rates these are
+  FlopRate reference_peak;
+  double clock_exponent = 0.4;
   double matmul = 0.65, matmul_fp8 = 0.58, burst = 0.85;
   double matmul_traffic = 0.5;
+  double random_fp8 = 1;
   double memory = 0.9;
   double attention_forward = 0.55, attention_backward = 0.5;
   double flash2 = 0.6;
+  double attention_traffic = 2;
   double softmax_head_dim = 30;
   Seconds kernel_floor = 2 * units::microsecond;
   int release_year = 2020;
@@ -26,7 +30,7 @@ struct CollectiveRates {
   Seconds peer = 0.5 * units::microsecond;
   double link_efficiency = 0.78;
   double all_to_all_efficiency = 0.75;
-  Bytes ramp = 1 * units::mib;
+  Bytes ramp = 1 * units::mib, ramp_ll = 64 * units::kib;
   double ll_efficiency = 0.3, ll128_efficiency = 0.85;
   Bandwidth tree_channel_one_node = 40 * units::gb_s, tree_channel_two_nodes = 40 * units::gb_s,
             tree_channel = 30 * units::gb_s;
@@ -36,12 +40,10 @@ struct CollectiveRates {
 };
 
 // What GPUs of one design share. Fitted constants live here, so that an H200 learns from H100 runs.
-struct Architecture : Part {
+struct Architecture : Part, KernelRates, CollectiveRates {
   static constexpr std::string_view catalog_kind = "architectures";
-  KernelRates kernels;
-  CollectiveRates collectives;
   double attention_power = 0.95, memory_power = 0.7, waiting_power = 0.15;
-  bool calibrated = false;
+  double speed_spread = 0.005;
 
   static const Record& record();
 };

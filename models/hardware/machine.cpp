@@ -8,6 +8,9 @@
 namespace flopcast::core {
 namespace {
 
+constexpr int largest_mesh = 16;
+constexpr double most_nics = 1 << 22;
+
 // The first of the parts that is fast enough, or failing that the last.
 template <class T>
 T fast_enough(Reading& reading, const std::vector<std::string>& ids, Bandwidth T::* speed, Bandwidth wanted) {
@@ -55,12 +58,20 @@ void Machine::finish(Reading& reading) {
                    fmt::format("{} does not fit nodes of {} GPUs. Give a multiple or a divisor of {}.", scale_up_domain,
                                gpus_per_node, gpus_per_node));
   }
+  if (gpu.scale_up == ScaleUp::mesh && scale_up_domain > largest_mesh) {
+    reading.refuse("scale_up_domain",
+                   fmt::format("{} is too many for a mesh. Give at most {}.", scale_up_domain, largest_mesh));
+  }
   if (power_cap == Watts{} || power_cap > gpu.tdp) power_cap = gpu.tdp;
   if (power_cap < 1.5 * gpu.idle) {
     reading.refuse("power_cap_w", fmt::format("{:g} leaves the GPU nothing above idle. Give at least {:g}.",
                                               power_cap / units::watt, 1.5 * gpu.idle / units::watt));
   }
   finish_fabric(fabric, server, gpus_per_node, reading);
+  if (1.0 * nodes() * fabric.nics_per_node > most_nics) {
+    reading.refuse("fabric.nics_per_node",
+                   fmt::format("{} makes more than {} NICs in all. Lower it.", fabric.nics_per_node, most_nics));
+  }
 }
 
 Bill server_bill(const Machine& machine) {

@@ -1,0 +1,147 @@
+#include "models/collectives/footprint.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <unordered_map>
+
+#include "models/base/random.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// Up to this size an exchange under ECMP hashes every pair, as the exact simulation does.
+constexpr int most_gpus_hashed_in_pairs = 256;
+
+struct Use {
+  int footprint;
+  SecondsPerByte time;
+};
+
+struct LinkClass {
+  LinkKind kind;
+  std::vector<Use> uses;  // by ascending footprint
+  SecondsPerByte sum;
+};
+
+bool dominates(const LinkClass& busier, const LinkClass& other) {
+  if (busier.kind != other.kind) return false;
+  auto at = busier.uses.begin();
+  for (const Use& use : other.uses) {
+    while (at != busier.uses.end() && at->footprint < use.footprint) ++at;
+    if (at == busier.uses.end() || at->footprint != use.footprint || at->time < use.time * (1 - 1e-6)) return false;
+  }
+  return true;
+}
+
+// One link for each distinct set of loads.
+std::vector<LinkClass> distinct_links(std::span<const Footprint* const> footprints, const Topology& topology) {
+  std::vector<std::uint64_t> signature(topology.link_count());
+  for (int i = 0; i < count_of(footprints); ++i) {
+    for (const auto [link, load] : footprints[i]->loads) {
+      const auto rounded = std::bit_cast<std::uint32_t>(static_cast<float>(load / topology.capacity(link).base()));
+      signature[link] =
+          hash_of(signature[link], (std::uint64_t{rounded} << 32) + 4 * i + static_cast<int>(topology.kind_of(link)));
+    }
+  }
+  struct Sample {
+    LinkId link;
+    std::size_t index;
+  };
+  std::unordered_map<std::uint64_t, Sample> samples;
+  std::vector<LinkClass> classes;
+  for (int i = 0; i < count_of(footprints); ++i) {
+    for (const auto [link, load] : footprints[i]->loads) {
+      const auto [sample, added] = samples.try_emplace(signature[link], Sample{link, classes.size()});
+      if (added) classes.push_back({topology.kind_of(link)});
+      if (sample->second.link != link) continue;
+      LinkClass& kept = classes[sample->second.index];
+      kept.uses.push_back({i, load / topology.capacity(link)});
+      kept.sum += kept.uses.back().time;
+    }
+  }
+  return classes;
+}
+
+}  // namespace
+
+void Outline::widen(const Outline& other) {
+  ranks = std::max(ranks, other.ranks);
+  domains = std::max(domains, other.domains);
+  per_domain = std::max(per_domain, other.per_domain);
+  switches = std::max(switches, other.switches);
+  least_share = std::min(least_share, other.least_share);
+  for (std::size_t kind = 0; kind < link_kinds; ++kind) busiest[kind] = std::max(busiest[kind], other.busiest[kind]);
+}
+
+Outline shape_of(const Topology& topology, std::span<const int> gpus) {
+  Outline shape{count_of(gpus), 0, 1};
+  int run = 0, last = -1;
+  for (const int gpu : gpus) {
+    const int domain = topology.domain_of(gpu);
+    run = domain == last ? run + 1 : 1;
+    if (domain != last) ++shape.domains;
+    shape.per_domain = std::max(shape.per_domain, run);
+    last = domain;
+  }
+  return shape;
+}
+
+Footprint footprint_of(Pattern pattern, const Groups& groups, std::uint64_t communicator, const Topology& topology,
+                       Router& router) {
+  Footprint footprint;
+  Outline& outline = footprint.outline;
+  double switches = 0, edges = 0;
+  const std::function<void(const Edge&)> add = [&](const Edge& edge) {
+    const int passed = route(edge, pattern, communicator, router);
+    if (passed == 0) return;
+    switches += passed;
+    ++edges;
+    outline.least_share = std::min(outline.least_share, edge.share);
+  };
+  const bool by_counting =
+      pattern == Pattern::exchange && (!topology.hashes() || topology.gpus() > most_gpus_hashed_in_pairs);
+  for (const std::vector<int>& gpus : groups) {
+    outline.widen(shape_of(topology, gpus));
+    if (!by_counting) {
+      for_each_edge(pattern, topology, gpus, add);
+      continue;
+    }
+    router.exchange(gpus, 1.0 / count_of(gpus));
+    const auto leaf = [&](int gpu) { return topology.switches().leaf_of(gpu / topology.gpus_per_node(), 0); };
+    outline.switches =
+        std::max<double>(outline.switches, topology.switches().switches_between(leaf(gpus.front()), leaf(gpus.back())));
+  }
+  if (pattern == Pattern::exchange) outline.least_share = 1.0 / outline.ranks;
+  if (edges > 0) outline.switches = switches / edges;
+  footprint.loads = router.take(communicator);
+  for (const auto [link, load] : footprint.loads) {
+    SecondsPerByte& busiest = outline.busiest.of(topology.kind_of(link));
+    busiest = std::max(busiest, load / topology.capacity(link));
+  }
+  return footprint;
+}
+
+Path path_of(const std::vector<LinkLoad>& loads, const Topology& topology) {
+  Path path;
+  path.reserve(loads.size());
+  for (const auto [link, load] : loads) path.push_back({link, topology.kind_of(link), load / topology.capacity(link)});
+  return path;
+}
+
+std::vector<Path> fold(std::span<const Footprint* const> footprints, const Topology& topology) {
+  std::vector<LinkClass> classes = distinct_links(footprints, topology);
+  std::ranges::stable_sort(classes, std::greater{}, &LinkClass::sum);
+  std::vector<Path> paths(footprints.size());
+  std::vector<const LinkClass*> kept;
+  for (const LinkClass& candidate : classes) {
+    // Whatever dominates a link carries its first footprint too, so only that footprint's links need a look.
+    const auto dominated_by = [&](const LinkUse& use) { return dominates(*kept[use.link], candidate); };
+    if (std::ranges::any_of(paths[candidate.uses.front().footprint], dominated_by)) continue;
+    for (const Use& use : candidate.uses) paths[use.footprint].push_back({count_of(kept), candidate.kind, use.time});
+    kept.push_back(&candidate);
+  }
+  return paths;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,44 @@
+#pragma once
+#include "models/collectives/pattern.hpp"
+
+namespace flopcast::core {
+
+using SecondsPerByte = decltype(Seconds{1} / Bytes{1});
+using Groups = std::vector<std::vector<int>>;  // GPUs, in rank order
+
+// What decides a collective's time when it is alone on the wires. Of several groups, it takes the worst of each.
+struct Outline {
+  int ranks = 1, domains = 1, per_domain = 1;
+  double switches = 0;  // passed by the mean edge between domains
+  double least_share = 1;
+  ByLinkKind<SecondsPerByte> busiest{};
+
+  void widen(const Outline& other);
+};
+
+// Where a pattern's traffic goes when all its groups run at once. It holds no message size and no fitted constant.
+struct Footprint {
+  Outline outline;
+  std::vector<LinkLoad> loads;
+};
+
+// The group's shape alone, with no routing.
+Outline shape_of(const Topology& topology, std::span<const int> gpus);
+Footprint footprint_of(Pattern pattern, const Groups& groups, std::uint64_t communicator, const Topology& topology,
+                       Router& router);
+
+// The time that a byte of volume takes on a link, before protocol losses.
+struct LinkUse {
+  int link = 0;
+  LinkKind kind = LinkKind::nic;
+  SecondsPerByte time;
+};
+using Path = std::vector<LinkUse>;
+
+Path path_of(const std::vector<LinkLoad>& loads, const Topology& topology);
+
+// The same footprints over the few links that could ever bind: links with equal loads merge, and one that is never
+// busier than another drops out. Links are renumbered from 0.
+std::vector<Path> fold(std::span<const Footprint* const> footprints, const Topology& topology);
+
+}  // namespace flopcast::core

@@ -1,0 +1,203 @@
+#include "models/collectives/tuner.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace flopcast::core {
+namespace {
+
+constexpr double ll128_payload = 120.0 / 128, ll_payload = 0.5;
+constexpr int tree_channels = 8;
+// Pipelined algorithms keep every edge busy at once; the exact simulation cuts them into this many slices.
+constexpr int pipeline_slices = 4;
+// NCCL shares this many send and receive channels among a communicator's ranks, and gives one peer at most four.
+constexpr unsigned peer_channel_budget = 128, most_peer_channels = 4;
+
+bool allowed(Algorithm algorithm, const Call& call, const Machine& machine, const Outline& shape) {
+  const bool reduces = call.collective == Collective::all_reduce;
+  const bool peer_to_peer = call.collective == Collective::all_to_all || call.collective == Collective::send_recv;
+  const bool nvls =
+      machine.gpu.architecture.nvls_efficiency > 0 && machine.gpu.scale_up == ScaleUp::switched && shape.per_domain > 2;
+  switch (algorithm) {
+    case Algorithm::ring:
+      return !peer_to_peer;
+    case Algorithm::tree:
+      return reduces;
+    case Algorithm::nvls:
+      return nvls && shape.domains == 1 && !peer_to_peer && call.collective != Collective::broadcast;
+    case Algorithm::nvls_tree:
+      return nvls && shape.domains > 1 && reduces;
+    case Algorithm::in_network:
+      return machine.fabric.in_network_reduction && shape.domains > 1 && reduces;
+    default:
+      return peer_to_peer;
+  }
+}
+
+Pattern pattern_for(Algorithm algorithm, const Call& call) {
+  switch (algorithm) {
+    case Algorithm::ring:
+      return call.collective == Collective::broadcast ? Pattern::chain : Pattern::ring;
+    case Algorithm::tree:
+      return Pattern::tree;
+    case Algorithm::nvls:
+      return Pattern::nvls;
+    case Algorithm::nvls_tree:
+      return Pattern::nvls_tree;
+    case Algorithm::in_network:
+      return Pattern::in_network;
+    default:
+      if (call.collective == Collective::all_to_all) return Pattern::exchange;
+      return call.one_way ? Pattern::chain : Pattern::shift;
+  }
+}
+
+// Works out one algorithm and protocol on one outline.
+class Candidate {
+ public:
+  Candidate(const Call& call, Algorithm algorithm, Protocol protocol, const Machine& machine, const Outline& outline)
+      : call_(call),
+        machine_(machine),
+        gpu_(machine.gpu.architecture),
+        net_(machine.fabric.transport),
+        outline_(outline),
+        transfer_{pattern_for(algorithm, call), algorithm, protocol, gpu_.launch, call.size, pipeline_slices} {
+    const double payload = protocol == Protocol::ll ? ll_payload : protocol == Protocol::ll128 ? ll128_payload : 1;
+    scale_up_ = gpu_.link_efficiency * (protocol == Protocol::ll      ? gpu_.ll_efficiency
+                                        : protocol == Protocol::ll128 ? gpu_.ll128_efficiency
+                                                                      : 1);
+    network_ = net_.goodput * payload;
+  }
+
+  Transfer transfer() {
+    switch (transfer_.algorithm) {
+      case Algorithm::ring:
+        ring();
+        break;
+      case Algorithm::tree:
+        tree();
+        break;
+      case Algorithm::direct:
+        direct();
+        break;
+      default:
+        in_switch();
+    }
+    if (transfer_.protocol == Protocol::ll && outline_.domains > 1) limit_to(net_.ll_limit);
+    return finished();
+  }
+
+ private:
+  Seconds domain_hop() const {
+    if (transfer_.protocol == Protocol::simple) return gpu_.hop_simple;
+    return transfer_.protocol == Protocol::ll ? gpu_.hop_ll : gpu_.hop_ll128;
+  }
+
+  Seconds network_hop() const {
+    if (outline_.domains == 1) return {};
+    const double overload = outline_.busiest.of(LinkKind::uplink) / outline_.busiest.of(LinkKind::nic) - 1;
+    const Seconds per_switch = net_.switch_latency + net_.queueing * std::clamp(overload, 0.0, 1.0);
+    return net_.latency + (outline_.switches - 1) * per_switch + domain_hop() +
+           (transfer_.protocol == Protocol::simple ? net_.handshake : Seconds{});
+  }
+
+  void limit_to(Bandwidth rate) { transfer_.pace = std::max(transfer_.pace, 1 / rate); }
+  double tree_depth() const { return std::log2(outline_.domains); }
+
+  void ring() {
+    const int passes = call_.collective == Collective::all_reduce ? 2 : 1;
+    transfer_.latency +=
+        passes * ((outline_.ranks - outline_.domains) * domain_hop() + (outline_.domains - 1) * network_hop());
+    transfer_.volume *= bus_factor(call_.collective, outline_.ranks);
+    if (call_.collective != Collective::broadcast) transfer_.rounds = passes * (outline_.ranks - 1);
+  }
+
+  void tree() {
+    transfer_.latency += 2 * ((outline_.per_domain - 1) * domain_hop() + tree_depth() * network_hop());
+    // A GPU that sums several inputs moves less than one that only passes data on.
+    const Bandwidth channel = outline_.domains == 1   ? gpu_.tree_channel_one_node
+                              : outline_.domains == 2 ? gpu_.tree_channel_two_nodes
+                                                      : gpu_.tree_channel;
+    limit_to(tree_channels * channel / 2 * (scale_up_ / gpu_.link_efficiency));
+    if (outline_.domains > 2) network_ *= net_.incast_efficiency;
+  }
+
+  void in_switch() {
+    const bool reducing_domain = gpu_.nvls_efficiency > 0;
+    transfer_.latency += reducing_domain ? gpu_.nvls_latency : 2 * (outline_.per_domain - 1) * domain_hop();
+    scale_up_ = reducing_domain ? gpu_.nvls_efficiency : scale_up_ / 2;
+    if (reducing_domain) limit_to(gpu_.nvls_bus / std::max(1.0, bus_factor(call_.collective, outline_.per_domain)));
+    if (call_.collective != Collective::all_reduce) transfer_.volume /= 1 + 1.0 / outline_.ranks;
+    if (transfer_.algorithm == Algorithm::in_network) {
+      transfer_.latency += 2 * network_hop();
+      network_ *= net_.in_network_efficiency;
+      return;
+    }
+    transfer_.latency += 2 * tree_depth() * network_hop();
+    if (outline_.domains > 2) network_ *= net_.incast_efficiency;
+  }
+
+  void direct() {
+    const bool exchange = call_.collective == Collective::all_to_all;
+    transfer_.rounds = 1;
+    transfer_.latency += (exchange ? outline_.ranks - 1 : 1) * gpu_.peer + std::max(gpu_.hop_ll, network_hop());
+    scale_up_ = gpu_.all_to_all_efficiency;
+    if (outline_.domains > 2 || !exchange) network_ *= net_.incast_efficiency;
+    if (exchange || outline_.domains == 1) return;
+    const auto nics =
+        static_cast<unsigned>(ceil_div(machine_.fabric.nics_per_node * outline_.per_domain, machine_.gpus_per_node));
+    const unsigned channels =
+        std::clamp(std::bit_floor(peer_channel_budget / outline_.ranks), 1U, std::clamp(nics, 2U, most_peer_channels));
+    limit_to(channels * net_.peer_channel * std::max(1.0, machine_.fabric.nic_speed / (400 * units::gbps)));
+  }
+
+  // Short messages never fill the pipeline of slices. With the best slice size the loss goes as a square root.
+  static double filled(Bytes ramp, Bytes moved) { return moved > Bytes{} ? 1 / (1 + std::sqrt(ramp / moved)) : 1; }
+
+  Transfer finished() {
+    const Bytes on_a_nic = transfer_.volume * outline_.busiest.of(LinkKind::nic) / (1 / machine_.fabric.nic_speed);
+    const double fill = transfer_.protocol == Protocol::simple ? filled(gpu_.ramp, transfer_.volume)
+                                                               : filled(gpu_.ramp_ll, transfer_.volume);
+    const double network = network_ * filled(net_.ramp, on_a_nic);
+    transfer_.efficiency = {{scale_up_ * fill, 1, network, network}};
+    transfer_.pace /= fill;
+    SecondsPerByte slowest = transfer_.pace;
+    for (std::size_t kind = 0; kind < link_kinds; ++kind)
+      slowest = std::max(slowest, outline_.busiest[kind] / transfer_.efficiency[kind]);
+    transfer_.time_alone = transfer_.latency + transfer_.volume * slowest;
+    return transfer_;
+  }
+
+  const Call& call_;
+  const Machine& machine_;
+  const CollectiveRates& gpu_;
+  const Transport& net_;
+  const Outline& outline_;
+  Transfer transfer_;
+  double scale_up_ = 1, network_ = 1;
+};
+
+}  // namespace
+
+std::optional<Transfer> tune(const Call& call, const Machine& machine, const Outline& shape,
+                             const OutlineOf& outline_of) {
+  if (shape.ranks == 1) return Transfer{};
+  const Algorithm wanted =
+      call.algorithm == Algorithm::nvls && shape.domains > 1 ? Algorithm::nvls_tree : call.algorithm;
+  std::optional<Transfer> best;
+  for (const Algorithm algorithm : {Algorithm::ring, Algorithm::tree, Algorithm::nvls, Algorithm::nvls_tree,
+                                    Algorithm::in_network, Algorithm::direct}) {
+    if ((wanted != Algorithm::automatic && wanted != algorithm) || !allowed(algorithm, call, machine, shape)) continue;
+    const Outline outline = outline_of(pattern_for(algorithm, call));
+    for (const Protocol protocol : {Protocol::simple, Protocol::ll128, Protocol::ll}) {
+      if (protocol != Protocol::simple && algorithm != Algorithm::ring && algorithm != Algorithm::tree) break;
+      if (protocol == Protocol::ll128 && machine.gpu.scale_up == ScaleUp::pcie) continue;
+      const Transfer transfer = Candidate(call, algorithm, protocol, machine, outline).transfer();
+      if (!best || transfer.time_alone < best->time_alone) best = transfer;
+    }
+  }
+  return best;
+}
+
+}  // namespace flopcast::core

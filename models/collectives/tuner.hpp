@@ -1,0 +1,36 @@
+#pragma once
+#include <functional>
+#include <optional>
+
+#include "models/collectives/collective.hpp"
+#include "models/collectives/footprint.hpp"
+
+namespace flopcast::core {
+
+// A collective as the wires will see it: a latency, then `volume` through the pattern's edges in `rounds` steps.
+struct Transfer {
+  Pattern pattern = Pattern::ring;
+  Algorithm algorithm = Algorithm::ring;
+  Protocol protocol = Protocol::simple;
+  Seconds latency;
+  Bytes volume;
+  int rounds = 1;
+  ByLinkKind<double> efficiency{{1, 1, 1, 1}};
+  SecondsPerByte pace;  // the least time that the GPUs' own channels take for a byte of volume
+  Seconds time_alone;
+};
+
+struct Call {
+  Collective collective = Collective::all_reduce;
+  Bytes size;  // as nccl-tests counts it
+  Algorithm algorithm = Algorithm::automatic;
+  bool one_way = false;  // a send_recv from the first of two ranks only
+};
+
+using OutlineOf = std::function<Outline(Pattern)>;
+
+// The fastest algorithm and protocol that NCCL allows for the call, or none if it allows none. `shape` is the group's.
+std::optional<Transfer> tune(const Call& call, const Machine& machine, const Outline& shape,
+                             const OutlineOf& outline_of);
+
+}  // namespace flopcast::core

@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+#include <algorithm>
+#include <cmath>
+
+#include "models/base/random.hpp"
+#include "models/fabric/switch_network.hpp"
+#include "models/schema/input_error.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// The most ports that a switch can turn downwards and still keep to the ratio.
+int downlinks_at(int ports, double ratio) {
+  const int up = std::max(1, static_cast<int>(ports / (ratio + 1)));
+  return std::clamp(static_cast<int>(std::lround(up * ratio)), 2, ports - up);
+}
+
+int uplinks_for(double downlinks, double ratio) {
+  return std::max(1, static_cast<int>(std::lround(downlinks / ratio)));
+}
+
+// The fewest parents among which every child can share its uplinks evenly.
+int parents_for(const SwitchNetwork::Level& child, int children, int downlinks) {
+  return ceil_div(child.uplinks, downlinks / children);
+}
+
+// A folded Clos. Every block of a level is wired alike: its uplinks go to the parent's switches in equal runs.
+class FatTree final : public SwitchNetwork {
+ public:
+  explicit FatTree(const Machine& machine) {
+    const FabricSpec& fabric = machine.fabric;
+    const int ports = fabric.switch_ports;
+    const bool two_tiers = fabric.topology == Shape::leaf_spine;
+    const bool pods = fabric.pod_gpus > 0 && ceil_div(fabric.pod_gpus, machine.gpus_per_node) < machine.nodes();
+    if (machine.nodes() == 1 || (machine.nodes() * fabric.nics_per_node <= ports && !pods && !two_tiers)) {
+      place_on_one_switch(machine);
+      return;
+    }
+    const double ratio = fabric.oversubscription_at(0);
+    const int down = place_nics(machine, downlinks_at(ports, ratio), ratio > 1);
+    levels_.push_back({leaves(), 1, 1, std::min(ports - down, uplinks_for(down, ratio))});
+    if (two_tiers && (pods || leaves() > ports)) {
+      throw InputError("cluster.fabric.topology",
+                       pods ? "\"leaf-spine\" has no tier to join pods. Use \"fat-tree\", or leave pod_gpus out."
+                            : fmt::format("\"leaf-spine\" needs {} leaves, but a {}-port spine joins only {}. Use "
+                                          "\"fat-tree\", or more switch_ports.",
+                                          leaves(), ports, ports));
+    }
+    if (pods) add_level(fabric, leaves_per_pod());
+    while (levels_.back().blocks > ports) add_level(fabric, 0);
+    for (const Level& level : levels_) switches_per_tier_.push_back(level.blocks * level.switches);
+    switches_per_tier_.push_back(parents_for(levels_.back(), levels_.back().blocks, ports));
+  }
+
+  int switches_between(int leaf, int other) const override { return 2 * levels_apart(leaf, other) + 1; }
+
+  SwitchId near_end(Uplink uplink) const override {
+    return {uplink.level, uplink.block * levels_[uplink.level].switches + uplink.index / per_switch(uplink.level)};
+  }
+
+  SwitchId far_end(Uplink uplink) const override {
+    const int tier = uplink.level + 1, leaf = uplink.block * levels_[uplink.level].leaves_per_block;
+    const int block = tier < count_of(levels_) ? block_of(leaf, tier) : 0;
+    return {tier, block * parents(uplink.level) + parent_of(uplink.level, uplink.index)};
+  }
+
+  void hashed_path(int from_leaf, int to_leaf, std::uint64_t hash, std::vector<Crossing>& path) const override {
+    const auto pick = [&hash](int choices) {
+      hash = hash_of(hash, 0);
+      return static_cast<int>((hash >> 32) * static_cast<std::uint64_t>(choices) >> 32);
+    };
+    const int top = levels_apart(from_leaf, to_leaf);
+    int at = 0;  // which of its block's switches the flow has reached
+    for (int level = 0; level < top; ++level) {
+      const int index = at * per_switch(level) + pick(per_switch(level));
+      path.push_back({{level, block_of(from_leaf, level), index}, true});
+      at = parent_of(level, index);
+    }
+    for (int level = top - 1; level >= 0; --level) {
+      const int first = first_uplink_to(level, at), index = first + pick(first_uplink_to(level, at + 1) - first);
+      path.push_back({{level, block_of(to_leaf, level), index}, false});
+      at = index / per_switch(level);
+    }
+  }
+
+ private:
+  // Groups the top level's blocks, `children` at a time or as many as fit, under a new tier that has uplinks of its
+  // own.
+  void add_level(const FabricSpec& fabric, int children) {
+    const Level child = levels_.back();
+    const double ratio = fabric.oversubscription_at(count_of(levels_));
+    const int down = downlinks_at(fabric.switch_ports, ratio);
+    if (children > down) {
+      throw InputError(
+          "cluster.fabric.pod_gpus",
+          fmt::format("{} needs {} leaves in a pod, but a spine has ports for {}. Lower it, or raise switch_ports.",
+                      fabric.pod_gpus, children, down));
+    }
+    if (children == 0) {
+      const bool whole_rails = levels_.size() == 1 && fabric.rail_optimized && down >= fabric.nics_per_node;
+      children = whole_rails ? down - down % fabric.nics_per_node : down;
+    }
+    const int switches = parents_for(child, children, down);
+    const int up = std::min(fabric.switch_ports - down, uplinks_for(1.0 * children * child.uplinks / switches, ratio));
+    levels_.push_back({ceil_div(child.blocks, children), child.leaves_per_block * children, switches, switches * up});
+  }
+
+  int per_switch(int level) const { return levels_[level].uplinks / levels_[level].switches; }
+  int parents(int level) const {
+    return level + 1 < count_of(levels_) ? levels_[level + 1].switches : switches_per_tier_.back();
+  }
+  int parent_of(int level, int index) const {
+    return static_cast<int>(std::int64_t{index} * parents(level) / levels_[level].uplinks);
+  }
+  int first_uplink_to(int level, int parent) const {
+    return static_cast<int>(ceil_div<std::int64_t>(std::int64_t{parent} * levels_[level].uplinks, parents(level)));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<SwitchNetwork> make_fat_tree(const Machine& machine) { return std::make_unique<FatTree>(machine); }
+
+}  // namespace flopcast::core
