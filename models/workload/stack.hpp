@@ -1,15 +1,44 @@
 #pragma once
+#include <optional>
+
 #include "models/base/units.hpp"
 #include "models/schema/part.hpp"
 
 namespace flopcast::core {
 
-// A training framework: what it fuses, overlaps and keeps in memory.
+// A training framework: what it fuses, overlaps and keeps in memory. `record` explains each field.
 struct Stack : Part {
   static constexpr std::string_view catalog_kind = "stacks";
   int year = 2026;
 
+  int flash2_since = 2024, cudnn_since = 2100;
+  double early_attention = 0.8;
+  double elementwise_passes = 1.5, norm_rope_passes = 1.5, score_passes = 1, loss_passes = 2, optimizer_passes = 1;
+  double cast_passes = 1, routing_passes = 2;
+  double selective_matmul_share = 0;
+  bool fused_accumulation = false, caches_fp8_weights = false;
+
+  Seconds layer_launch, moe_sync, step_overhead, straggle;
+
+  std::optional<bool> tp_overlap;
+  int tp_overlap_since = 2100;
+  bool tp_backward_overlap = false, pipeline_overlap = false, gradient_overlap = true, weight_overlap = false;
+  double tp_interference = 0.3, interference = 0.15, ep_overlap = 0;
+  bool deduplicates_dispatch = false;
+  Bytes bucket = 80 * units::mib, bucket_per_rank;
+  bool scatters_gradients = true;
+  bool balances_stages = false;
+
+  Bytes gradient_size = 4 * units::byte, fp8_gradient_size = 4 * units::byte, fp8_weight_size = 4 * units::byte;
+  Bytes reduced_size = 2 * units::byte, logit_size = 6 * units::byte;
+  bool casts_master_weights = false;
+  double unfused_activations = 0;
+  bool rebuilds_cheap_activations = false;
+
+  double step_error = 0.15, moe_step_error = 0.3;
+
   static const Record& record();
+  void finish(Reading& reading);
 };
 
 }  // namespace flopcast::core
