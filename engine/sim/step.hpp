@@ -1,0 +1,22 @@
+#pragma once
+#include "engine/sim/context.hpp"
+#include "engine/sim/step_result.hpp"
+#include "models/workload/job.hpp"
+
+namespace flopcast::core {
+
+inline constexpr int most_exact_gpus = 1024;
+
+struct StepOptions {
+  bool exact = false;
+  bool timeline = false;
+  Seconds input_time;  // the least that a step can last
+};
+
+// One training step. Throws Partitioned, and InputError if an exact simulation would be too large.
+StepResult simulate_step(const Job& job, std::uint64_t seed, const StepOptions& options, Context& context);
+
+// A lower bound on the step's time that routes its traffic but runs no events.
+Seconds least_step_time(const Job& job, std::uint64_t seed, Context& context);
+
+}  // namespace flopcast::core

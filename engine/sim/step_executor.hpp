@@ -1,0 +1,16 @@
+#pragma once
+#include "engine/sim/wiring.hpp"
+
+namespace flopcast::core {
+
+struct Execution {
+  Seconds time;
+  Breakdown breakdown{};  // a mean over the actors
+  std::vector<TimelineSpan> timeline;
+};
+
+// Runs every actor's programs as events, on one clock with the fabric.
+Execution execute(const StepPlan& plan, const Cast& cast, int micro_batches, bool with_timeline,
+                  const Context& context);
+
+}  // namespace flopcast::core

@@ -1,0 +1,12 @@
+#pragma once
+#include "engine/sim/wiring.hpp"
+
+namespace flopcast::core {
+
+// Writes every stage's programs. The plan points into `wiring`.
+StepPlan plan_step(const Job& job, Wiring& wiring);
+
+// No simulation of the plan can take less. It solves nothing on the fabric.
+Seconds least_step_time(const StepPlan& plan, int micro_batches);
+
+}  // namespace flopcast::core
