@@ -1,15 +1,19 @@
-# Compiles models/catalog/*.json into a target. fitted.json comes last, since it overrides constants of the others.
-function(flopcast_embed_catalog target)
-  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/catalog/*.json)
-  set(fitted ${PROJECT_SOURCE_DIR}/models/catalog/fitted.json)
-  if(fitted IN_LIST files)
-    list(REMOVE_ITEM files ${fitted})
-    list(APPEND files ${fitted})
-  endif()
-  set(output ${PROJECT_BINARY_DIR}/generated/embedded_catalog.cpp)
-  set(script ${PROJECT_SOURCE_DIR}/cmake/write_embedded_catalog.cmake)
-  add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script} VERBATIM COMMENT "Embedding the catalog"
-                     COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" -DOUTPUT=${output} -P ${script})
+# Compiles files into a target, as what `function` of engine/io/embedded_catalog.hpp returns.
+function(flopcast_embed target function files)
+  set(output ${PROJECT_BINARY_DIR}/generated/${function}.cpp)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/write_embedded.cmake)
+  add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script} VERBATIM COMMENT "Writing ${function}.cpp"
+                     COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" -DFUNCTION=${function} -DOUTPUT=${output} -P ${script})
   target_sources(${target} PRIVATE ${output})
   set_property(SOURCE ${output} PROPERTY COMPILE_OPTIONS -Wno-overlength-strings)
+endfunction()
+
+# The catalog, and the measurements that it is fitted to. fitted.json comes last, since it overrides the other files.
+function(flopcast_embed_catalog target)
+  file(GLOB parts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/catalog/*.json)
+  set(fitted ${PROJECT_SOURCE_DIR}/models/catalog/fitted.json)
+  list(REMOVE_ITEM parts ${fitted})
+  flopcast_embed(${target} embedded_catalog "${parts};${fitted}")
+  file(GLOB measurements CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/measurements/*.csv)
+  flopcast_embed(${target} embedded_measurements "${measurements}")
 endfunction()

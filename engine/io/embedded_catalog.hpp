@@ -10,5 +10,7 @@ struct EmbeddedFile {
 
 // The files of models/catalog, in the order in which they apply. The build writes its source.
 std::vector<EmbeddedFile> embedded_catalog();
+// Likewise those of models/measurements.
+std::vector<EmbeddedFile> embedded_measurements();
 
 }  // namespace flopcast::core

@@ -2,25 +2,80 @@
 
 #include <algorithm>
 
-namespace flopcast::core {
+#include "engine/sim/step.hpp"
+#include "engine/study/layout_search.hpp"
+#include "engine/study/training_findings.hpp"
+#include "models/fabric/topology.hpp"
 
-// A first-order estimate from sustained matrix throughput alone.
-TrainingResult study_training(const Machine& machine, const Transformer& model, const Training& training,
-                              std::uint64_t /*seed*/, Seconds input_time, const Options& /*options*/,
-                              Context& /*context*/) {
+namespace flopcast::core {
+namespace {
+
+constexpr int layouts_shown = 4;
+constexpr int scaling_steps_down = 4, scaling_steps_up = 2;
+
+std::vector<ScalingPoint> scaling_of(const LayoutSpace& space, const Layout& layout, std::uint64_t seed,
+                                     Context& context) {
+  std::vector<ScalingPoint> points;
+  Machine machine = space.machine;
+  machine.faults.clear();
+  Training training = space.training;
+  for (int doublings = -scaling_steps_down; doublings <= scaling_steps_up; ++doublings) {
+    Layout scaled = layout;
+    scaled.dp = doublings < 0 ? layout.dp >> -doublings : layout.dp << doublings;
+    if (scaled.dp == 0 || scaled.gpus() > most_gpus || !layout_problems(space.model, training, scaled).empty())
+      continue;
+    machine.gpus = training.gpus = scaled.gpus();
+    try {
+      points.push_back({scaled.gpus(), simulate_step({machine, space.model, training, scaled}, seed, {}, context).mfu});
+    } catch (const InputError&) {
+      break;  // the fabric as specified goes no larger
+    }
+  }
+  return points;
+}
+
+void choose_layout(const LayoutSpace& space, std::uint64_t seed, const Options& options, Context& context,
+                   TrainingResult& result) {
+  const std::vector<Layout> splits = space.splits();
+  if (splits.size() == 1 && space.variants(splits.front()).size() == 1) {
+    result.layout = space.variants(splits.front()).front();
+    return;
+  }
+  const std::vector<RankedLayout> best =
+      fastest_layouts(space, options.depth == Depth::figures ? 1 : layouts_shown, seed, context);
+  result.layout = best.empty() ? leanest_layout(space).layout : best.front().layout;
+  if (!best.empty()) result.runners_up.assign(best.begin() + 1, best.end());
+}
+
+TrainingResult study_connected(const LayoutSpace& space, std::uint64_t seed, Seconds input_time, const Options& options,
+                               Context& context) {
   TrainingResult result;
-  result.layout.dp = training.gpus;
-  const Flops work =
-      3 * training.tokens_per_step() * model.forward_flops_per_token(model.mean_context(training.seq_len));
-  const Seconds ideal = work / (training.gpus * machine.gpu.peak(training.precision));
-  StepResult& step = result.step;
-  step.time = step.breakdown.of(Activity::matmul) =
-      std::max(input_time, ideal / machine.gpu.architecture.kernels.matmul);
-  step.mfu = step.hfu = step.palm_mfu = ideal / step.time;
-  step.tokens_per_second = training.tokens_per_step() / step.time;
-  step.gpu_power = machine.power_cap;
-  result.memory_capacity = machine.gpu.memory;
+  choose_layout(space, seed, options, context, result);
+  const Job job = space.job(result.layout);
+  result.step = simulate_step(job, seed, {options.exact, options.depth == Depth::charts, input_time}, context);
+  for (int stage = 0; stage < job.layout.pp; ++stage) result.memory_by_stage.push_back(memory_of_stage(job, stage));
+  result.memory = std::ranges::max(result.memory_by_stage, {}, &MemoryUse::needed);
+  result.memory_capacity = space.machine.gpu.memory;
+  if (options.depth == Depth::charts) result.scaling = scaling_of(space, result.layout, seed, context);
+  assess_training(space, result);
   return result;
+}
+
+}  // namespace
+
+TrainingResult study_training(const Machine& machine, const Transformer& model, const Training& training,
+                              std::uint64_t seed, Seconds input_time, const Options& options, Context& context) {
+  try {
+    return study_connected({machine, model, training}, seed, input_time, options, context);
+  } catch (const Partitioned& partition) {
+    Machine repaired = machine;
+    repaired.faults.clear();
+    TrainingResult result = study_connected({repaired, model, training}, seed, input_time, options, context);
+    result.findings.push_back(
+        {Severity::error, "partitioned",
+         std::string("The faults stop the job: ") + partition.what() + ". The figures are for the repaired cluster."});
+    return result;
+  }
 }
 
 }  // namespace flopcast::core

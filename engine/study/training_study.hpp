@@ -10,13 +10,26 @@
 
 namespace flopcast::core {
 
+struct RankedLayout {
+  Layout layout;
+  Seconds time;
+  Bytes memory_needed;
+};
+
+struct ScalingPoint {
+  int gpus = 0;
+  double mfu = 0;
+};
+
 struct TrainingResult {
   Layout layout;
   StepResult step;
   MemoryUse memory;  // of the fullest GPU
   std::vector<MemoryUse> memory_by_stage;
   Bytes memory_capacity;
-  double time_error = 0;  // four predictions in five are within this share of the step time
+  double time_error = 0;                 // four predictions in five are within this share of the step time
+  std::vector<RankedLayout> runners_up;  // of a search, each with other degrees of parallelism
+  std::vector<ScalingPoint> scaling;     // the same layout and batch with more or less data parallelism
   Findings findings;
 
   bool fits() const { return memory.needed <= memory_capacity; }

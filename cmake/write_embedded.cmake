@@ -1,4 +1,4 @@
-# Run with -P: writes FILES into OUTPUT as the C++ source of embedded_catalog().
+# Run with -P: writes FILES into OUTPUT as the C++ source of FUNCTION.
 set(entries "")
 foreach(path IN LISTS FILES)
   file(READ ${path} text)
@@ -7,7 +7,7 @@ foreach(path IN LISTS FILES)
 endforeach()
 file(WRITE ${OUTPUT} "#include \"engine/io/embedded_catalog.hpp\"
 
-std::vector<flopcast::core::EmbeddedFile> flopcast::core::embedded_catalog() {
+std::vector<flopcast::core::EmbeddedFile> flopcast::core::${FUNCTION}() {
   return {
 ${entries}  };
 }
