@@ -95,7 +95,7 @@ class FleetSimulation {
     }
     impatient_.clear();
     UsageLog& usage = state_.outcome.usage;
-    usage.set(Use::stranded, std::min<std::int64_t>(state_.occupancy.pool().free_parts(), usage.parts(Use::waiting)));
+    usage.set(Use::stranded, std::min<std::int64_t>(state_.occupancy.room().free_parts(), usage.parts(Use::waiting)));
   }
 
   FleetState state_;

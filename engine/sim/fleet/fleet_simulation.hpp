@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/sim/context.hpp"
-#include "engine/sim/fleet/node_pool.hpp"
+#include "engine/sim/fleet/node_room.hpp"
 #include "engine/sim/fleet/usage_log.hpp"
 #include "models/fleet/workload.hpp"
 

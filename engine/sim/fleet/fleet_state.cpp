@@ -115,7 +115,7 @@ std::int64_t FleetState::settle_job(int tenancy) {
 
 void FleetState::vacate(int tenancy) {
   if (setup.on_vacate) setup.on_vacate(occupancy[tenancy], now());
-  occupancy.vacate(tenancy, now());
+  occupancy.vacate(tenancy);
 }
 
 void FleetState::evict(int tenancy, Setback cause) {

@@ -13,8 +13,9 @@ class BitSet {
  public:
   explicit BitSet(int size) : words_(ceil_div(size, 64)) {}
 
-  void insert(int i) { words_[i / 64] |= bit(i); }
-  void erase(int i) { words_[i / 64] &= ~bit(i); }
+  bool contains(unsigned i) const { return (words_[i / 64] & bit(i)) != 0; }
+  void insert(unsigned i) { words_[i / 64] |= bit(i); }
+  void erase(unsigned i) { words_[i / 64] &= ~bit(i); }
 
   // The least member from `from` on that `excluded` lacks.
   std::optional<int> first(int from = 0, const BitSet* excluded = nullptr) const {
@@ -33,7 +34,7 @@ class BitSet {
   }
 
  private:
-  static std::uint64_t bit(int i) { return std::uint64_t{1} << (i % 64); }
+  static std::uint64_t bit(unsigned i) { return std::uint64_t{1} << (i % 64); }
 
   std::vector<std::uint64_t> words_;
 };
@@ -48,7 +49,6 @@ class LevelIndex {
   }
 
   int level(int item) const { return levels_[item]; }
-  int count(int level) const { return counts_[level]; }
   const BitSet& members(int level) const { return members_[level]; }
   std::optional<int> lowest_level_from(int level) const { return occupied_.first(level); }
   int highest_level() const { return occupied_.last().value_or(0); }

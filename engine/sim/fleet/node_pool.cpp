@@ -1,81 +1,64 @@
 #include "engine/sim/fleet/node_pool.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace flopcast::core {
 
-int parts_of(double gpus) {
-  constexpr double beyond_any_cluster = 1e7;
-  return std::max(1, static_cast<int>(std::ceil(std::min(gpus, beyond_any_cluster) * parts_per_gpu - 1e-6)));
-}
-
 NodePool::NodePool(const NodeLayout& layout)
     : layout_(layout),
-      node_parts_(layout.gpus_per_node * parts_per_gpu),
-      nodes_(layout.nodes(), node_parts_),
+      room_(layout),
       blocks_(ceil_div(layout.nodes(), layout.nodes_per_block), layout.nodes_per_block) {
-  for (int node = 0; node < layout.nodes(); ++node) change(node, capacity(node));
-}
-
-int NodePool::capacity(int node) const {
-  return std::min(layout_.gpus_per_node, layout_.gpus - node * layout_.gpus_per_node) * parts_per_gpu;
-}
-
-bool NodePool::fits(int parts) const {
-  const int whole = parts / node_parts_, rest = parts % node_parts_;
-  if (idle_count() != whole) return idle_count() > whole;
-  return rest == 0 || nodes_.lowest_level_from(rest).value_or(node_parts_) < node_parts_;
+  for (int node = 0; node < layout.nodes(); ++node) {
+    block_of_.push_back(node / layout.nodes_per_block);
+    if (room_.is_idle(node)) blocks_.shift(block_of_[node], 1);
+  }
 }
 
 int NodePool::node_for_rest(int parts) const {
-  const int rest = parts % node_parts_;
-  return rest == 0 ? fresh_node : shared_node(rest, nullptr, [](int) { return true; }).value_or(fresh_node);
+  const int rest = parts % room_.node_parts();
+  return rest == 0 ? fresh_node : room_.shared_node(rest, nullptr, [](int) { return true; }).value_or(fresh_node);
 }
 
 void NodePool::place(int parts, int rest_node, std::vector<Grant>& grants) {
-  const int shared = rest_node == fresh_node ? 0 : parts % node_parts_;
+  const int node_parts = room_.node_parts(), shared = rest_node == fresh_node ? 0 : parts % node_parts;
   for (int left = parts - shared; left > 0;) {
     // The tightest block that holds all that is left, and failing that the roomiest.
-    const int level = blocks_.lowest_level_from(ceil_div(left, node_parts_)).value_or(blocks_.highest_level());
-    int node = *blocks_.members(level).first() * layout_.nodes_per_block;
-    for (int taken = 0; taken < level && left > 0; ++taken) {
-      node = *idle_nodes().first(node);
-      const int here = std::min(left, node_parts_);
-      change(node, -here);
-      grants.push_back({node, here});
-      left -= here;
+    const int wanted = ceil_div(left, node_parts);
+    const int idle = blocks_.lowest_level_from(wanted).value_or(blocks_.highest_level());
+    const int block = *blocks_.members(idle).first(), count = std::min(wanted, idle);
+    for (int taken = 0, node = block * layout_.nodes_per_block; taken < count; ++taken, left -= node_parts) {
+      node = *room_.idle_nodes().first(node);
+      room_.take(grants.emplace_back(Grant{node, std::min(left, node_parts)}));
     }
+    blocks_.shift(block, -count);
   }
-  if (shared == 0) return;
-  change(rest_node, -shared);
-  grants.push_back({rest_node, shared});
+  if (shared > 0) room_.take(grants.emplace_back(Grant{rest_node, shared}));
+}
+
+// A job's nodes come block by block, so each block is moved once.
+template <class Change>
+void NodePool::update_blocks(std::span<const Grant> grants, Change idle_change) {
+  for (auto grant = grants.begin(); grant != grants.end();) {
+    const int block = block_of_[grant->node];
+    int change = 0;
+    for (; grant != grants.end() && block_of_[grant->node] == block; ++grant) change += idle_change(*grant);
+    if (change != 0) blocks_.shift(block, change);
+  }
 }
 
 void NodePool::take(std::span<const Grant> grants) {
-  for (const Grant& grant : grants) change(grant.node, -grant.parts);
+  update_blocks(grants, [this](Grant grant) { return room_.take(grant) ? -1 : 0; });
 }
 
 void NodePool::give_back(std::span<const Grant> grants) {
-  for (const Grant& grant : grants) change(grant.node, grant.parts);
+  update_blocks(grants, [this](Grant grant) { return room_.give_back(grant) ? 1 : 0; });
 }
 
 bool NodePool::scattered(std::span<const Grant> grants) const {
-  int blocks = 0, last_block = -1;
-  for (const Grant& grant : grants) {
-    const int block = grant.node / layout_.nodes_per_block;
-    blocks += block != last_block ? 1 : 0;
-    last_block = block;
-  }
+  int blocks = 1;
+  for (std::size_t i = 1; i < grants.size(); ++i)
+    blocks += block_of_[grants[i].node] != block_of_[grants[i - 1].node] ? 1 : 0;
   return blocks > ceil_div(count_of(grants), layout_.nodes_per_block);
-}
-
-void NodePool::change(int node, int by) {
-  const bool was_idle = free_parts(node) == node_parts_;
-  nodes_.shift(node, by);
-  free_parts_ += by;
-  const bool is_idle = free_parts(node) == node_parts_;
-  if (was_idle != is_idle) blocks_.shift(node / layout_.nodes_per_block, is_idle ? 1 : -1);
 }
 
 }  // namespace flopcast::core

@@ -42,7 +42,7 @@ int Occupancy::admit(const Tenancy& request, int rest_node) {
 }
 
 int Occupancy::close_node(int node, Tenant reason, CoarseInstant now, CoarseInstant until) {
-  const int parts = now_.capacity(node);
+  const int parts = now_.layout().parts_on(node);
   const int id = open({reason, 0, parts, now, until});
   tenancies_[id].grants.push_back({node, parts});
   now_.take(tenancies_[id].grants);
@@ -50,11 +50,11 @@ int Occupancy::close_node(int node, Tenant reason, CoarseInstant now, CoarseInst
   return id;
 }
 
-void Occupancy::vacate(int id, CoarseInstant now) {
+void Occupancy::vacate(int id) {
   Tenancy& tenancy = tenancies_[id];
   now_.give_back(tenancy.grants);
   if (tenancy.expected_end > moment_) then_.give_back(tenancy.grants);
-  may_come_sooner_ |= now < tenancy.expected_end || tenancy.expected_end >= moment_;
+  if (tenancy.expected_end >= moment_) nodes_short_ = std::max(0, nodes_short_ - count_of(tenancy.grants));
   for (const Grant& grant : tenancy.grants) std::erase(on_node_[grant.node], id);
   ends_.erase(end_of_[id]);
   tenancy.tenant = Tenant::none;
@@ -71,33 +71,33 @@ bool Occupancy::look_further() {
   return true;
 }
 
-// Moves the moment to before the last expected end, if the reservation fits without it, and otherwise onto it.
-bool Occupancy::look_nearer() {
-  const auto after = ends_.upper_bound({moment_, after_every_id});
-  if (after == ends_.begin()) return false;
-  moment_ = std::prev(after)->first;
-  auto end = after;
-  while (end != ends_.begin() && std::prev(end)->first == moment_) then_.take(tenancies_[(--end)->second].grants);
-  if (then_.fits(reserved_parts_)) {
-    --moment_.ticks;
-    return true;
+// Moves the moment back over every expected end that the reservation can do without.
+void Occupancy::look_nearer() {
+  for (auto end = ends_.upper_bound({moment_, after_every_id}); end != ends_.begin(); --moment_.ticks) {
+    const auto after = end;
+    moment_ = std::prev(end)->first;
+    while (end != ends_.begin() && std::prev(end)->first == moment_) then_.take(tenancies_[(--end)->second].grants);
+    if (then_.fits(reserved_parts_)) continue;
+    nodes_short_ = nodes_lacking();
+    for (; end != after; ++end) then_.give_back(tenancies_[end->second].grants);
+    return;
   }
-  for (; end != after; ++end) then_.give_back(tenancies_[end->second].grants);
-  return false;
 }
 
+int Occupancy::nodes_lacking() const { return std::max(1, reserved_parts_ / then_.node_parts() - then_.idle_count()); }
+
 std::optional<CoarseInstant> Occupancy::reserve(int parts) {
-  may_come_sooner_ |= std::exchange(reserved_parts_, parts) != parts;
+  if (std::exchange(reserved_parts_, parts) != parts) nodes_short_ = 0;
   while (!then_.fits(parts)) {
+    nodes_short_ = nodes_lacking();
     if (!look_further()) return std::nullopt;
-    may_come_sooner_ = false;
   }
-  while (may_come_sooner_) may_come_sooner_ = look_nearer();
+  if (nodes_short_ == 0) look_nearer();
   return moment_;
 }
 
 std::optional<int> Occupancy::spot_beside_reservation(int parts) {
-  const int rest = parts % now_.node_parts();
+  const int rest = parts % then_.node_parts();
   // Nodes that are idle now are idle then too, so it does not matter which the job fills.
   const int both = reserved_parts_ + parts - rest;
   if (then_.free_parts() < reserved_parts_ + parts || !then_.fits(both)) return std::nullopt;
@@ -105,14 +105,14 @@ std::optional<int> Occupancy::spot_beside_reservation(int parts) {
 
   const auto harmless = [&](int node) {
     const Grant grant{node, rest};
-    then_.take({&grant, 1});
+    then_.take(grant);
     const bool intact = then_.fits(both);
-    then_.give_back({&grant, 1});
+    then_.give_back(grant);
     return intact;
   };
   const int best = now_.node_for_rest(parts);
-  if (harmless(best == NodePool::fresh_node ? *now_.idle_nodes().first() : best)) return best;
-  return now_.shared_node(rest, &then_.idle_nodes(), harmless);
+  if (harmless(best == NodePool::fresh_node ? *room().idle_nodes().first() : best)) return best;
+  return room().shared_node(rest, &then_.idle_nodes(), harmless);
 }
 
 }  // namespace flopcast::core

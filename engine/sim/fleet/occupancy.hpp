@@ -25,13 +25,14 @@ struct Tenancy {
 
 // Who holds the nodes now, and how they will stand at the reservation of the job that is first in line.
 //
-// That forecast is a second pool, without the tenancies expected to end by a moving moment. Moving the moment costs
-// only the tenancies that it passes, so a reservation does not get dearer as the cluster grows.
+// That forecast is the free room again, without the tenancies expected to end by a moving moment. Moving the moment
+// costs only the tenancies that it passes, so a reservation does not get dearer as the cluster grows.
 class Occupancy {
  public:
   explicit Occupancy(const NodeLayout& layout);
 
   const NodePool& pool() const { return now_; }
+  const NodeRoom& room() const { return now_.room(); }
   const Tenancy& operator[](int id) const { return tenancies_[id]; }
   const std::vector<Tenancy>& tenancies() const { return tenancies_; }
   const std::vector<int>& on_node(int node) const { return on_node_[node]; }
@@ -39,7 +40,7 @@ class Occupancy {
   // Both return the new tenancy's id. `admit` places it, and `close_node` gives it all of a node that is empty.
   int admit(const Tenancy& request, int rest_node);
   int close_node(int node, Tenant reason, CoarseInstant now, CoarseInstant until);
-  void vacate(int id, CoarseInstant now);
+  void vacate(int id);
 
   // The earliest moment at which `parts` are sure to fit, if there is one.
   std::optional<CoarseInstant> reserve(int parts);
@@ -54,12 +55,14 @@ class Occupancy {
   int open(const Tenancy& request);
   void enter(int id);
   bool look_further();
-  bool look_nearer();
+  void look_nearer();
+  int nodes_lacking() const;
 
-  NodePool now_, then_;
+  NodePool now_;
+  NodeRoom then_;
   CoarseInstant moment_;  // of `then_`
   int reserved_parts_ = 0;
-  bool may_come_sooner_ = true;
+  int nodes_short_ = 0;  // just before the moment; until so many are freed, the reservation cannot come sooner
 
   std::vector<Tenancy> tenancies_;
   std::vector<int> unused_ids_;

@@ -26,7 +26,7 @@ void Outages::fail_a_node() {
   if (std::ranges::any_of(state_.occupancy.on_node(*node), is_outage)) return;
   ++state_.outcome.node_failures;
   // The run's duration already counts this failure. All that is left to do is to swap in a spare, if there is one.
-  if (holds_a_simulated_run(*node)) node = state_.occupancy.pool().idle_nodes().first();
+  if (holds_a_simulated_run(*node)) node = state_.occupancy.room().idle_nodes().first();
   if (!node) return;
   stop_jobs_on(*node, Setback::failure);
   if (needs_repair) take_away(*node, Tenant::repair, state_.now().after(state_.setup.repair));
@@ -53,7 +53,7 @@ int Outages::parts_always_down() const {
   // The number under repair is Poisson, and seldom two standard deviations below its mean.
   const auto nodes = static_cast<std::int64_t>(std::max(0.0, std::ceil(mean - 2 * std::sqrt(mean))));
   return static_cast<int>(
-      std::min(nodes * state_.occupancy.pool().node_parts(), state_.outcome.usage.parts(Use::failed)));
+      std::min(nodes * state_.occupancy.room().node_parts(), state_.outcome.usage.parts(Use::failed)));
 }
 
 bool Outages::holds_a_simulated_run(int node) const {

@@ -25,7 +25,7 @@ bool Preemption::make_room_for(int job) {
   }
   searched += lift_from(own_group, claim);
 
-  const bool fits = state_.occupancy.pool().fits(parts);
+  const bool fits = state_.occupancy.room().fits(parts);
   for (const int tenancy : lifted_) put_back(tenancy);
   if (fits) {
     for (const int tenancy : lifted_) state_.evict(tenancy, Setback::preemption);
@@ -62,7 +62,7 @@ int Preemption::lift_from(const QuotaGroup& group, const Claim& claim) {
   for (const Evictee& evictee : group.running) {
     const bool protected_by_quota = !own && group.used <= group.quota;
     const bool protected_by_priority = evictee.priority >= claim.priority && (own || !claim.within_quota);
-    if (protected_by_quota || protected_by_priority || state_.occupancy.pool().fits(claim.parts)) break;
+    if (protected_by_quota || protected_by_priority || state_.occupancy.room().fits(claim.parts)) break;
     ++searched;
     if (yields(evictee.tenancy, claim)) clear_node(state_.occupancy[evictee.tenancy].grants.front().node, claim);
   }
@@ -71,10 +71,10 @@ int Preemption::lift_from(const QuotaGroup& group, const Claim& claim) {
 
 // Lifts jobs from a node only if that frees what the claim lacks: a whole node, or room for its remainder.
 void Preemption::clear_node(int node, const Claim& claim) {
-  const NodePool& pool = state_.occupancy.pool();
-  const bool lacks_whole = pool.idle_count() < claim.parts / pool.node_parts();
-  const int wanted = lacks_whole ? pool.node_parts() : claim.parts % pool.node_parts();
-  int within_reach = pool.free_parts(node);
+  const NodeRoom& room = state_.occupancy.room();
+  const bool lacks_whole = room.idle_count() < claim.parts / room.node_parts();
+  const int wanted = lacks_whole ? room.node_parts() : claim.parts % room.node_parts();
+  int within_reach = room.free_parts(node);
   on_node_.clear();
   for (const int tenancy : state_.occupancy.on_node(node)) {
     if (!yields(tenancy, claim)) continue;
@@ -84,7 +84,7 @@ void Preemption::clear_node(int node, const Claim& claim) {
   if (within_reach < wanted) return;
   std::ranges::sort(on_node_);
   for (const Evictee& evictee : on_node_) {
-    if (pool.free_parts(node) < wanted) lift(evictee.tenancy);
+    if (room.free_parts(node) < wanted) lift(evictee.tenancy);
   }
 }
 

@@ -5,11 +5,11 @@
 namespace flopcast::core {
 
 void Scheduler::pass() {
-  const NodePool& pool = state_.occupancy.pool();
+  const NodeRoom& room = state_.occupancy.room();
   while (const std::optional<int> head = first_in_line()) {
     const int parts = state_.parts_of_job(*head);
-    if (pool.fits(parts) || preemption_.make_room_for(*head)) {
-      state_.start(*head, pool.node_for_rest(parts));
+    if (room.fits(parts) || preemption_.make_room_for(*head)) {
+      state_.start(*head, state_.occupancy.pool().node_for_rest(parts));
       continue;
     }
     const std::optional<CoarseInstant> reservation = state_.occupancy.reserve(parts);
@@ -38,7 +38,7 @@ std::optional<int> Scheduler::first_in_line() const {
 // EASY: in turn, each job starts that fits now and either ends by the reservation or leaves it room.
 void Scheduler::backfill(CoarseInstant reservation) {
   const std::int64_t window = reservation.ticks - state_.now().ticks;
-  while (state_.occupancy.pool().free_parts() > 0) {
+  while (state_.occupancy.room().free_parts() > 0) {
     Filler best;
     for (const QuotaGroup& group : state_.groups) {
       if (group.line.first().exists()) find_filler(group, window, best);
@@ -55,10 +55,11 @@ void Scheduler::find_filler(const QuotaGroup& group, std::int64_t window, Filler
   // Within a cap, the team's own first job keeps its room, or smaller ones would starve it.
   const Turn teams_first = group.line.first();
   const int allowance = group.cap - group.used - state_.parts_of_job(teams_first.job());
+  if (allowance < 0) return;
+  const int largest_fit = state_.occupancy.room().largest_fit();
   bool room_beside_head = true;
-  for (int i = 0; i < count_of(lanes); ++i) {
+  for (int i = 0; i < count_of(lanes) && lanes[i].parts <= largest_fit; ++i) {
     const WaitingLine::Lane& lane = lanes[i];
-    if (allowance < 0 || !state_.occupancy.pool().fits(lane.parts)) return;
     const Turn first = group.line.first_in(i);
     if (first >= best.turn || (lane.parts > allowance && first != teams_first)) continue;
     const Turn short_enough = lane.first_within(window);

@@ -49,7 +49,7 @@ int Services::top_up() {
   for (int service = 0; service < count_of(holdings_); ++service) {
     Holding& holding = holdings_[service];
     while (holding.held < holding.wanted) {
-      const int room = state_.occupancy.pool().most_free_on_a_node() / parts_per_gpu * parts_per_gpu;
+      const int room = state_.occupancy.room().most_free_on_a_node() / parts_per_gpu * parts_per_gpu;
       if (room == 0 && !evict_one_job()) return opened;
       if (room == 0) continue;
       const int parts = std::min(room, holding.wanted - holding.held);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/sim/fleet/node_pool.hpp"
+#include "engine/sim/fleet/node_room.hpp"
 
 namespace flopcast::core {
 namespace {
