@@ -133,7 +133,7 @@ std::string_view format_of_column(std::string_view key, const std::vector<Value>
   }
   if (key.find("usd") != key.npos) return number_format_of(largest < 1000 ? Measure::price : Measure::usd);
   if (whole || largest >= 1000) return number_format_of(Measure::count);
-  return largest < 0.1 ? "General" : "#,##0.000";
+  return largest < 0.1 ? "General" : number_format_of(Measure::factor);
 }
 
 }  // namespace

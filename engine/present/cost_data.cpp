@@ -55,7 +55,7 @@ Value capex_data(const Ledger& book) {
 Value bill_data(const Purchase& purchase, Hosting hosting) {
   Value bill = Value::list();
   for (const PurchaseLine& line : purchase.lines) {
-    if (line.category == Spend::facility && !line.quoted && hosting != Hosting::own_facility) continue;
+    if (is_cooling_plant(line) && hosting != Hosting::own_facility) continue;
     bill.push(Value::object({{"category", name_of(line.category)},
                              {"item", line.item},
                              {"quantity", line.quantity},

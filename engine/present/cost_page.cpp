@@ -44,8 +44,7 @@ Paragraph notes_on_options(const Ledger& book) {
         fmt::format("A rented GPU does {} times a bought one's work.", rounded(book.value("rented_gpu_speed"))));
   }
   if (book.figure("spot_usd_per_gpu_hour")) {
-    notes.push_back(
-        fmt::format("On spot, preemption loses {} of the work.", percent(1 - book.value("spot_goodput"), 0)));
+    notes.push_back(fmt::format("On spot, preemption loses {} of the work.", percent(1 - book.value("spot_goodput"))));
   }
   if (book.figure("hybrid_total_usd")) {
     notes.push_back(book.has("demand_slice_1")
@@ -65,7 +64,9 @@ std::string rate_of_return(const Ledger& book, Sourcing rental) {
 
 std::string months(const Ledger& book, Sourcing rental, std::string_view result) {
   const std::optional<double> figure = book.figure(key_of(rental, result));
-  return figure ? with_commas(*figure, 1) + " months" : "none";
+  if (!figure) return "none";
+  const bool by_resale = *figure > book.value("horizon_months") - 1 && book.value("resale_usd") > 0;
+  return by_resale ? "at the resale" : with_commas(*figure, 1) + " months";
 }
 
 Table comparison_table(const CostDetail& detail) {
@@ -100,7 +101,8 @@ Figures owning_figures(const CostDetail& detail) {
            ? fmt::format("{} quoted, {} priced apart", figure("quote_total_usd"), figure("priced_apart_usd"))
            : figure("hardware_usd") + " of it hardware"},
       {"Running costs", readable((book.value("outlay_usd") * units::usd - capex) * 12 / book.value("horizon_months")),
-       "a year, for space, energy, upkeep and staff"},
+       book.value("buy_rent_usd") > 0 ? "a year, for space, energy, upkeep, staff and stopgap rent"
+                                      : "a year, for space, energy, upkeep and staff"},
       {"Resale", figure("resale_usd"), percent(book.value("resale_share_used"), 0) + " of the hardware's price"},
       {"Estimated prices", percent(book.value("estimated_share"), 0), "of capex and running costs"}};
   if (!detail.risk) return figures;

@@ -37,23 +37,24 @@ double rented_gpu_speed(const Scenario& scenario, const Report& report, Context&
 CostBasis basis_of(const Scenario& scenario, const Report& report, Context& context) {
   const Finance& finance = scenario.finance;
   const FleetResult& fleet = report.fleet;
-  const bool simulated = !fleet.demand_curve.empty();
-  CostBasis basis{.gpus = scenario.cluster.gpus,
-                  .purchase = finance.quote
-                                  ? purchase_from_quote(report.bill(), *finance.quote, finance.quote_is_complete)
-                                  : purchase_from_catalog(report.bill()),
-                  .utilization = fleet.utilization,
-                  .burst_share = fleet.burst_share,
-                  .inference_share = fleet.inference_share,
-                  .demand_curve = fleet.demand_curve,
-                  .utilization_source = {FigureKind::user, simulated ? "Simulated from the scenario's jobs" : "", ""},
-                  .busy_power = report.site.busy_it_power,
-                  .idle_power = report.site.idle_it_power,
-                  .peak_power = report.site.peak_power,
-                  .pue = report.site.pue,
-                  .storage = report.site.storage_needed,
-                  .spot_goodput = spot_goodput(scenario, report),
-                  .rented_gpu_speed = rented_gpu_speed(scenario, report, context)};
+  const char* stated = scenario.demand.utilization ? "The scenario" : "Flopcast's default";
+  CostBasis basis{
+      .gpus = scenario.cluster.gpus,
+      .purchase = finance.quote ? purchase_from_quote(report.bill(), *finance.quote, finance.quote_is_complete)
+                                : purchase_from_catalog(report.bill()),
+      .utilization = fleet.utilization,
+      .burst_share = fleet.burst_share,
+      .inference_share = fleet.inference_share,
+      .demand_curve = fleet.demand_curve,
+      .utilization_source = {FigureKind::user,
+                             fleet.demand_curve.empty() ? stated : "Simulated from the scenario's jobs", ""},
+      .busy_power = report.site.busy_it_power,
+      .idle_power = report.site.idle_it_power,
+      .peak_power = report.site.peak_power,
+      .pue = report.site.pue,
+      .storage = report.site.storage_needed,
+      .spot_goodput = spot_goodput(scenario, report),
+      .rented_gpu_speed = rented_gpu_speed(scenario, report, context)};
   if (report.run && report.run->finishes) {
     // Spot pays for its own preemptions, and no other option has any.
     basis.run = {scenario.training.gpus, report.run->p50 / report.run->preemption_slowdown, scenario.training.tokens,
@@ -83,9 +84,9 @@ std::string verdict_of(const Scenario& scenario, const CostModel& model) {
                        finance.rented_gpu ? finance.rented_gpu->name : scenario.cluster.gpu.name, caveat);
   }
   const Sourcing rival = cheapest <= Sourcing::lease ? chosen(book, "cheaper_rental") : Sourcing::buy;
-  return fmt::format("{}, {} is cheapest: {} in present cost, against {} for {}{}.", over, phrase_of(cheapest),
-                     readable(present_cost(book, cheapest)), readable(present_cost(book, rival)), phrase_of(rival),
-                     caveat);
+  return fmt::format("{}, {} is cheapest: {} in present cost, {} less than {}{}.", over, phrase_of(cheapest),
+                     readable(present_cost(book, cheapest)),
+                     readable(present_cost(book, rival) - present_cost(book, cheapest)), phrase_of(rival), caveat);
 }
 
 void check_rental_extras(const Ledger& book, Findings& findings) {

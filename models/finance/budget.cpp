@@ -53,7 +53,7 @@ void add_budget(CostModel& model) {
 void add_checks(CostModel& model) {
   constexpr double tolerance = 1e-7;
   Ledger& book = model.ledger;
-  book.begin_section("Checks");
+  book.begin_section("The inputs and the model");
   const auto check = [&](const char* label, const Formula& holds) {
     book.add({"", label, Measure::flag, Period::once, Role::check, when(holds, 1, 0)});
   };

@@ -71,7 +71,7 @@ void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& 
   Line utilization{"utilization", "Utilization", share, Period::once, Role::input};
   utilization.source = std::make_shared<const Provenance>(basis.utilization_source);
   book.give(std::move(utilization), {basis.utilization});
-  sheet.section("Main assumptions", {{"years", "Horizon", number},
+  sheet.section("Main assumptions", {{"years", "Horizon in years", number},
                                      {"discount_rate", "Discount rate", share},
                                      {"tax_rate", "Income tax rate", share},
                                      {"electricity_usd_per_kwh", "Electricity", price},

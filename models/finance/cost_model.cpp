@@ -52,11 +52,11 @@ void add_timeline(Ledger& book) {
                                 when(is_choice(book["cash_flow_timing"], CashFlowTiming::year_end),
                                      least({year * 12, greatest({last, month})}), month),
                                 Measure::count);
-  keyed_row(book, "discount", "Discount factor", power(1 + book["discount_rate"], -paid / 12), Measure::number);
+  keyed_row(book, "discount", "Discount factor", power(1 + book["discount_rate"], -paid / 12), Measure::factor);
   keyed_row(book, "cost_index", "Index of running costs", active * power(1 + book["escalation_per_year"], year - 1),
-            Measure::number);
+            Measure::factor);
   keyed_row(book, "rent_index", "Index of rental prices",
-            active * power(1 + book["rent_trend_per_year"], (month - 1) / 12), Measure::number);
+            active * power(1 + book["rent_trend_per_year"], (month - 1) / 12), Measure::factor);
 
   book.begin_section("The work, the same for every option");
   const LineId capacity = book.once("gpu_hours_per_month", "Owned GPU-hours a month",

@@ -15,7 +15,7 @@ inline constexpr int most_months = most_columns - 1;  // after month 0, when the
 inline constexpr int most_fiscal_years = most_months / 12 + 1;
 
 enum class Period { once, monthly, yearly };
-enum class Measure { number, count, share, usd, price, flag, choice };
+enum class Measure { number, factor, count, share, usd, price, flag, choice };
 enum class Role {
   input,  // the user's to change
   fixed,  // the design, and what was simulated

@@ -8,8 +8,6 @@ namespace {
 bool is_hardware(const PurchaseLine& line) {
   return line.category != Spend::facility && (line.category <= Spend::server || line.category >= Spend::discount);
 }
-// The catalog's cooling plant. A quote's is paid for wherever the cluster stands.
-bool is_plant(const PurchaseLine& line) { return line.category == Spend::facility && !line.quoted; }
 bool is_estimate(const std::shared_ptr<const Provenance>& source) {
   return source && source->kind == FigureKind::estimate;
 }
@@ -34,8 +32,9 @@ void add_capex(CostModel& model) {
   std::vector<LineId> parts = {hardware};
   const bool quoted = std::ranges::any_of(model.purchase.lines, &PurchaseLine::quoted);
   if (quoted) {
-    parts.push_back(book.once("quoted_services_usd", "Services, freight and tax in the quote",
-                              cost_of_lines(model, [](const auto& l) { return !is_hardware(l) && !is_plant(l); })));
+    parts.push_back(
+        book.once("quoted_services_usd", "Services, freight and tax in the quote",
+                  cost_of_lines(model, [](const auto& l) { return !is_hardware(l) && !is_cooling_plant(l); })));
   }
   const auto add_share = [&](Spend spend, const char* key, const char* label, const char* share) {
     const Formula unquoted = cost_of_lines(model, [](const auto& line) { return is_hardware(line) && !line.quoted; });
@@ -50,9 +49,9 @@ void add_capex(CostModel& model) {
   const LineId hosted =
       book.once("hosted_kw", "Power rented or built, kW",
                 when(known(book["contracted_kw"]), book["contracted_kw"], book["peak_kw"]), Measure::number);
-  const LineId facility =
-      book.once("facility_usd", "Own facility, with its cooling plant",
-                when(owns_facility(book), hosted * book["facility_usd_per_kw"] + cost_of_lines(model, is_plant), 0));
+  const LineId facility = book.once(
+      "facility_usd", "Own facility, with its cooling plant",
+      when(owns_facility(book), hosted * book["facility_usd_per_kw"] + cost_of_lines(model, is_cooling_plant), 0));
   const LineId capex = book.add({"capex_usd", "Capex", Measure::usd, Period::once, Role::total, equipment + facility});
   if (quoted) {
     const LineId quote =
@@ -180,7 +179,7 @@ void add_lease(CostModel& model) {
       "Cost of leasing over buying, after tax",
       paid - book["first"] * equipment - book["effective_tax_rate"] * (deducted - book["equipment_deducted"]));
   const LineId discount =
-      book.monthly("Discount factor at the cost of debt", power(1 + debt, -book["month_paid"] / 12), Measure::number);
+      book.monthly("Discount factor at the cost of debt", power(1 + debt, -book["month_paid"] / 12), Measure::factor);
   add_statement(model, Sourcing::lease, owner_flows(book, paid, deducted), {},
                 book["buy_present_cost_usd"] + sum_product(extra, discount));
 }

@@ -193,7 +193,7 @@ class QuoteReview {
       const auto covered = covered_share_.find(line.category);
       if (covered != covered_share_.end()) line.quantity *= 1 - covered->second;
       if (line.quantity <= 0) continue;
-      if (line.category != Spend::facility) {
+      if (!is_cooling_plant(line)) {
         missing.insert(line.category);
         missing_cost += line.quantity * line.unit_price;
       }

@@ -50,6 +50,9 @@ struct PurchaseLine {
   bool quoted = false;
 };
 
+// The catalog's, which only an own facility pays for. A quote's is paid for wherever the cluster stands.
+inline bool is_cooling_plant(const PurchaseLine& line) { return line.category == Spend::facility && !line.quoted; }
+
 // What an owner pays for.
 struct Purchase {
   std::vector<PurchaseLine> lines;  // the quote's first

@@ -20,9 +20,8 @@ constexpr int bill_written_column = 7;  // likewise, a quantity and then a price
 constexpr std::size_t most_scenario_lines = 100'000;
 
 Provenance source_of(const Line& line, const Value& value) {
-  if (line.source && !line.source->source.empty()) return *line.source;
-  const bool by_default = line.field != nullptr &&
-                          (line.field->default_value == value || (value.is(Value::Type::text) && line.field->optional));
+  if (line.source) return *line.source;
+  const bool by_default = line.field->default_value == value || (value.is(Value::Type::text) && line.field->optional);
   return {FigureKind::user, by_default ? "Flopcast's default" : "The scenario", ""};
 }
 
@@ -115,7 +114,7 @@ void write_bill(ModelSheets& sheets) {
         number_format_of(line.quantity == std::floor(line.quantity) ? Measure::count : Measure::number);
     const std::string_view priced = "$#,##0.00_);($#,##0.00)";
     sheet.put(row, 0, line.item);
-    sheet.put(row, 1, name_of(line.category));
+    sheet.put(row, 1, is_cooling_plant(line) ? "own facility only" : name_of(line.category));
     const bool own = line.source.kind == FigureKind::user;
     sheet.put(row, 2, line.quoted ? "quote" : own ? "scenario" : fmt::format("catalog, {}", name_of(line.source.kind)));
     sheet.put(row, ModelLayout::quantity_column, layout.value(quantity), {Look::fixed, counted});

@@ -72,18 +72,23 @@ class CellAddressing : public Addressing {
 std::string_view number_format_of(Measure measure) {
   switch (measure) {
     case Measure::number:
-      return "#,##0.00";
+      return "#,##0.00_)";
+    case Measure::factor:
+      return "0.0000_)";
     case Measure::count:
-      return "#,##0";
+      return "#,##0_)";
     case Measure::share:
-      return "0.0%";
+      return "0.0%_)";
     case Measure::usd:
       return R"($#,##0_);($#,##0);"-"_);@_))";
     case Measure::price:
-      return "$#,##0.00#_);($#,##0.00#);$0.00_);@_)";
-    default:
-      return "General";
+      return "[<1]$0.000_);$#,##0.00_)";
+    case Measure::flag:
+      return R"("TRUE";"TRUE";"FALSE")";
+    case Measure::choice:
+      break;
   }
+  return "General";
 }
 
 ModelLayout::ModelLayout(const CostModel& model, int design)

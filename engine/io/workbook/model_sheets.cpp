@@ -32,7 +32,8 @@ void set_up_periods(ModelSheets& sheets, Tab tab, LineId periods) {
               {Look::header, monthly ? R"("Month "0)" : R"("Year "0)"});
   }
   sheet.freeze(header_row + 1, first_period_column);
-  if (monthly) sheet.fit_to_pages(most_fiscal_years - 1);
+  if (tab == Tab::cash_flows) sheet.fit_to_pages(most_months / 12);
+  if (tab == Tab::workings) sheet.print_only(sheets.layout().next_row(tab), first_period_column);
 }
 
 void write_line(ModelSheets& sheets, LineId id) {

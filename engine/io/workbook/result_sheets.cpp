@@ -82,13 +82,17 @@ void write_verdict(ModelSheets& sheets, int row) {
   };
   const auto [cheapest, cheapest_now] = phrase("cheapest");
   const auto [without, without_now] = phrase("cheapest_without_resale");
+  const std::string_view unpriced = "No rental price is known.";
+  const std::string text = fmt::format(
+      R"("Over "&{}&" months, "&{}&" is cheapest. "&IF(ISNUMBER({}),"With no resale value, "&{}&" is.","{}"))",
+      layout.cell_name("horizon_months"), cheapest, layout.cell_name("buy_npv_usd"), without, unpriced);
+  const std::string second =
+      book.figure("buy_npv_usd") ? fmt::format("With no resale value, {} is.", without_now) : std::string(unpriced);
   Sheet& sheet = sheets.sheet(Tab::summary);
-  sheet.formula(row, 0,
-                fmt::format(R"("Over "&{}&" months, "&{}&" is cheapest. With no resale value, "&{}&" is.")",
-                            layout.cell_name("horizon_months"), cheapest, without),
-                fmt::format("Over {} months, {} is cheapest. With no resale value, {} is.",
-                            book.value("horizon_months"), cheapest_now, without_now),
-                {Look::lead});
+  sheet.formula(
+      row, 0, text,
+      fmt::format("Over {:.0f} months, {} is cheapest. {}", book.value("horizon_months"), cheapest_now, second),
+      {Look::lead});
   sheet.set_height(row, 26);
 }
 
@@ -181,7 +185,7 @@ void write_summary(ModelSheets& sheets, const std::string& title, const std::opt
   cursor.sheet.heading(title,
                        "Buy or rent, in US dollars. Every figure follows from the Inputs and the Bill of materials. "
                        "Spot and hybrid compete only on request.");
-  cursor.sheet.set_widths({40, 17, 17, 17, 17, 17, 17, 3, 80});
+  cursor.sheet.set_widths({40, 17, 17, 17, 17, 17, 17, 3});
   cursor.sheet.fit_to_pages(1, 1);
   write_verdict(sheets, header_row - 1);
   const auto warnings = std::ranges::count_if(findings, [](const Finding& f) { return f.severity != Severity::note; });

@@ -261,6 +261,8 @@ void Sheet::fit_to_pages(int wide, int tall) {
   worksheet_fit_to_pages(sheet_, static_cast<std::uint16_t>(wide), static_cast<std::uint16_t>(tall));
 }
 
+void Sheet::print_only(int rows, int columns) { worksheet_print_area(sheet_, 0, 0, rows - 1, narrow(columns - 1)); }
+
 void Sheet::filter(int row, int rows, int columns) {
   worksheet_autofilter(sheet_, row, 0, row + rows, narrow(columns - 1));
 }

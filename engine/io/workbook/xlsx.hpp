@@ -64,6 +64,7 @@ class Sheet {
   // These rows and columns stay in view, and are repeated on each printed page.
   void freeze(int rows, int columns);
   void fit_to_pages(int wide, int tall = 0);
+  void print_only(int rows, int columns);
   void filter(int row, int rows, int columns);
   void add_chart(int row, int column, const SheetChart& chart, int width_px, int height_px);
 
