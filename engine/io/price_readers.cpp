@@ -110,7 +110,11 @@ class QuoteReader {
     QuoteLine line{std::string(clipped(table_.text(item), longest_item)), count, each.value_or(0) * units::usd,
                    stated_category(), parts_listed(table_.text(includes))};
     if (charged && count != 0) take_amount(line, *charged * units::usd, each.has_value());
-    if (line.cost() > Usd{} && (line.category ? line.category : spend_described(line.item)) == Spend::discount) {
+    const Spend kind = (line.category ? line.category : spend_described(line.item)).value_or(Spend::other);
+    if (table_.blank(quantity) && !charged && line.cost() > Usd{} && kind <= Spend::server) {
+      return table_.refuse(quantity, "is no quantity. Give one, or 1 for a lump sum.");
+    }
+    if (line.cost() > Usd{} && kind == Spend::discount) {
       return table_.refuse(item,
                            "adds to the total. Write a discount as a negative price, or give the line a category.");
     }

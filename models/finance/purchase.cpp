@@ -78,7 +78,7 @@ class QuoteReview {
     const Tally &hosts = needed_[Spend::host], &gpus = needed_[Spend::gpu];
     const bool like_servers =
         line.quantity == hosts.quantity && line.quantity != gpus.quantity && near(line.cost(), hosts.cost + gpus.cost);
-    return like_servers && (described == Spend::other || described == Spend::gpu) ? Spend::server : described;
+    return like_servers ? Spend::server : described;
   }
 
   void keep_quoted_lines() {
@@ -136,7 +136,9 @@ class QuoteReview {
   }
 
   void check(Spend category, const Group& group) {
-    const Spend counted = category == Spend::server ? Spend::host : category;
+    const bool gpus_in_nodes = category == Spend::gpu && group.covers.contains(Spend::host) &&
+                               group.quoted.quantity != needed_[Spend::gpu].quantity;
+    const Spend counted = category == Spend::server || gpus_in_nodes ? Spend::host : category;
     Tally expected{needed_[counted].quantity, {}};
     for (const Spend part : group.covers) expected.cost += needed_[part].cost;
     // Cables, disks and the like are sold in other units than the bill counts them in, and so is a lump sum.

@@ -65,12 +65,14 @@ std::optional<Spend> spend_described(std::string_view text) {
   const std::vector<std::string> words = words_of(text);
   const auto says = [&words](const char* word) { return std::ranges::count(words, word) > 0; };
   // The thing itself comes before the detail: "GPU server with 8 NICs, 3 years' support".
-  std::vector<std::string> head = words_of(text.substr(0, text.find_first_of(",;(")));
+  std::vector<std::string> head = words_of(text.substr(0, std::min(text.find_first_of(",;(+"), text.find(" - "))));
   head.erase(std::ranges::find_if(head,
                                   [](const std::string& word) {
                                     return word == "with" || word == "w" || word == "for" || word.starts_with("incl");
                                   }),
              head.end());
+  const bool cabinet = !head.empty() && (head.back() == "rack" || head.back() == "racks") && !says("nvl72");
+  if (cabinet) return std::nullopt;
   const std::optional<Spend> found = first_match(head) ? first_match(head) : first_match(words);
   const bool network = says("switch") || says("switches") || says("network") || says("fabric");
   return found == Spend::storage && network ? Spend::storage_network : found;

@@ -61,6 +61,8 @@ TEST_CASE("a quote's words say what each line is", "[finance]") {
   CHECK(spend_described("Storage switch") == Spend::storage_network);
   CHECK(spend_described("Head node") == Spend::management);
   CHECK(spend_described("Server installation") == Spend::installation);
+  CHECK(spend_described("DGX system - 3 years of support") == Spend::server);
+  CHECK_FALSE(spend_described("Server racks"));
   CHECK_FALSE(spend_described("Blanking panels"));
 }
 
@@ -113,9 +115,9 @@ TEST_CASE("a quote is read as a vendor writes it", "[finance]") {
 }
 
 TEST_CASE("a quote that could be misread is refused, with every problem", "[finance]") {
-  const std::string message =
-      refusal_of([] { quote_of(std::string(header) + "Server,four,1000\nSwitch,2,\nDiscount,1,-5%\nRebate,1,500\n"); });
-  for (const char* part : {"quote.csv:2", "\"four\"", "is no price", "is a share", "negative price"})
+  const std::string message = refusal_of(
+      [] { quote_of(std::string(header) + "Server,four,1000\nSwitch,2,\nDiscount,1,-5%\nRebate,1,500\nNIC,n/a,9\n"); });
+  for (const char* part : {"quote.csv:2", "\"four\"", "is no price", "is a share", "negative price", "is no quantity"})
     CHECK(contains(message, part));
   CHECK(contains(refusal_of([] { quote_of(header); }), "add up to $0"));
   CHECK(contains(refusal_of([] { quote_of("item,quantity\nServer,4\n"); }), "unit price"));
