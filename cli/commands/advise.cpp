@@ -1,0 +1,29 @@
+#include "cli/design_options.hpp"
+#include "engine/present/advice_answer.hpp"
+#include "engine/study/advice.hpp"
+
+namespace flopcast::core {
+namespace {
+
+ExitStatus run(Invocation& invocation) {
+  const Scenario scenario = invocation.scenario();
+  const Answer answer = present(advise(scenario, invocation.context()));
+  save_report(invocation, answer, scenario);
+  return invocation.print(answer);
+}
+
+}  // namespace
+
+Command advise_command() {
+  return {.name = "advise",
+          .summary = "What to fix first: the obvious changes to a design, ranked by days and dollars.",
+          .details =
+              "It simulates a faster fabric, faster storage, another layout, FP8, better checkpoints and more "
+              "spares, each alone, and gives the --set that applies each.",
+          .scenarios = Times::once,
+          .options = {report_option()},
+          .examples = {"flopcast advise cluster.json"},
+          .run = run};
+}
+
+}  // namespace flopcast::core

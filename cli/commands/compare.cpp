@@ -1,0 +1,39 @@
+#include "cli/design_options.hpp"
+#include "engine/present/comparison_answer.hpp"
+#include "engine/study/comparison.hpp"
+
+namespace flopcast::core {
+namespace {
+
+ExitStatus run(Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  const std::vector<Contender> contenders = contenders_of(invocation.documents(), grid_of(arguments, most_compared));
+  const Options options{arguments.has("workbook") ? Depth::report : Depth::figures};
+  const Comparison comparison = compare(contenders, invocation.library(), options, invocation.context());
+  const Answer answer = present(comparison);
+  save_report(invocation, answer, comparison.designs.front().design->scenario);
+  std::vector<WorkbookDesign> sheets;
+  sheets.reserve(comparison.designs.size());
+  for (const auto& [label, design, cost] : comparison.designs)
+    sheets.push_back({label, &design->scenario, &design->report});
+  save_workbook(invocation, sheets);
+  return invocation.print(answer);
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {.name = "compare",
+          .summary = "Designs side by side, with what differs and what it is worth.",
+          .details =
+              "Each design gets its own best layout unless the scenario fixes one, and they are ranked on the "
+              "cost of the same work. InfiniBand against RoCE also shows RoCE tuned and untuned, and where the "
+              "answer would flip. The exit status is 3 if no design can work.",
+          .scenarios = Times::at_least_once,
+          .options = {vary_option(Times::any), report_option(), workbook_option()},
+          .examples = {"flopcast compare cluster.json --vary cluster.fabric.transport=infiniband,roce",
+                       "flopcast compare h100.json b200.json --workbook designs.xlsx"},
+          .run = run};
+}
+
+}  // namespace flopcast::core
