@@ -46,11 +46,12 @@ Page overview(const Scenario& scenario, const Report& report, const Findings& fi
 
 }  // namespace
 
-Answer blank_answer(const Scenario& scenario) {
-  Answer answer{scenario.name};
-  answer.data = Value::object({{"flopcast_version", program_version()},
-                               {"catalog_version", scenario.library->catalog.version()},
-                               {"name", scenario.name}});
+Answer blank_answer(const Scenario& scenario) { return blank_answer(scenario.name, scenario.library->catalog); }
+
+Answer blank_answer(const std::string& title, const Catalog& catalog) {
+  Answer answer{title};
+  answer.data =
+      Value::object({{"flopcast_version", program_version()}, {"catalog_version", catalog.version()}, {"name", title}});
   return answer;
 }
 

@@ -5,9 +5,11 @@ namespace flopcast::core {
 
 struct Scenario;
 struct Report;
+class Catalog;
 
 // An answer whose data names the program's version, the catalog's and the scenario.
 Answer blank_answer(const Scenario& scenario);
+Answer blank_answer(const std::string& title, const Catalog& catalog);
 // Puts findings into the answer's data, and marks it unworkable if one is an error.
 void record_findings(const Findings& findings, Answer& answer);
 

@@ -118,6 +118,7 @@ void add_memory(const TrainingResult& training, Page& page) {
     for (const MemoryUse& use : training.memory_by_stage)
       chart.series.back().points.push_back({0, use.*part.size / units::gib});
   }
+  chart.marks.push_back({0, training.memory_capacity / units::gib, "Capacity"});
   page.blocks.insert(page.blocks.end(), {table, chart});
 }
 

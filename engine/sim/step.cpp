@@ -15,7 +15,7 @@ namespace {
 
 constexpr double same_period = 2e-3;
 constexpr double most_exact_flows = 3e8;
-constexpr std::int64_t most_timeline_passes = 20'000;
+constexpr std::int64_t most_timeline_passes = 4'096;
 
 // Calls `action` with the job on the machine as it would be racked for it.
 template <class Action>
@@ -118,6 +118,21 @@ StepResult simulate_racked(const Job& job, std::uint64_t seed, const StepOptions
 
 StepResult simulate_step(const Job& job, std::uint64_t seed, const StepOptions& options, Context& context) {
   return when_racked(job, [&](const Job& racked) { return simulate_racked(racked, seed, options, context); });
+}
+
+std::vector<Seconds> link_busy_times(const Job& job, std::uint64_t seed, Context& context) {
+  return when_racked(job, [&](const Job& racked) {
+    Wiring wiring(racked, seed, false, context);
+    const StepPlan plan = plan_step(racked, wiring);
+    std::vector<Seconds> busy(wiring.topology().link_count());
+    for (int stage = 0; stage < racked.layout.pp; ++stage) {
+      for (const auto& [use, volume] : volumes_sent(plan, stage, racked.micro_batches())) {
+        for (const LinkUse& link : path_of(wiring.footprint(use.first, use.second, stage).loads, wiring.topology()))
+          busy[link.link] += volume * link.time;
+      }
+    }
+    return busy;
+  });
 }
 
 Seconds least_step_time(const Job& job, std::uint64_t seed, Context& context) {

@@ -16,6 +16,9 @@ struct StepOptions {
 // One training step. Throws Partitioned, and InputError if an exact simulation would be too large.
 StepResult simulate_step(const Job& job, std::uint64_t seed, const StepOptions& options, Context& context);
 
+// For each link, how long it spends sending in one step.
+std::vector<Seconds> link_busy_times(const Job& job, std::uint64_t seed, Context& context);
+
 // A lower bound on the step's time that routes its traffic but runs no events.
 Seconds least_step_time(const Job& job, std::uint64_t seed, Context& context);
 

@@ -227,6 +227,29 @@ StepPlan plan_step(const Job& job, Wiring& wiring) {
   return plan;
 }
 
+std::map<std::pair<Communicator, Pattern>, Bytes> volumes_sent(const StepPlan& plan, int stage, int micro_batches) {
+  std::map<std::pair<Communicator, Pattern>, Bytes> volumes;
+  const auto add = [&volumes](Communicator stream, const Transfer* transfer, double times) {
+    if (transfer != nullptr) volumes[{stream, transfer->pattern}] += times * transfer->volume;
+  };
+  const auto run = [&add](const Program& program, double times) {
+    for (const Instruction& instruction : program.instructions()) add(instruction.stream, instruction.transfer, times);
+  };
+  const StagePrograms& programs = plan.stages[stage];
+  run(programs.prologue, 1);
+  run(programs.epilogue, 1);
+  for (const ChunkPrograms& chunk : programs.chunks) {
+    run(chunk.forward, micro_batches);
+    run(chunk.backward, micro_batches - 1);
+    run(chunk.last_backward, 1);
+  }
+  const double chunks = count_of(programs.chunks);
+  add(Communicator::pp_forward, plan.activations,
+      micro_batches * (stage + 1 == count_of(plan.stages) ? chunks - 1 : chunks));
+  add(Communicator::pp_backward, plan.gradients, micro_batches * (stage == 0 ? chunks - 1 : chunks));
+  return volumes;
+}
+
 // A stage cannot start before the first micro batch reaches it, and its last backward pass must still go down the line.
 Seconds least_step_time(const StepPlan& plan, int micro_batches) {
   Seconds least, lead;

@@ -80,7 +80,8 @@ const Transfer* Wiring::transfer(Communicator communicator, Collective collectiv
   const auto [known, added] = transfers_.try_emplace({communicator, collective, size, pieces});
   Transfer& result = known->second;
   if (!added) return &result;
-  const Call call{collective, size / pieces, Algorithm::automatic, is_pipeline(communicator)};
+  const Call call{collective, size / pieces, Algorithm::automatic, is_pipeline(communicator),
+                  job_.stack().network_efficiency};
   result =
       *tune(call, job_.machine, shape(communicator), [&](Pattern pattern) { return outline(communicator, pattern); });
   result.latency *= pieces;

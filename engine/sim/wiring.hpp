@@ -47,7 +47,6 @@ class Wiring {
 
   // For the transfers asked for so far.
   Cast cast();
-  // The bytes on each link in one step are the sum over these, by stage, times the volume sent.
   const Footprint& footprint(Communicator communicator, Pattern pattern, int stage);
   const Topology& topology() const { return *topology_; }
 

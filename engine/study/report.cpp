@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/study/fabric_study.hpp"
 #include "models/scenario.hpp"
 
 namespace flopcast::core {
@@ -13,7 +14,7 @@ Bill Report::bill() const {
 }
 
 Findings Report::findings() const {
-  Findings all;
+  Findings all = fabric_findings;
   const auto add = [&all](const Findings& some) { all.insert(all.end(), some.begin(), some.end()); };
   if (training) add(training->findings);
   if (run) add(run->findings);
@@ -24,21 +25,35 @@ Findings Report::findings() const {
   return all;
 }
 
+Report simulate_after(const Scenario& scenario, std::optional<TrainingResult> training, const Options& options,
+                      Context& context) {
+  Report report{.servers = server_bill(scenario.cluster),
+                .fabric = summarize_fabric(scenario.cluster, needs_storage_network(scenario)),
+                .training = std::move(training)};
+  if (report.training) {
+    report.run = study_run(scenario, report, options, context);
+  } else {
+    report.fabric_findings = fault_findings(scenario.cluster, context);
+  }
+  report.site = study_site(scenario, report);
+  report.fleet = study_fleet(scenario, report, options, context);
+  report.cost = study_cost(scenario, report, options, context);
+  price_fleet(scenario, report, options, context);
+  if (options.depth == Depth::charts) {
+    report.fabric_detail = std::make_shared<FabricDetail>(
+        study_fabric_detail(scenario, report.training ? &*report.training : nullptr, context));
+  }
+  return report;
+}
+
 Report simulate(const Scenario& scenario, const Options& options, Context& context) {
   try {
-    Report report;
-    report.servers = server_bill(scenario.cluster);
-    report.fabric = summarize_fabric(scenario.cluster, needs_storage_network(scenario));
+    std::optional<TrainingResult> training;
     if (scenario.model) {
-      report.training = study_training(scenario.cluster, *scenario.model, scenario.training, scenario.seed,
-                                       input_time_per_step(scenario), options, context);
-      report.run = study_run(scenario, report, options, context);
+      training = study_training(scenario.cluster, *scenario.model, scenario.training, scenario.seed,
+                                input_time_per_step(scenario), options, context);
     }
-    report.site = study_site(scenario, report);
-    report.fleet = study_fleet(scenario, report, options, context);
-    report.cost = study_cost(scenario, report, options, context);
-    price_fleet(scenario, report, options, context);
-    return report;
+    return simulate_after(scenario, std::move(training), options, context);
   } catch (const InputError& error) {
     throw scenario.document.located(error);
   }

@@ -16,6 +16,7 @@ struct FabricDetail;
 struct Report {
   Bill servers;
   FabricSummary fabric;
+  Findings fabric_findings;
   std::shared_ptr<const FabricDetail> fabric_detail;  // at the depth of charts
   std::optional<TrainingResult> training;             // with a model
   std::optional<RunResult> run;                       // likewise
@@ -29,5 +30,8 @@ struct Report {
 
 // Everything that the scenario describes. Throws InputError and Cancelled.
 Report simulate(const Scenario& scenario, const Options& options, Context& context);
+// The same from a step that is already known.
+Report simulate_after(const Scenario& scenario, std::optional<TrainingResult> training, const Options& options,
+                      Context& context);
 
 }  // namespace flopcast::core

@@ -14,9 +14,13 @@ constexpr int pipeline_slices = 4;
 // NCCL shares this many send and receive channels among a communicator's ranks, and gives one peer at most four.
 constexpr unsigned peer_channel_budget = 128, most_peer_channels = 4;
 
+bool is_peer_to_peer(Collective collective) {
+  return collective == Collective::all_to_all || collective == Collective::send_recv;
+}
+
 bool allowed(Algorithm algorithm, const Call& call, const Machine& machine, const Outline& shape) {
   const bool reduces = call.collective == Collective::all_reduce;
-  const bool peer_to_peer = call.collective == Collective::all_to_all || call.collective == Collective::send_recv;
+  const bool peer_to_peer = is_peer_to_peer(call.collective);
   const bool nvls =
       machine.gpu.architecture.nvls_efficiency > 0 && machine.gpu.scale_up == ScaleUp::switched && shape.per_domain > 2;
   switch (algorithm) {
@@ -67,7 +71,7 @@ class Candidate {
     scale_up_ = gpu_.link_efficiency * (protocol == Protocol::ll      ? gpu_.ll_efficiency
                                         : protocol == Protocol::ll128 ? gpu_.ll128_efficiency
                                                                       : 1);
-    network_ = net_.goodput * payload;
+    network_ = net_.goodput * payload * call.network_efficiency;
   }
 
   Transfer transfer() {
@@ -183,8 +187,9 @@ class Candidate {
 std::optional<Transfer> tune(const Call& call, const Machine& machine, const Outline& shape,
                              const OutlineOf& outline_of) {
   if (shape.ranks == 1) return Transfer{};
-  const Algorithm wanted =
-      call.algorithm == Algorithm::nvls && shape.domains > 1 ? Algorithm::nvls_tree : call.algorithm;
+  Algorithm wanted = call.algorithm == Algorithm::nvls && shape.domains > 1 ? Algorithm::nvls_tree : call.algorithm;
+  // NCCL ignores a forced algorithm for sends and receives.
+  if (is_peer_to_peer(call.collective)) wanted = Algorithm::direct;
   std::optional<Transfer> best;
   for (const Algorithm algorithm : {Algorithm::ring, Algorithm::tree, Algorithm::nvls, Algorithm::nvls_tree,
                                     Algorithm::in_network, Algorithm::direct}) {

@@ -24,7 +24,8 @@ struct Call {
   Collective collective = Collective::all_reduce;
   Bytes size;  // as nccl-tests counts it
   Algorithm algorithm = Algorithm::automatic;
-  bool one_way = false;  // a send_recv from the first of two ranks only
+  bool one_way = false;           // a send_recv from the first of two ranks only
+  double network_efficiency = 1;  // what the caller's software reaches of a benchmark's rate between nodes
 };
 
 using OutlineOf = std::function<Outline(Pattern)>;

@@ -52,6 +52,9 @@ const Record& Stack::record() {
           .field("interference", &S::interference, "The same for other overlapped traffic.", share)
           .field("ep_overlap", &S::ep_overlap, "Share of an MoE layer's expert products that can hide its all_to_all.",
                  share)
+          .field("network_efficiency", &S::network_efficiency,
+                 "Share of nccl-tests' rate between nodes that the stack's own NCCL set-up reaches in training.",
+                 {.min = 0.01, .max = 1})
           .field("deduplicates_dispatch", &S::deduplicates_dispatch,
                  "A token crosses the network once for each domain that it visits, as with DeepEP.")
           .field("bucket_mib", &S::bucket, "Gradients and weights travel in calls of this size.",

@@ -24,6 +24,7 @@ struct Stack : Part {
   int tp_overlap_since = 2100;
   bool tp_backward_overlap = false, pipeline_overlap = false, gradient_overlap = true, weight_overlap = false;
   double tp_interference = 0.3, interference = 0.15, ep_overlap = 0;
+  double network_efficiency = 1;
   bool deduplicates_dispatch = false;
   Bytes bucket = 80 * units::mib, bucket_per_rank;
   bool scatters_gradients = true;

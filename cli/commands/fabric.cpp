@@ -1,0 +1,44 @@
+#include "cli/command.hpp"
+#include "engine/io/fabric_exports.hpp"
+#include "engine/present/fabric_page.hpp"
+#include "engine/study/fabric_study.hpp"
+#include "engine/study/site_study.hpp"
+#include "models/scenario.hpp"
+
+namespace flopcast::core {
+namespace {
+
+void export_fabric(const Machine& machine, Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  const Topology topology(machine);
+  if (arguments.has("slurm")) invocation.save("slurm", slurm_topology(topology));
+  if (!arguments.has("cables") && !arguments.has("graphml") && !arguments.has("dot")) return;
+  const CablePlan plan = cable_plan(machine, topology);
+  if (arguments.has("cables")) invocation.save("cables", cable_list_csv(machine, plan));
+  if (arguments.has("graphml")) invocation.save("graphml", graphml(machine, plan));
+  if (arguments.has("dot")) invocation.save("dot", graphviz_dot(plan));
+}
+
+ExitStatus run(Invocation& invocation) {
+  const Scenario scenario = invocation.scenario();
+  const FabricSummary fabric = summarize_fabric(scenario.cluster, needs_storage_network(scenario));
+  export_fabric(scenario.cluster, invocation);
+  return invocation.print(fabric_answer(scenario, fabric, fault_findings(scenario.cluster, invocation.context())));
+}
+
+}  // namespace
+
+Command fabric_command() {
+  return {.name = "fabric",
+          .summary = "Switches, cables, optics, bisection and cost, with exports for the installers.",
+          .details = "The storage and management networks are counted apart, and are not in the exports.",
+          .scenarios = Times::once,
+          .options = {{"cables", "FILE", "Write the port-to-port cable list, as CSV."},
+                      {"graphml", "FILE", "Write the graph as GraphML."},
+                      {"dot", "FILE", "Write it for Graphviz."},
+                      {"slurm", "FILE", "Write Slurm's topology.conf."}},
+          .examples = {"flopcast fabric cluster.json --cables cables.csv --slurm topology.conf"},
+          .run = run};
+}
+
+}  // namespace flopcast::core

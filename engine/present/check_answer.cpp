@@ -1,0 +1,101 @@
+#include "engine/present/check_answer.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "engine/present/collective_answer.hpp"
+#include "engine/present/report_answer.hpp"
+#include "models/base/format.hpp"
+
+namespace flopcast::core {
+namespace {
+
+std::string title_of(const CheckedTest& test) {
+  return fmt::format("{} on {} GPUs in {} node{}", name_of(test.collective), test.ranks, test.nodes,
+                     test.nodes == 1 ? "" : "s");
+}
+
+void add_test(const CheckedTest& test, Page& page, Value& rows) {
+  Table table{title_of(test),
+              {{"Size"},
+               {"Measured (us)"},
+               {"Predicted (us)"},
+               {"Measured busbw (GB/s)"},
+               {"Predicted busbw (GB/s)"},
+               {"Share"}}};
+  Chart chart = bus_bandwidth_chart(title_of(test));
+  chart.series = {{"Measured"}, {"Predicted"}};
+  for (const CheckedPoint& point : test.points) {
+    table.rows.push_back(
+        {readable(point.size), with_commas(point.measured / units::microsecond, 1),
+         with_commas(point.predicted / units::microsecond, 1), with_commas(point.measured_bus / units::gb_s, 2),
+         with_commas(point.predicted_bus / units::gb_s, 2), percent(point.predicted / point.measured, 0)});
+    chart.series[0].points.push_back({point.size / units::byte, point.measured_bus / units::gb_s});
+    chart.series[1].points.push_back({point.size / units::byte, point.predicted_bus / units::gb_s});
+    rows.push(Value::object({{"op", name_of(test.collective)},
+                             {"ranks", test.ranks},
+                             {"bytes", point.size / units::byte},
+                             {"measured_time_us", point.measured / units::microsecond},
+                             {"predicted_time_us", point.predicted / units::microsecond},
+                             {"measured_busbw_gb_s", point.measured_bus / units::gb_s},
+                             {"predicted_busbw_gb_s", point.predicted_bus / units::gb_s}}));
+  }
+  page.blocks.insert(page.blocks.end(), {chart, table});
+}
+
+void add_tests(const CheckResult& result, Answer& answer) {
+  const CheckedTest& worst = *std::ranges::min_element(result.tests, {}, &CheckedTest::share);
+  Page page{
+      "Overview",
+      {Paragraph{fmt::format("{} {}{} reaches {} of the predicted rate.",
+                             answer.workable ? "The cluster passes." : "The cluster fails.",
+                             result.tests.size() > 1 ? "At worst, " : "The ", title_of(worst), percent(worst.share, 0)),
+                 true}}};
+  if (!result.findings.empty()) page.blocks.emplace_back(result.findings);
+  Value rows = Value::list();
+  for (const CheckedTest& test : result.tests) add_test(test, page, rows);
+  answer.pages.push_back(std::move(page));
+  answer.data.set("passed", answer.workable);
+  answer.data.set("tests", Value::list_of(result.tests, [](const CheckedTest& test) {
+                    return Value::object({{"op", name_of(test.collective)},
+                                          {"ranks", test.ranks},
+                                          {"nodes", test.nodes},
+                                          {"share_of_predicted", test.share}});
+                  }));
+  answer.data.set(answer.rows_key = "rows", std::move(rows));
+}
+
+void add_acceptance_tests(const CheckResult& result, Answer& answer) {
+  Table table{"Bus bandwidth at 8 GiB", {{"Tests", false}, {"Command", false}, {"Expect"}, {"Fail below"}}};
+  for (const AcceptanceTest& test : result.to_run)
+    table.rows.push_back(
+        {test.purpose, test.command, readable(test.expected), readable(least_healthy_share * test.expected)});
+  answer.pages.push_back(
+      {"Overview",
+       {Paragraph{result.to_run.empty() ? "One GPU has no collectives to test."
+                                        : "Run these with NCCL_DEBUG=INFO, and give each log to check.",
+                  true}}});
+  if (!result.to_run.empty()) answer.pages.back().blocks.emplace_back(std::move(table));
+  answer.data.set(answer.rows_key = "acceptance_tests", Value::list_of(result.to_run, [](const AcceptanceTest& test) {
+                    return Value::object({{"purpose", test.purpose},
+                                          {"command", test.command},
+                                          {"ranks", test.ranks},
+                                          {"expected_busbw_gb_s", test.expected / units::gb_s},
+                                          {"least_busbw_gb_s", least_healthy_share * test.expected / units::gb_s}});
+                  }));
+}
+
+}  // namespace
+
+Answer check_answer(const Scenario& scenario, const CheckResult& result) {
+  Answer answer = blank_answer(scenario);
+  record_findings(result.findings, answer);
+  if (result.tests.empty()) {
+    add_acceptance_tests(result, answer);
+  } else {
+    add_tests(result, answer);
+  }
+  return answer;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,9 @@
+#pragma once
+#include "engine/present/page.hpp"
+#include "engine/study/check.hpp"
+
+namespace flopcast::core {
+
+Answer check_answer(const Scenario& scenario, const CheckResult& result);
+
+}  // namespace flopcast::core

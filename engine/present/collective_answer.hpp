@@ -1,0 +1,13 @@
+#pragma once
+#include "engine/present/page.hpp"
+#include "engine/study/collective_study.hpp"
+
+namespace flopcast::core {
+
+Answer collective_answer(const Scenario& scenario, const CollectiveResult& result);
+
+// Axes for bus bandwidth against message size, and a result's line on them.
+Chart bus_bandwidth_chart(std::string title);
+Series bus_bandwidth_series(std::string name, const CollectiveResult& result);
+
+}  // namespace flopcast::core
