@@ -5,7 +5,7 @@
 #include "engine/present/fleet_charts.hpp"
 #include "engine/present/fleet_data.hpp"
 #include "engine/present/report_sections.hpp"
-#include "engine/study/fleet_sizes.hpp"
+#include "engine/study/fleet_detail.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
 #include "models/scenario.hpp"
@@ -149,9 +149,9 @@ Page simulated_page(const Scenario& scenario, const FleetDetail& fleet) {
   if (!fleet.sizes.empty()) {
     page.blocks.emplace_back(sizes_table(scenario, fleet));
     for (Chart& chart : size_charts(fleet)) page.blocks.emplace_back(std::move(chart));
-  } else if (fleet.jobs.submitted > most_jobs_for_default_sizes) {
+  } else if (fleet.long_to_simulate) {
     page.blocks.emplace_back(
-        Paragraph{"With so many jobs, other sizes are tried only if demand.cluster_sizes lists them."});
+        Paragraph{"This simulation is long, so other sizes are tried only if demand.cluster_sizes lists them."});
   }
   return page;
 }

@@ -51,6 +51,7 @@ struct FleetSummary {
   int gpus = 0;
   Seconds span;
   bool cut_short = false;
+  bool long_to_simulate = false;  // other sizes are then tried only on request
 
   JobCounts jobs;
   Seconds asked;  // by all the jobs, whatever became of them

@@ -37,9 +37,10 @@ void note_trace(const JobTrace& trace, Findings& findings) {
 
 void note_too_large(const Scenario& scenario, const FleetSummary& fleet, Findings& findings) {
   if (fleet.jobs.too_large == 0) return;
-  const std::string obstacle = fleet.largest_job > fleet.gpus
-                                   ? fmt::format("the cluster has {}", with_commas(fleet.gpus))
-                                   : "services, quotas or nodes under repair leave less";
+  const std::string obstacle =
+      fleet.largest_job > fleet.gpus
+          ? fmt::format("the cluster has {}", with_commas(fleet.gpus))
+          : "less is left by services, quotas or nodes under repair with no reliability.spare_nodes";
   const bool nothing_runs = fleet.jobs.too_large == fleet.jobs.submitted && scenario.demand.services.empty();
   findings.push_back({nothing_runs ? Severity::error : Severity::warning, "job_too_large",
                       fmt::format("{} ({}) can never start, being too large: the largest job asks for {} GPUs, and {}. "
@@ -76,7 +77,7 @@ void note_load(const Scenario& scenario, const FleetSummary& fleet, Findings& fi
                         fmt::format("One job in twenty waits over {}, against a target of {}. Add GPUs, or set "
                                     "demand.burst_after_hours.",
                                     readable(fleet.waits.p95), readable(target))});
-  } else if (fleet.utilization() < low_utilization && fleet.jobs.too_large == 0) {
+  } else if (fleet.utilization() < low_utilization && fleet.jobs.too_large == 0 && fleet.cloud == Seconds{}) {
     findings.push_back({Severity::note, "low_utilization",
                         fmt::format("The work keeps {} of {} GPUs busy on average. A smaller cluster may do.",
                                     rounded(fleet.utilization() * fleet.gpus), with_commas(fleet.gpus))});

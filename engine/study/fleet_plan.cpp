@@ -8,6 +8,7 @@
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
+#include "models/fabric/switch_network.hpp"
 #include "models/fleet/job_stream.hpp"
 #include "models/schema/field.hpp"
 
@@ -17,10 +18,10 @@ namespace {
 // A job is fastest within one scale-up domain, and where that is a node, under the same leaf switches.
 int nodes_per_block(const Machine& machine) {
   if (machine.scale_up_domain > machine.gpus_per_node) return machine.scale_up_domain / machine.gpus_per_node;
-  const FabricSpec& fabric = machine.fabric;
-  const double ratio = fabric.oversubscription_at(0);
-  const auto downlinks = static_cast<int>(fabric.switch_ports * ratio / (ratio + 1));
-  return std::max(1, fabric.rail_optimized ? downlinks : downlinks / fabric.nics_per_node);
+  const auto switches = machine.fabric.topology == Shape::dragonfly ? make_dragonfly(machine) : make_fat_tree(machine);
+  int nodes = 1;
+  while (nodes < machine.nodes() && switches->leaf_of(nodes, 0) == switches->leaf_of(0, 0)) ++nodes;
+  return nodes;
 }
 
 // A history's durations already hold the failures that it met, so a replay adds none unless it is asked to.
@@ -39,6 +40,7 @@ FleetSetup setup_of(const Scenario& scenario) {
           .burst_after = demand.burst_after,
           .node_failure_rate = wants_failures(scenario) ? reliability.node_failure_rate() : Frequency{},
           .repaired_share = reliability.hardware_share,
+          .spare_nodes = reliability.spare_nodes.value_or(0),
           .repair = reliability.repair,
           .restart = reliability.detection + reliability.restart,
           .checkpoint_interval = demand.checkpoint_interval,

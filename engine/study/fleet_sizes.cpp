@@ -15,7 +15,7 @@ namespace {
 // About the mean demand, which is where waits turn. None is too small for a job that has nowhere else to go.
 std::vector<int> default_sizes(const Scenario& scenario, const FleetSummary& fleet) {
   const Demand& demand = scenario.demand;
-  if (fleet.jobs.submitted > most_jobs_for_default_sizes || fleet.cut_short || fleet.span == Seconds{}) return {};
+  if (fleet.long_to_simulate || fleet.span == Seconds{}) return {};
   // A replay that outlasts its submissions because of the queue would understate its own demand.
   Seconds span = fleet.span;
   if (demand.trace) span = std::min(span, std::max(span - fleet.waits.longest, demand.trace->jobs.back().submit));

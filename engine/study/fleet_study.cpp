@@ -18,10 +18,11 @@ UsefulWork useful_work(const Scenario& scenario, const FleetSummary& fleet, Cont
           fleet.simulated_useful * gpu.peak(scenario.training.precision) + unmodelled * gpu.peak_bf16};
 }
 
-std::optional<int> knee_of(const std::vector<SizePoint>& sizes, Seconds target_wait) {
-  const auto enough = std::ranges::find_if(
-      sizes, [&](const SizePoint& size) { return size.too_large == 0 && size.waits.p95 <= target_wait; });
-  return enough == sizes.end() ? std::nullopt : std::optional(enough->gpus);
+std::optional<int> knee_of(const FleetDetail& fleet, Seconds target_wait) {
+  const auto enough = std::ranges::find_if(fleet.sizes, [&](const SizePoint& size) {
+    return size.too_large == 0 && size.gpus >= fleet.service_peak && size.waits.p95 <= target_wait;
+  });
+  return enough == fleet.sizes.end() ? std::nullopt : std::optional(enough->gpus);
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ void price_fleet(const Scenario& scenario, Report& report, const Options& option
   for (const TeamUse& team : detail.teams) detail.team_costs.push_back(team.share * report.cost.present_cost_of_owning);
   detail.sizes = study_sizes(scenario, report, context);
   // With bursting, waits are short at any size.
-  if (!scenario.demand.burst_after) detail.knee_gpus = knee_of(detail.sizes, scenario.demand.target_wait);
+  if (!scenario.demand.burst_after) detail.knee_gpus = knee_of(detail, scenario.demand.target_wait);
   report.fleet.detail = std::make_shared<const FleetDetail>(std::move(detail));
 }
 

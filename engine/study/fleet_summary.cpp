@@ -11,6 +11,7 @@ namespace {
 constexpr int history_points = 160;
 constexpr int curve_points = 200, moments_per_curve_point = 120;
 constexpr int size_bands = 9;
+constexpr int many_jobs = 250'000, many_disturbances = 500'000;
 
 // Interpolated between the two nearest, as spreadsheets do. Reorders `values`.
 Seconds percentile(std::vector<Seconds>& values, double share) {
@@ -153,6 +154,7 @@ FleetSummary summarize_fleet(const Workload& workload, const FleetOutcome& outco
   const UsageLog& usage = outcome.usage;
   FleetSummary summary{.gpus = gpus, .span = usage.span(), .cut_short = outcome.cut_short};
   count_jobs(workload, outcome, summary);
+  summary.long_to_simulate = summary.jobs.submitted > many_jobs || outcome.disturbances > many_disturbances;
   summary.waits = waits_by(workload, outcome, 1, [](const Job&) { return 0; }).front();
   summary.waits_by_size = waits_by_size(workload, outcome);
   summary.teams = team_uses(workload, outcome);

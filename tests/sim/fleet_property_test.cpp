@@ -191,10 +191,11 @@ TEST_CASE("The time that jobs hold, less what they lose, is the work that they c
 }
 
 TEST_CASE("Nodes are down for the share of the time that failures and repairs imply", "[fleet]") {
-  const FleetSetup setup{
-      .layout = {8192, 8}, .node_failure_rate = 0.01 / day, .repaired_share = 0.5, .repair = 4 * day};
+  FleetSetup setup{.layout = {8192, 8}, .node_failure_rate = 0.01 / day, .repaired_share = 0.5, .repair = 4 * day};
   const FleetOutcome outcome = simulate_fleet(setup, {.horizon = 3 * year}, Context());
   CHECK(outcome.usage.gpu_time(Use::failed) / (8192 * 3 * year) == Approx(0.02 / 1.02).epsilon(0.05));
+  setup.spare_nodes = 60;  // about 20 are under repair at a time
+  CHECK(simulate_fleet(setup, {.horizon = 3 * year}, Context()).usage.gpu_time(Use::failed) == Seconds{});
 }
 
 TEST_CASE("A cancelled context stops the fleet", "[fleet]") {

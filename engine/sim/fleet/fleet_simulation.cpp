@@ -28,9 +28,9 @@ class FleetSimulation {
       const CoarseInstant next = std::min(state_.events.next_time(), end);
       state_.outcome.usage.advance_to(next);
       state_.events.advance_to(next);
-      if (next == end || disturbances_ > allowance()) break;
+      if (next == end || exhausted()) break;
       // Everything that happens in one instant is known before the scheduler acts on it.
-      while (state_.events.next_time() == next && disturbances_ <= allowance()) handle(state_.events.pop());
+      while (state_.events.next_time() == next && !exhausted()) handle(state_.events.pop());
       dispatch();
     }
     state_.outcome.cut_short = horizon ? state_.now() < end : !state_.all_done();
@@ -39,10 +39,9 @@ class FleetSimulation {
   }
 
  private:
-  // Stopped jobs count too, beyond a few stops a job.
-  std::int64_t allowance() const {
-    const auto& setbacks = state_.outcome.setbacks;
-    return most_disturbances + 4 * std::ssize(state_.workload.jobs) - setbacks[0] - setbacks[1] - setbacks[2];
+  // Each job may be stopped a few times on top of the limit.
+  bool exhausted() const {
+    return state_.outcome.disturbances > most_disturbances + 8 * std::ssize(state_.workload.jobs);
   }
 
   void handle(const FleetEvent& event) {
@@ -57,13 +56,12 @@ class FleetSimulation {
       case FleetEvent::Kind::cloud_job_ends:
         return state_.end_cloud_job(event.subject);
       case FleetEvent::Kind::failure:
-        ++disturbances_;
         return outages_.fail_a_node();
       case FleetEvent::Kind::maintenance:
-        disturbances_ += outages_.open_window(event.subject);
-        return;
+        return outages_.open_window(event.subject);
+      case FleetEvent::Kind::spare_returns:
+        return outages_.return_spare();
       case FleetEvent::Kind::service_hour:
-        disturbances_ += count_of(state_.workload.services);
         return services_.next_hour();
     }
   }
@@ -86,7 +84,7 @@ class FleetSimulation {
 
   // Services come first, then the queue. A job goes to the cloud only if it cannot start at its last moment.
   void dispatch() {
-    disturbances_ += services_.top_up();
+    services_.top_up();
     scheduler_.pass();
     for (const int job : impatient_) {
       if (state_.outcome.jobs[job].fate != Fate::waiting || state_.has_started(job)) continue;
@@ -103,7 +101,6 @@ class FleetSimulation {
   Outages outages_;
   Scheduler scheduler_;
   std::vector<int> impatient_;  // jobs whose wait runs out in this instant
-  std::int64_t disturbances_ = 0;
 };
 
 }  // namespace

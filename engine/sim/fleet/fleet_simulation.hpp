@@ -22,6 +22,7 @@ struct FleetSetup {
   std::optional<Seconds> burst_after;
   Frequency node_failure_rate;
   double repaired_share = 1;  // of failures; the others only stop the node's jobs
+  int spare_nodes = 0;        // beyond the layout; each stands in for one node under repair
   Seconds repair, restart;
   Seconds checkpoint_interval = units::hour;
   std::vector<Maintenance> maintenance;
@@ -57,7 +58,9 @@ struct FleetOutcome {
   std::array<int, setback_count> setbacks{};
   int node_failures = 0;
   int multi_node_starts = 0, scattered_starts = 0;
-  bool cut_short = false;  // by the limit on failures, repairs and changes of service
+  // Failures, stops of jobs and changes of service, weighted by size: the work of simulating more than the jobs.
+  std::int64_t disturbances = 0;
+  bool cut_short = false;  // by the limit on those
 };
 
 // Jobs arrive, queue, start and end. Throws Cancelled.

@@ -5,6 +5,8 @@
 namespace flopcast::core {
 namespace {
 
+constexpr int nodes_per_disturbance = 32;  // moving so many costs about as much as an event
+
 std::int64_t ticks_in(Seconds time) { return CoarseInstant{}.after(time).ticks; }
 
 Seconds gpu_time(int parts, std::int64_t ticks) { return CoarseInstant{ticks}.since_start() * parts / parts_per_gpu; }
@@ -120,6 +122,7 @@ void FleetState::vacate(int tenancy) {
 
 void FleetState::evict(int tenancy, Setback cause) {
   const int job = occupancy[tenancy].owner, parts = occupancy[tenancy].parts;
+  outcome.disturbances += 1 + count_of(occupancy[tenancy].grants) / nodes_per_disturbance;
   const std::int64_t worked = settle_job(tenancy);
   Progress& progress = progress_[job];
   // Maintenance is announced, so jobs save first. A job whose end falls on this very tick has nothing to lose.
@@ -156,12 +159,14 @@ void FleetState::turn_away(int job) {
 }
 
 int FleetState::hold_for_service(int service, int parts) {
+  ++outcome.disturbances;
   outcome.usage.change(Use::services, parts);
   return occupancy.admit({Tenant::service, service, parts, now(), CoarseInstant::never()},
                          occupancy.pool().node_for_rest(parts));
 }
 
 void FleetState::close_node(int node, Tenant reason, CoarseInstant until) {
+  ++outcome.disturbances;
   const int id = occupancy.close_node(node, reason, now(), until);
   outcome.usage.change(use_of(reason), occupancy[id].parts);
   events.schedule(until, {FleetEvent::Kind::tenancy_ends, id, occupancy[id].generation});

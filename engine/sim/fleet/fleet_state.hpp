@@ -10,7 +10,16 @@
 namespace flopcast::core {
 
 struct FleetEvent {
-  enum class Kind { arrival, patience_ends, tenancy_ends, cloud_job_ends, failure, maintenance, service_hour };
+  enum class Kind {
+    arrival,
+    patience_ends,
+    tenancy_ends,
+    cloud_job_ends,
+    failure,
+    spare_returns,
+    maintenance,
+    service_hour
+  };
   Kind kind = Kind::arrival;
   int subject = 0;  // a job, a tenancy or a maintenance window
   int generation = 0;

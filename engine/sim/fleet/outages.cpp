@@ -22,17 +22,24 @@ void Outages::fail_a_node() {
   std::optional<int> node = random_.below(state_.setup.layout.nodes());
   const bool needs_repair = random_.uniform() < state_.setup.repaired_share;
   schedule_failure();
+  ++state_.outcome.disturbances;
   const auto is_outage = [this](int id) { return is_closed(state_.occupancy[id].tenant); };
   if (std::ranges::any_of(state_.occupancy.on_node(*node), is_outage)) return;
   ++state_.outcome.node_failures;
-  // The run's duration already counts this failure. All that is left to do is to swap in a spare, if there is one.
-  if (holds_a_simulated_run(*node)) node = state_.occupancy.room().idle_nodes().first();
-  if (!node) return;
-  stop_jobs_on(*node, Setback::failure);
-  if (needs_repair) take_away(*node, Tenant::repair, state_.now().after(state_.setup.repair));
+  // A run's duration already counts this failure, so it goes on, and an idle node is lost in its place.
+  const bool under_run = holds_a_simulated_run(*node);
+  if (!under_run) stop_jobs_on(*node, Setback::failure);
+  if (!needs_repair) return;
+  const CoarseInstant repaired = state_.now().after(state_.setup.repair);
+  if (spares_in_use_ < state_.setup.spare_nodes) {
+    ++spares_in_use_;
+    return state_.events.schedule(repaired, {FleetEvent::Kind::spare_returns});
+  }
+  if (under_run) node = state_.occupancy.room().idle_nodes().first();
+  if (node) take_away(*node, Tenant::repair, repaired);
 }
 
-int Outages::open_window(int window) {
+void Outages::open_window(int window) {
   const Maintenance& maintenance = state_.setup.maintenance[window];
   if (maintenance.period > Seconds{}) {
     state_.events.schedule_in(maintenance.period, {FleetEvent::Kind::maintenance, window});
@@ -43,7 +50,6 @@ int Outages::open_window(int window) {
     stop_jobs_on(next_to_maintain_, Setback::maintenance);
     take_away(next_to_maintain_, Tenant::maintenance, state_.now().after(maintenance.duration));
   }
-  return count;
 }
 
 int Outages::parts_always_down() const {
@@ -51,7 +57,8 @@ int Outages::parts_always_down() const {
   const double down_over_up = setup.node_failure_rate * setup.repaired_share * setup.repair;
   const double mean = setup.layout.nodes() * down_over_up / (1 + down_over_up);
   // The number under repair is Poisson, and seldom two standard deviations below its mean.
-  const auto nodes = static_cast<std::int64_t>(std::max(0.0, std::ceil(mean - 2 * std::sqrt(mean))));
+  const auto nodes =
+      static_cast<std::int64_t>(std::max(0.0, std::ceil(mean - 2 * std::sqrt(mean)) - setup.spare_nodes));
   return static_cast<int>(
       std::min(nodes * state_.occupancy.room().node_parts(), state_.outcome.usage.parts(Use::failed)));
 }

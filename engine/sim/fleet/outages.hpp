@@ -10,8 +10,8 @@ class Outages {
   Outages(FleetState& state, Services& services);
 
   void fail_a_node();
-  // Returns how many nodes it took.
-  int open_window(int window);
+  void return_spare() { --spares_in_use_; }
+  void open_window(int window);
 
   // Room that is under repair now and, the cluster being large, at nearly every other time too.
   int parts_always_down() const;
@@ -25,7 +25,7 @@ class Outages {
   FleetState& state_;
   Services& services_;
   RandomStream random_;
-  int next_to_maintain_ = 0;
+  int next_to_maintain_ = 0, spares_in_use_ = 0;
 };
 
 }  // namespace flopcast::core

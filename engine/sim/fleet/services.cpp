@@ -31,6 +31,7 @@ void Services::next_hour() {
     state_.outcome.usage.change(Use::unserved, wanted - std::exchange(holding.wanted, wanted));
     while (holding.held > wanted) lose(holding.tenancies.back());
   }
+  state_.outcome.disturbances += count_of(holdings_);
   peak_parts_ = whole_gpu_parts(peak_gpus);
   state_.events.schedule_in(units::hour, {FleetEvent::Kind::service_hour});
 }
@@ -44,22 +45,19 @@ void Services::lose(int tenancy) {
   state_.end_tenancy(tenancy);
 }
 
-int Services::top_up() {
-  int opened = 0;
+void Services::top_up() {
   for (int service = 0; service < count_of(holdings_); ++service) {
     Holding& holding = holdings_[service];
     while (holding.held < holding.wanted) {
       const int room = state_.occupancy.room().most_free_on_a_node() / parts_per_gpu * parts_per_gpu;
-      if (room == 0 && !evict_one_job()) return opened;
+      if (room == 0 && !evict_one_job()) return;
       if (room == 0) continue;
       const int parts = std::min(room, holding.wanted - holding.held);
       holding.tenancies.push_back(state_.hold_for_service(service, parts));
       holding.held += parts;
       state_.outcome.usage.change(Use::unserved, -parts);
-      ++opened;
     }
   }
-  return opened;
 }
 
 bool Services::evict_one_job() {

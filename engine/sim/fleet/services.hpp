@@ -11,8 +11,8 @@ class Services {
   explicit Services(FleetState& state);
 
   void next_hour();
-  // Makes good what a failure or a maintenance window took, as far as there is room. Returns the tenancies opened.
-  int top_up();
+  // Makes good what a failure or a maintenance window took, as far as there is room.
+  void top_up();
   void lose(int tenancy);
 
   // What the services hold together at the week's peak, as they have grown so far.
