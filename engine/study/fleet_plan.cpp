@@ -18,10 +18,20 @@ namespace {
 // A job is fastest within one scale-up domain, and where that is a node, under the same leaf switches.
 int nodes_per_block(const Machine& machine) {
   if (machine.scale_up_domain > machine.gpus_per_node) return machine.scale_up_domain / machine.gpus_per_node;
-  const auto switches = machine.fabric.topology == Shape::dragonfly ? make_dragonfly(machine) : make_fat_tree(machine);
-  int nodes = 1;
-  while (nodes < machine.nodes() && switches->leaf_of(nodes, 0) == switches->leaf_of(0, 0)) ++nodes;
-  return nodes;
+  try {
+    const auto switches =
+        machine.fabric.topology == Shape::dragonfly ? make_dragonfly(machine) : make_fat_tree(machine);
+    int nodes = 1;
+    while (nodes < machine.nodes() && switches->leaf_of(nodes, 0) == switches->leaf_of(0, 0)) ++nodes;
+    return nodes;
+  } catch (const InputError&) {
+    return 1;  // another size than the scenario's, at which its fabric cannot be built
+  }
+}
+
+NodeLayout layout_of(Machine machine, int gpus) {
+  machine.gpus = gpus;
+  return {gpus, machine.gpus_per_node, nodes_per_block(machine)};
 }
 
 // A history's durations already hold the failures that it met, so a replay adds none unless it is asked to.
@@ -34,8 +44,7 @@ bool wants_failures(const Scenario& scenario) {
 FleetSetup setup_of(const Scenario& scenario) {
   const Demand& demand = scenario.demand;
   const Reliability& reliability = scenario.reliability;
-  return {.layout = {scenario.cluster.gpus, scenario.cluster.gpus_per_node, nodes_per_block(scenario.cluster)},
-          .scheduler = demand.scheduler,
+  return {.scheduler = demand.scheduler,
           .preemption = demand.preemption,
           .burst_after = demand.burst_after,
           .node_failure_rate = wants_failures(scenario) ? reliability.node_failure_rate() : Frequency{},
@@ -77,7 +86,7 @@ FleetPlan::FleetPlan(const Scenario& scenario, const Report& report, Context& co
   }
   if (report.run && report.run->finishes) add_training_run(run_as_job(scenario, report));
   note_unused_teams();
-  key_ = key();
+  key_ = work_key();
 }
 
 int FleetPlan::team_named(const std::string& name) {
@@ -167,11 +176,10 @@ Workload FleetPlan::workload() const {
   return workload;
 }
 
-std::string FleetPlan::key() const {
+std::string FleetPlan::work_key() const {
   const Demand& demand = scenario_.demand;
   Value inputs =
-      Value::list({to_value(demand), to_value(scenario_.reliability), nodes_fail(), scenario_.seed,
-                   setup_.layout.gpus_per_node, setup_.layout.nodes_per_block, time_factor_,
+      Value::list({to_value(demand), to_value(scenario_.reliability), nodes_fail(), scenario_.seed, time_factor_,
                    demand.trace ? Value(std::to_string(demand.trace->fingerprint)) : frame_.horizon->base()});
   const auto add = [&](const Job& job) {
     const SimulatedPace pace = frame_.kinds[job.kind].pace.value_or(SimulatedPace{});
@@ -183,9 +191,11 @@ std::string FleetPlan::key() const {
 }
 
 std::shared_ptr<const FleetSummary> FleetPlan::summary_on(int gpus, Context& context) const {
-  return context.cached<FleetSummary>(fmt::format("fleet on {} {}", gpus, key_), [&] {
+  const NodeLayout layout = layout_of(scenario_.cluster, gpus);
+  const std::string key = fmt::format("fleet on {} {} {} {}", gpus, layout.gpus_per_node, layout.nodes_per_block, key_);
+  return context.cached<FleetSummary>(key, [&] {
     FleetSetup setup = setup_;
-    setup.layout.gpus = gpus;
+    setup.layout = layout;
     const Workload work = workload();
     return summarize_fleet(work, simulate_fleet(setup, work, context), gpus);
   });

@@ -35,10 +35,10 @@ class FleetPlan {
   void add_training_run(const RunAsJob& run);
   void note_unused_teams();
   Workload workload() const;
-  std::string key() const;
+  std::string work_key() const;
 
   const Scenario& scenario_;
-  FleetSetup setup_;
+  FleetSetup setup_;  // without its layout
   double time_factor_;
   Workload frame_;                        // without its jobs
   std::map<std::string, int> team_ids_;   // by folded name
