@@ -22,15 +22,17 @@ Formula payback(Ledger& book, LineId saving, std::string_view kind) {
   return when(0 <= row_total(saving), row_max(crossing), none());
 }
 
-// A spreadsheet's search for the IRR converges from below, and the return over the inflows' mean time lies below it.
+// A spreadsheet's search for the IRR converges from below. The return over the inflows' mean time lies just below it,
+// unless late outflows make it a loss.
 Formula rate_of_return(Ledger& book, Sourcing rental, LineId saving) {
   const LineId paid = keyed_row(book, key_of(rental, "saving_paid"), "Saving, in the month in which it counts as paid",
                                 sum_where(book["month_paid"], book["month"], saving));
   const LineId inflow = book.monthly("The same, where it is positive", greatest({0, paid}));
   const Formula inflows = row_total(inflow);
   const Formula guess = power(inflows / (inflows - row_total(paid)), inflows / sum_product(inflow, book["month"])) - 1;
-  const LineId found = book.once("", "Yearly rate at which the savings are worth nothing",
-                                 yearly_rate_of_return(paid, guess), Measure::share);
+  const LineId found =
+      book.once("", "Yearly rate at which the savings are worth nothing",
+                yearly_rate_of_return(paid, guess, power(1 + lowest_return, 1 / Formula(12)) - 1), Measure::share);
   return when(known(found), when(lowest_return < found, found, none()), none());
 }
 

@@ -67,8 +67,8 @@ Formula row_total(LineId row) { return {Operation::row_total, {row}}; }
 Formula row_max(LineId row) { return {Operation::row_max, {row}}; }
 Formula sum_product(LineId row, LineId weights) { return {Operation::sum_product, {row, weights}}; }
 Formula sum_where(LineId keys, const Formula& key, LineId row) { return {Operation::sum_where, {keys, key, row}}; }
-Formula yearly_rate_of_return(LineId flows, const Formula& guess) {
-  return {Operation::rate_of_return, {flows, guess}};
+Formula yearly_rate_of_return(LineId flows, const Formula& guess, const Formula& fallback) {
+  return {Operation::rate_of_return, {flows, guess, fallback}};
 }
 
 }  // namespace flopcast::core

@@ -85,8 +85,9 @@ Formula row_total(LineId row);
 Formula row_max(LineId row);
 Formula sum_product(LineId row, LineId weights);
 Formula sum_where(LineId keys, const Formula& key, LineId row);
-// The yearly IRR of monthly flows. A spreadsheet's search starts from `guess`, a monthly rate.
-Formula yearly_rate_of_return(LineId flows, const Formula& guess);
+// The yearly IRR of monthly flows. A spreadsheet searches from `guess`, a monthly rate, and failing that from
+// `fallback`.
+Formula yearly_rate_of_return(LineId flows, const Formula& guess, const Formula& fallback);
 
 // A line's values: one, or one a column.
 using Row = std::vector<double>;

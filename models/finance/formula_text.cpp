@@ -98,7 +98,8 @@ Text Printer::print() const {
     case Operation::sum_product: return {fmt::format("SUMPRODUCT({},{})", row(0), row(1))};
     case Operation::sum_where: return {fmt::format("SUMIF({},{},{})", row(0), argument(1).text, row(2))};
     case Operation::rate_of_return:
-      return {fmt::format("IFERROR(POWER(1+IRR({},{}),12)-1,\"none\")", row(0), argument(1).text)};
+      return {fmt::format(R"(IFERROR(POWER(1+IFERROR(IRR({0},{1}),IRR({0},{2})),12)-1,"none"))", row(0),
+                          argument(1).text, argument(2).text)};
   }
   // clang-format on
   return {};

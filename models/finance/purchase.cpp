@@ -172,12 +172,11 @@ class QuoteReview {
                       group.first_item, readable(each), with_commas(gpus_in_each), readable(expected.unit_price()),
                       readable(group.quoted.cost * (gpus_in_each - 1))));
     }
-    warn("quote-price",
-         fmt::format(
-             "The quote prices \"{}\" at {} {}, far from the catalog's {}. Check the price and what it includes.",
-             group.first_item, readable(countable ? each : group.quoted.cost),
-             countable ? "each" : "with the lines like it",
-             readable(countable ? expected.unit_price() : expected.cost)));
+    const std::string priced = countable ? fmt::format("prices \"{}\" at {} each", group.first_item, readable(each))
+                                         : fmt::format("has {} in all for parts such as \"{}\"",
+                                                       readable(group.quoted.cost), group.first_item);
+    warn("quote-price", fmt::format("The quote {}, far from the catalog's {}. Check the price and what it includes.",
+                                    priced, readable(countable ? expected.unit_price() : expected.cost)));
   }
 
   void check_total() {
