@@ -30,7 +30,8 @@ footer { margin-top: 40px; }
 dl { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 12px; margin: 0; }
 dl div { border: 1px solid #dfe3e9; border-radius: 6px; padding: 10px 12px; }
 dd { margin: 0; }
-dd b { display: block; font-size: 21px; }
+small { display: block; line-height: 1.3; }
+dd b { display: block; font-size: 19px; }
 table { border-collapse: collapse; width: 100%; font-size: 13px; }
 th, td { text-align: left; vertical-align: top; padding: 4px 8px; border-bottom: 1px solid #eceff3; }
 th { color: #5b6675; border-bottom-color: #b9c1cc; vertical-align: bottom; }

@@ -9,47 +9,57 @@ namespace {
 
 using Type = Value::Type;
 
+bool is_part(const Setting& setting) { return setting.field->type == FieldType::part && !setting.is_list_of_groups(); }
+
 class Assumptions {
  public:
-  void add_section(const Setting& section) {
-    Table table{section.label, {{"Setting", false}, {"Value"}, {"From", false}}};
-    add(section, table);
-    if (!table.rows.empty()) page_.blocks.emplace_back(std::move(table));
+  void begin_table(const std::string& title) {
+    tables_.push_back({title, {{"Setting", false}, {"Value", false}, {"From", false}}});
   }
 
-  Page finish() {
-    page_.blocks.emplace_back(std::move(sources_));
-    return std::move(page_);
+  void add(const Setting& setting, const std::string& prefix = "") {
+    const bool part = is_part(setting), given = !setting.given.is(Type::null);
+    if (setting.is_group() && setting.resolved.is(Type::null) && !given && !part) return;
+    const std::string value = part || !setting.is_group() ? value_text(setting.resolved, *setting.field) : "";
+    if (!value.empty()) tables_.back().rows.push_back({prefix + setting.label, value, given ? "scenario" : "default"});
+    for (const auto& [figures, source] : figures_by_source(setting.children)) {
+      sources_.rows.push_back({setting.label + ": " + value, figures, source});
+    }
+    for (const Setting& child : setting.children) {
+      // Of a part's own figures, those from the catalog are among the sources.
+      if (part && !child.is_group() && child.given.is(Type::null)) continue;
+      add(child, child.item ? prefix : prefix + setting.label + ": ");
+    }
+  }
+
+  void add_fields_of(const Setting& section) {
+    for (const Setting& child : section.children) add(child);
+  }
+
+  // Its records are large enough for a table each.
+  void add_cluster(const Setting& cluster) {
+    const auto is_record = [](const Setting& each) {
+      return each.field->type == FieldType::record && !each.field->list;
+    };
+    begin_table(cluster.label);
+    for (const Setting& child : cluster.children) {
+      if (!is_record(child)) add(child);
+    }
+    for (const Setting& child : cluster.children) {
+      if (!is_record(child)) continue;
+      begin_table(child.label);
+      add_fields_of(child);
+    }
+  }
+
+  Page page() {
+    tables_.push_back(sources_);
+    std::erase_if(tables_, [](const Table& table) { return table.rows.empty(); });
+    return {"Assumptions", {tables_.begin(), tables_.end()}};
   }
 
  private:
-  void add(const Setting& setting, Table& table) {
-    const bool part = setting.field->type == FieldType::part && !setting.is_list_of_groups();
-    if (setting.is_group() && setting.resolved.is(Type::null) && setting.given.is(Type::null) && !part) return;
-    if (part || !setting.is_group()) add_row(setting, table);
-    if (part) add_sources(setting);
-    const std::size_t first = table.rows.size();
-    for (const Setting& child : setting.children) {
-      // Of a part's own figures, those from the catalog are among the sources.
-      if (!part || child.is_group() || !child.given.is(Type::null)) add(child, table);
-    }
-    if (setting.key.find('.') == std::string::npos) return;
-    for (std::size_t row = first; row < table.rows.size(); ++row) table.rows[row][0].insert(0, setting.label + ": ");
-  }
-
-  static void add_row(const Setting& setting, Table& table) {
-    const std::string value = value_text(setting.resolved, *setting.field);
-    if (value.empty()) return;
-    table.rows.push_back({setting.label, value, setting.given.is(Type::null) ? "default" : "scenario"});
-  }
-
-  void add_sources(const Setting& part) {
-    for (const auto& [figures, source] : figures_by_source(part.children)) {
-      sources_.rows.push_back({part.label + ": " + part.resolved.text(), figures, source});
-    }
-  }
-
-  Page page_{"Assumptions"};
+  std::vector<Table> tables_;
   Table sources_{"Catalog figures and their sources", {{"Part", false}, {"Figures", false}, {"Source", false}}};
 };
 
@@ -60,9 +70,18 @@ Page assumptions_page(const Scenario& scenario) {
   for (const Setting& section : settings_of(scenario.document, to_value(scenario), scenario.library->catalog)) {
     const bool needs_a_model = section.key == "training" || section.key == "reliability" || section.key == "model";
     const bool unused = needs_a_model ? !scenario.model : section.key == "plan" && section.given.is(Type::null);
-    if (section.is_group() && !unused) assumptions.add_section(section);
+    if (unused || !section.is_group()) continue;
+    if (section.key == "cluster") {
+      assumptions.add_cluster(section);
+    } else if (section.key == "model") {
+      assumptions.begin_table("Model and training");
+      assumptions.add(section);
+    } else {
+      if (section.key != "training") assumptions.begin_table(section.label);
+      assumptions.add_fields_of(section);
+    }
   }
-  return assumptions.finish();
+  return assumptions.page();
 }
 
 }  // namespace flopcast::core

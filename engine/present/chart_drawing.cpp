@@ -24,7 +24,7 @@ void draw_points(const Chart& chart, const PlotFrame& frame, Drawing& drawing) {
       if (!frame.across.shows(point.x) || !frame.up.shows(point.y)) continue;
       const Position spot = line.path.emplace_back(frame.at(point.x, point.y));
       if (joined && series.points.size() > most_dots_on_a_line) continue;
-      dots.emplace_back(Dot{spot, joined ? 2 : point_radius(series), line.color, point_tip(chart, series, i)});
+      dots.emplace_back(Dot{spot, joined ? 1.3 : point_radius(series), line.color, point_tip(chart, series, i)});
     }
     if (joined) drawing.emplace_back(std::move(line));
     drawing.insert(drawing.end(), dots.begin(), dots.end());
@@ -33,7 +33,8 @@ void draw_points(const Chart& chart, const PlotFrame& frame, Drawing& drawing) {
 
 void draw_bars(const Chart& chart, const PlotFrame& frame, Drawing& drawing) {
   const bool side_by_side = chart.kind == ChartKind::bars;
-  const double thickness = bar_share / static_cast<double>(side_by_side ? chart.series.size() : 1);
+  const double filled = bar_share(chart, frame.plot);
+  const double thickness = filled / static_cast<double>(side_by_side ? chart.series.size() : 1);
   const auto at = [&](double category, double value) {
     return has_rows(chart) ? frame.at(value, frame.up.range.high - category) : frame.at(category, value);
   };
@@ -45,7 +46,7 @@ void draw_bars(const Chart& chart, const PlotFrame& frame, Drawing& drawing) {
       const double value = series.points[i].y;
       double& base = value < 0 ? stack.low : stack.high;
       const double edge =
-          static_cast<double>(i) + (1 - bar_share) / 2 + (side_by_side ? static_cast<double>(s) * thickness : 0);
+          static_cast<double>(i) + (1 - filled) / 2 + (side_by_side ? static_cast<double>(s) * thickness : 0);
       drawing.emplace_back(Box{area_between(at(edge, base), at(edge + thickness, base + value)), series_color(s),
                                point_tip(chart, series, i)});
       if (!side_by_side) base += value;
@@ -79,7 +80,7 @@ std::string titled(const ChartAxis& axis, double value) {
 }
 
 bool is_wide(const Table& table) {
-  constexpr double half_page = 400, padding = 20;
+  constexpr double half_page = 440, padding = 20;
   double width = 0;
   for (std::size_t c = 0; c < table.columns.size(); ++c) {
     double column = caption_width(table.columns[c].title);
@@ -122,7 +123,14 @@ std::vector<bool> full_widths(const Page& page) {
 
 double natural_height(const Chart& chart) {
   if (!has_rows(chart)) return chart.kind == ChartKind::network ? 340 : 280;
-  return std::clamp(90 + 24 * static_cast<double>(chart.categories.size()), 140.0, 520.0);
+  return std::clamp((chart.series.size() > 3 ? 130 : 90) + 24 * static_cast<double>(chart.categories.size()), 170.0,
+                    520.0);
+}
+
+double bar_share(const Chart& chart, const Area& plot) {
+  const double thickest = has_rows(chart) ? 32 : 90;
+  const std::size_t bars = chart.categories.size() * (chart.kind == ChartKind::bars ? chart.series.size() : 1);
+  return std::min(0.72, thickest * static_cast<double>(bars) / (has_rows(chart) ? plot.height() : plot.width()));
 }
 
 std::string point_tip(const Chart& chart, const Series& series, std::size_t index) {

@@ -17,6 +17,7 @@ double natural_height(const Chart& chart);
 std::string point_tip(const Chart& chart, const Series& series, std::size_t index);
 // A point that has a series to itself stands out.
 inline double point_radius(const Series& series) { return series.points.size() == 1 ? 7 : 4; }
-inline constexpr double bar_share = 0.72;  // of a category's room
+// The share of a category's room that its bars fill.
+double bar_share(const Chart& chart, const Area& plot);
 
 }  // namespace flopcast::core

@@ -13,8 +13,9 @@
 namespace flopcast::core {
 namespace {
 
-constexpr auto abbreviations = names("GPU", "GPUs", "NIC", "NICs", "CPU", "CPUs", "PUE", "TDP", "TP", "PP", "VPP", "CP",
-                                     "EP", "ETP", "DP", "ZeRO", "KV", "FFN", "MoE", "HF", "BF16", "FP8", "MFU", "IT");
+constexpr auto abbreviations =
+    names("GPU", "GPUs", "NIC", "NICs", "CPU", "CPUs", "PUE", "TDP", "TP", "PP", "VPP", "CP", "EP", "ETP", "DP", "ZeRO",
+          "KV", "FFN", "MoE", "HF", "BF16", "FP8", "MFU", "PXN", "GPUDirect", "kWh", "kW", "CO2", "IT");
 
 std::string spelled(std::string_view word) {
   if (word == "len") return "length";
@@ -49,7 +50,12 @@ std::string field_label(const Field& field) {
 std::string setting_text(const Value& value) {
   if (value.is(Value::Type::null)) return "";
   if (value.is(Value::Type::text)) return value.text();
-  if (value.items().size() == 1) return setting_text(value.items().front());
+  const auto is_word = [](const Value& item) { return item.brief().find_first_of("[{,") == std::string::npos; };
+  if (value.is(Value::Type::list) && std::ranges::all_of(value.items(), is_word)) {
+    std::vector<std::string> words;
+    for (const Value& item : value.items()) words.push_back(setting_text(item));
+    return joined(words);
+  }
   if (!value.is(Value::Type::number)) return value.brief();
   const double number = value.number();
   for (const auto& [size, suffix] : {std::pair{1e12, "T"}, {1e9, "B"}, {1e6, "M"}}) {

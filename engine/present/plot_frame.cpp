@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/present/mark_labels.hpp"
+
 namespace flopcast::core {
 namespace {
 
@@ -95,46 +97,6 @@ void draw_grid(const Canvas& canvas, PlotFrame& frame) {
     const double last = canvas.width - caption_width(tick.label) / 2;
     frame.behind.emplace_back(Stroke{{{x, plot.top}, {x, plot.bottom}}, tick.value == 0 ? inks.muted : inks.grid});
     frame.behind.emplace_back(Caption{{std::min(x, last), plot.bottom + 2 * gap}, tick.label, inks.muted});
-  }
-}
-
-// Beside the spot, towards the middle of the plot, and clear of the labels so far.
-Area label_place(Position spot, double width, const Area& plot, const std::vector<Area>& taken) {
-  const double wanted = spot.x + gap + width > plot.right ? spot.x - gap - width : spot.x + gap;
-  const double left = std::max(plot.left, wanted);
-  const double step = spot.y - plot.top > 3 * caption_line ? -caption_line : caption_line;
-  Area place{left, spot.y + 0.8 * step - caption_line / 2, left + width, spot.y + 0.8 * step + caption_line / 2};
-  const auto overlaps = [&place](const Area& other) {
-    return place.left < other.right && other.left < place.right && std::abs(place.top - other.top) < caption_size;
-  };
-  while (std::ranges::any_of(taken, overlaps)) place = {place.left, place.top + step, place.right, place.bottom + step};
-  return place;
-}
-
-// Among bars, a mark is a level, such as a capacity, and among spans a moment.
-void draw_marks(const Chart& chart, const Inks& inks, PlotFrame& frame) {
-  const Area& plot = frame.plot;
-  std::vector<Area> taken;
-  for (const Point& mark : chart.marks) {
-    Position spot;
-    if (has_columns(chart)) {
-      spot = {plot.right, plot.at(0, frame.up.share(mark.y)).y};
-    } else if (has_rows(chart)) {
-      spot = plot.at(frame.across.share(chart.kind == ChartKind::timeline ? mark.x : mark.y), 1);
-    } else {
-      spot = frame.at(mark.x, mark.y);
-    }
-    if (!std::isfinite(spot.y) || !(spot.x >= plot.left - 1 && spot.x <= plot.right + 1)) continue;
-    if (has_columns(chart) || has_rows(chart)) {
-      const Position end = has_rows(chart) ? Position{spot.x, plot.bottom} : Position{plot.left, spot.y};
-      frame.in_front.emplace_back(Stroke{{spot, end}, inks.text, 1.2, true, mark.label});
-    } else {
-      frame.in_front.emplace_back(Dot{spot, 5.5, inks.text, mark.label});
-      frame.in_front.emplace_back(Dot{spot, 3.5, inks.paper, mark.label});
-    }
-    const std::string label = fitted(mark.label, plot.width());
-    const Area place = taken.emplace_back(label_place(spot, caption_width(label), plot, taken));
-    frame.in_front.emplace_back(Caption{place.at(0, 0.5), label, inks.text, Anchor::start, false, true});
   }
 }
 

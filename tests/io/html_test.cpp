@@ -35,8 +35,8 @@ TEST_CASE("A report tells the scenario's settings from defaults, and gives the c
   const Scenario scenario =
       scenario_of(R"({"cluster": {"gpu": {"base": "h100-sxm", "price_usd": 27123}, "gpus": 64}})");
   const std::string html = html_report({}, scenario);
-  CHECK(has(html, R"(<td>GPU: Price</td><td class="number">27,123 USD</td><td>scenario</td>)"));
-  CHECK(has(html, R"(<td>GPUs per node</td><td class="number">8</td><td>default</td>)"));
+  CHECK(has(html, R"(<td>GPU: Price</td><td>27,123 USD</td><td>scenario</td>)"));
+  CHECK(has(html, R"(<td>GPUs per node</td><td>8</td><td>default</td>)"));
   CHECK(has(html, scenario.cluster.gpu.provenance("bf16_tflops").source));
   // The switch is named neither in the scenario nor by the GPU: the transport picks it.
   CHECK(has(html, "<td>Switch: " + scenario.cluster.fabric.switch_model->id));

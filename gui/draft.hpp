@@ -1,0 +1,42 @@
+#pragma once
+#include <QUndoStack>
+#include <functional>
+
+#include "gui/qt_text.hpp"
+#include "models/schema/document.hpp"
+
+namespace flopcast::gui {
+
+// The scenario being edited: its document, its history and its file. Whatever throws changes nothing.
+class Draft {
+ public:
+  std::function<void()> on_change;  // after each step, undo and redo
+
+  const Document& document() const { return document_; }
+  QUndoStack& history() { return history_; }
+  // Empty until a new scenario or an example has been saved.
+  const std::string& file() const { return file_; }
+  // The file that relative paths start from, if there is one.
+  const std::string& home() const { return file_.empty() ? document_.path : file_; }
+
+  void start_new();
+  void open(const std::string& path);
+  // An example is a starting point: saving asks where.
+  void open_example(const std::string& path);
+  void save(const std::string& path);
+
+  // A step that can be undone.
+  void replace(Document document, const QString& description);
+
+ private:
+  class Step;
+  void reset(Document document, std::string text, std::string file);
+  void show(const Document& document);
+
+  Document document_;
+  std::string text_;  // as last read or written
+  std::string file_;
+  QUndoStack history_;
+};
+
+}  // namespace flopcast::gui

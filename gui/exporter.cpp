@@ -1,0 +1,70 @@
+#include "gui/exporter.hpp"
+
+#include <QFileInfo>
+#include <array>
+
+#include "engine/io/answer_writer.hpp"
+#include "engine/io/html.hpp"
+#include "engine/io/text_file.hpp"
+#include "engine/io/workbook.hpp"
+#include "engine/present/report_answer.hpp"
+#include "engine/study/design.hpp"
+
+namespace flopcast::gui {
+namespace {
+
+struct FileType {
+  const char *name, *suffix;
+};
+// In the order of Export.
+constexpr std::array<FileType, 4> file_types{
+    {{"Report", "html"}, {"Workbook", "xlsx"}, {"JSON", "json"}, {"CSV", "csv"}}};
+
+void write_outcome(const std::string& path, Export kind, const Outcome& outcome) {
+  if (kind == Export::report) return write_file(path, html_report(outcome.answer, *outcome.scenario));
+  if (kind != Export::workbook)
+    return write_file(path, written(outcome.answer, kind == Export::json ? Format::json : Format::csv));
+  std::vector<WorkbookDesign> sheets;
+  sheets.reserve(outcome.designs.size());
+  for (const auto& [name, design] : outcome.designs) sheets.push_back({name, &design->scenario, &design->report});
+  sheets.empty() ? write_workbook(path, outcome.answer) : write_workbook(path, sheets);
+}
+
+void write_simulation(const std::string& path, Export kind, const std::shared_ptr<const Scenario>& scenario,
+                      Context& context) {
+  const Report report = simulate(*scenario, {.depth = kind == Export::report ? Depth::charts : Depth::report}, context);
+  if (kind == Export::workbook) return write_workbook(path, *scenario, report);
+  write_outcome(path, kind, {scenario, present(*scenario, report)});
+}
+
+}  // namespace
+
+Exporter::Exporter(const Draft& draft, const Workspace& workspace, const Dialogs& dialogs)
+    : draft_(draft), workspace_(workspace), dialogs_(dialogs) {
+  worker_.on_failure = [this](const std::vector<Problem>& problems) {
+    dialogs_.failure("Nothing was exported.\n" + problems_text(problems));
+  };
+}
+
+void Exporter::ask_and_write(Export kind) {
+  if (worker_.busy()) return dialogs_.failure("Another export is still being written. Wait for it, or stop it.");
+  const auto& [name, suffix] = file_types.at(static_cast<std::size_t>(kind));
+  const QString stem = draft_.file().empty() ? "flopcast" : QFileInfo(qt(draft_.file())).completeBaseName();
+  const QString path =
+      dialogs_.file_to_save("Export", QString("%1 (*.%2)").arg(name, suffix), stem + "-results." + suffix);
+  if (path.isEmpty()) return;
+
+  const Outcome* shown = workspace_.study_outcome();
+  worker_.start([this, kind, path, study = shown != nullptr ? *shown : Outcome{}, document = draft_.document(),
+                 library = workspace_.library()](Context& context, const Worker::Deliver& deliver) {
+    if (study.scenario) {
+      write_outcome(path.toStdString(), kind, study);
+    } else {
+      write_simulation(path.toStdString(), kind, std::make_shared<const Scenario>(resolve(document, *library)),
+                       context);
+    }
+    deliver([this, path] { on_written(path); });
+  });
+}
+
+}  // namespace flopcast::gui

@@ -1,0 +1,89 @@
+#include "gui/forms/form_lines.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <utility>
+
+#include "models/base/spelling.hpp"
+
+namespace flopcast::gui {
+namespace {
+
+using Wanted = std::function<bool(const Setting&)>;
+
+bool has_editor(const Setting& setting) {
+  return !setting.is_group() || setting.field->type == FieldType::part || setting.field->list;
+}
+
+// A group's own settings come under one heading, before those of the groups inside it.
+void add_grouped(const std::vector<Setting>& settings, const std::string& heading, const Wanted& wanted,
+                 FormLines& lines) {
+  bool headed = false;
+  for (const Setting& setting : settings) {
+    if (!has_editor(setting) || !wanted(setting)) continue;
+    if (!std::exchange(headed, true)) lines.push_back({heading.empty() ? "Scenario" : heading});
+    lines.push_back({setting.label, &setting});
+  }
+  for (const Setting& group : settings) {
+    const bool short_heading = heading.empty() || heading == "Cluster" || group.item;
+    add_grouped(group.children, short_heading ? group.label : heading + " › " + group.label, wanted, lines);
+  }
+}
+
+void add_primary(const std::vector<Setting>& settings, const std::string& group, FormLines& lines) {
+  static const std::map<std::string, std::string> headings{
+      {"cluster", "Hardware"}, {"model", "Work"}, {"finance", "Money"}};
+  for (const Setting& setting : settings) {
+    // The planner's limits have a form of their own.
+    if (setting.key == "plan" || setting.is_list_of_groups()) continue;
+    if (const auto heading = headings.find(setting.key); heading != headings.end()) lines.push_back({heading->second});
+    if (setting.field->rules.primary && has_editor(setting)) {
+      lines.push_back({setting.field->key == "kind" ? group : setting.label, &setting});
+    }
+    add_primary(setting.children, setting.label, lines);
+  }
+}
+
+void add_tree(const std::vector<Setting>& settings, int depth, const std::set<std::string>& unfolded,
+              FormLines& lines) {
+  for (const Setting& setting : settings) {
+    const bool open = unfolded.contains(setting.key);
+    lines.push_back({setting.label, &setting, depth, setting.is_group(), open});
+    if (open) add_tree(setting.children, depth + 1, unfolded, lines);
+  }
+}
+
+}  // namespace
+
+FormLines essential_lines(const std::vector<Setting>& settings, const std::set<std::string>& wrong) {
+  FormLines lines;
+  add_primary(settings, "", lines);
+  const FormLines primary = lines;
+  const auto wanted = [&](const Setting& setting) {
+    if (std::ranges::count(primary, &setting, &FormLine::setting) > 0) return false;
+    const bool set =
+        !setting.given.is(Value::Type::null) && setting.key != "version" && !setting.key.starts_with("plan.");
+    return set || wrong.contains(setting.key);
+  };
+  add_grouped(settings, "", wanted, lines);
+  return lines;
+}
+
+FormLines matching_lines(const std::vector<Setting>& settings, std::string_view words) {
+  const auto wanted = [sought = folded(words)](const Setting& setting) {
+    return folded(setting.key + "," + setting.label + "," + setting.field->help).find(sought) != std::string::npos;
+  };
+  FormLines lines;
+  add_grouped(settings, "", wanted, lines);
+  if (lines.empty()) lines.push_back({"No setting matches"});
+  return lines;
+}
+
+FormLines tree_lines(const std::vector<Setting>& settings, const std::set<std::string>& unfolded) {
+  FormLines lines;
+  add_tree(settings, 0, unfolded, lines);
+  return lines;
+}
+
+}  // namespace flopcast::gui

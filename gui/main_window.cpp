@@ -1,0 +1,102 @@
+#include "gui/main_window.hpp"
+
+#include <QCloseEvent>
+#include <QFileInfo>
+#include <QStackedWidget>
+#include <QStatusBar>
+
+#include "gui/gallery.hpp"
+#include "gui/preferences.hpp"
+#include "gui/work_indicator.hpp"
+
+namespace flopcast::gui {
+namespace {
+
+constexpr int message_ms = 8000;
+
+}  // namespace
+
+MainWindow::MainWindow(Dialogs dialogs)
+    : dialogs_(std::move(dialogs)),
+      screens_(new QStackedWidget),
+      workspace_(new Workspace(draft_, dialogs_)),
+      exporter_(draft_, *workspace_, dialogs_) {
+  add_file_menu();
+  add_edit_menu();
+  add_view_menu();
+  add_help_menu();
+  screens_->addWidget(new Gallery(examples_folder(), gallery_actions_, [this](const QString& path) {
+    switch_to([&] { draft_.open_example(path.toStdString()); });
+  }));
+  screens_->addWidget(workspace_);
+  setCentralWidget(screens_);
+  statusBar()->setSizeGripEnabled(false);
+  statusBar()->addPermanentWidget(workspace_->make_indicator());
+  statusBar()->addPermanentWidget(new WorkIndicator(exporter_.worker(), "Exporting"));
+  setWindowTitle("Flopcast[*]");
+  setMinimumSize(640, 480);
+  resize(1366, 768);
+
+  draft_.on_change = [this] { workspace_->recompute(); };
+  exporter_.on_written = [this](const QString& path) { statusBar()->showMessage("Wrote " + path, message_ms); };
+  connect(&draft_.history(), &QUndoStack::cleanChanged, this, [this](bool clean) { setWindowModified(!clean); });
+}
+
+// The widgets refer to members, so they go first.
+MainWindow::~MainWindow() {
+  draft_.on_change = {};
+  delete takeCentralWidget();
+}
+
+void MainWindow::switch_to(const std::function<void()>& load) {
+  if (may_discard() && dialogs_.attempt(load)) begin_scenario();
+}
+
+void MainWindow::begin_scenario() {
+  workspace_->forget();
+  workspace_->recompute();
+  for (QAction* action : scenario_actions_) action->setEnabled(true);
+  show_title();
+  show_workspace();
+}
+
+void MainWindow::show_title() {
+  const QString file = qt(draft_.file());
+  if (!file.isEmpty()) remember_file(file);
+  setWindowTitle((file.isEmpty() ? "Untitled" : QFileInfo(file).fileName()) + "[*] - Flopcast");
+}
+
+void MainWindow::show_gallery() { screens_->setCurrentIndex(0); }
+
+void MainWindow::show_workspace() { screens_->setCurrentWidget(workspace_); }
+
+bool MainWindow::may_discard() {
+  if (draft_.history().isClean()) return true;
+  const Unsaved choice = dialogs_.unsaved_work();
+  return choice == Unsaved::discard || (choice == Unsaved::save && save(false));
+}
+
+bool MainWindow::save(bool ask_where) {
+  QString path = qt(draft_.file());
+  if (ask_where || path.isEmpty()) {
+    path = dialogs_.file_to_save("Save the scenario", "Scenarios (*.json)", path.isEmpty() ? "scenario.json" : path);
+  }
+  if (path.isEmpty() || !dialogs_.attempt([&] { draft_.save(path.toStdString()); })) return false;
+  show_title();
+  statusBar()->showMessage("Saved " + path, message_ms);
+  return true;
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  finish_typing();
+  event->setAccepted(may_discard());
+}
+
+void MainWindow::finish_typing() {
+  if (QWidget* typing = focusWidget(); typing != nullptr && typing->hasFocus()) {
+    typing->clearFocus();
+    typing->setFocus();
+  }
+}
+
+}  // namespace flopcast::gui

@@ -1,0 +1,135 @@
+// MainWindow's menus.
+#include <QMenuBar>
+#include <QMessageBox>
+
+#include "gui/main_window.hpp"
+#include "gui/preferences.hpp"
+
+namespace flopcast::gui {
+
+QAction* MainWindow::add_action(QMenu* menu, const QString& text, const QKeySequence& keys,
+                                const std::function<void()>& action) {
+  QAction* added = menu->addAction(text, this, [this, action] {
+    finish_typing();
+    action();
+  });
+  added->setObjectName(added->iconText());
+  added->setShortcut(keys);
+  return added;
+}
+
+QAction* MainWindow::add_scenario_action(QMenu* menu, const QString& text, const QKeySequence& keys,
+                                         const std::function<void()>& action) {
+  QAction* added = scenario_actions_.emplaceBack(add_action(menu, text, keys, action));
+  added->setEnabled(false);
+  return added;
+}
+
+void MainWindow::add_file_menu() {
+  QMenu* menu = menuBar()->addMenu("&File");
+  gallery_actions_ << add_action(menu, "&New scenario", QKeySequence::New,
+                                 [this] { switch_to([this] { draft_.start_new(); }); });
+  gallery_actions_ << add_action(menu, "&Open...", QKeySequence::Open, [this] {
+    const QString path = dialogs_.file_to_open("Open a scenario", "Scenarios (*.json)");
+    if (!path.isEmpty()) switch_to([&] { draft_.open(path.toStdString()); });
+  });
+  QMenu* recent = menu->addMenu("Open &recent");
+  recent->setObjectName("recent");
+  connect(recent, &QMenu::aboutToShow, this, [this, recent] { list_recent_files(recent); });
+  menu->addSeparator();
+  add_scenario_action(menu, "&Save", QKeySequence::Save, [this] { save(false); });
+  add_scenario_action(menu, "Save &as...", QKeySequence("Ctrl+Shift+S"), [this] { save(true); });
+  menu->addSeparator();
+  add_import_menu(menu->addMenu("&Import"));
+  add_export_menu(menu->addMenu("&Export"));
+  menu->addSeparator();
+  add_action(menu, "&Quit", QKeySequence("Ctrl+Q"), [this] { close(); });
+}
+
+void MainWindow::list_recent_files(QMenu* menu) {
+  menu->clear();
+  for (const QString& path : recent_files()) {
+    add_action(menu, QString(path).replace('&', "&&"), {},
+               [this, path] { switch_to([&] { draft_.open(path.toStdString()); }); });
+  }
+  if (menu->isEmpty()) menu->addAction("None yet")->setEnabled(false);
+}
+
+void MainWindow::add_import_menu(QMenu* menu) {
+  using Change = std::function<void(Document&, const std::string& path)>;
+  const auto add = [this, menu](const QString& text, const QString& filter, const Change& change) {
+    add_scenario_action(menu, text, {}, [this, filter, change] {
+      const QString path = dialogs_.file_to_open("Import", filter);
+      if (path.isEmpty()) return;
+      Document document = draft_.document();
+      if (dialogs_.attempt([&] { change(document, path.toStdString()); })) draft_.replace(document, "import");
+    });
+  };
+  add("&Hugging Face config...", "Configs (*.json)",
+      [](Document& document, const std::string& path) { document.set("model", Value::object({{"hf_config", path}})); });
+  add("&Job trace...", "Traces (*.csv *.swf *.txt *.log)", [](Document& document, const std::string& path) {
+    // A trace takes the place of the other ways to state the demand.
+    for (const char* key : {"demand.utilization", "demand.jobs"}) document.set(key, {});
+    const Value* demand = document.own.find("demand");
+    if (demand != nullptr && !demand->is(Value::Type::object)) document.set("demand", {});
+    document.set("demand.trace", path);
+  });
+  add("Vendor &quote...", "Quotes (*.csv *.tsv *.txt)",
+      [](Document& document, const std::string& path) { document.set("finance.quote", path); });
+  add_scenario_action(menu, "&nccl-tests log...", {}, [this] {
+    const QString path = dialogs_.file_to_open("Check a measured cluster", "Logs (*.log *.txt *.out)");
+    if (!path.isEmpty()) workspace_->check_log(path);
+  });
+}
+
+void MainWindow::add_export_menu(QMenu* menu) {
+  const auto add = [this, menu](const QString& text, const QKeySequence& keys, Export kind) {
+    add_scenario_action(menu, text, keys, [this, kind] { exporter_.ask_and_write(kind); });
+  };
+  add("&Report (HTML)...", QKeySequence("Ctrl+R"), Export::report);
+  add("&Workbook (Excel)...", QKeySequence("Ctrl+E"), Export::workbook);
+  add("Results as &JSON...", {}, Export::json);
+  add("Results as &CSV...", {}, Export::csv);
+}
+
+void MainWindow::add_edit_menu() {
+  QMenu* menu = menuBar()->addMenu("&Edit");
+  QAction* undo = draft_.history().createUndoAction(this);
+  undo->setObjectName("Undo");
+  undo->setShortcuts(QKeySequence::Undo);
+  QAction* redo = draft_.history().createRedoAction(this);
+  redo->setObjectName("Redo");
+  redo->setShortcuts(QKeySequence::Redo);
+  menu->addActions({undo, redo});
+  menu->addSeparator();
+  add_scenario_action(menu, "&Find a setting", QKeySequence::Find, [this] { workspace_->settings().begin_search(); });
+  add_scenario_action(menu, "&Simulate again", QKeySequence("F5"), [this] { workspace_->recompute(); });
+}
+
+void MainWindow::add_view_menu() {
+  QMenu* menu = menuBar()->addMenu("&View");
+  add_action(menu, "&Examples", QKeySequence("Ctrl+G"), [this] { show_gallery(); });
+  add_scenario_action(menu, "&Scenario", QKeySequence("Ctrl+1"), [this] { show_workspace(); });
+  add_scenario_action(menu, "&Next page", QKeySequence("Ctrl+PgDown"), [this] { workspace_->turn_page(1); });
+  add_scenario_action(menu, "&Previous page", QKeySequence("Ctrl+PgUp"), [this] { workspace_->turn_page(-1); });
+  menu->addSeparator();
+  add_scenario_action(menu, "Show or hide the &form", QKeySequence("F9"),
+                      [this] { workspace_->settings().setVisible(workspace_->settings().isHidden()); });
+  QAction* dark = add_action(menu, "&Dark theme", QKeySequence("Ctrl+T"), [] {
+    apply_theme(current_theme() == Theme::dark ? Theme::light : Theme::dark);
+    remember_theme(current_theme());
+  });
+  dark->setCheckable(true);
+  dark->setChecked(current_theme() == Theme::dark);
+}
+
+void MainWindow::add_help_menu() {
+  add_action(menuBar()->addMenu("&Help"), "&About Flopcast", {}, [this] {
+    QMessageBox::about(this, "Flopcast",
+                       QString("Flopcast %1, with the catalog of %2.\n\nThis program uses Qt Charts, which is licensed "
+                               "under the GNU GPL, version 3.")
+                           .arg(qt(program_version()), qt(workspace_->library()->catalog.version())));
+  });
+}
+
+}  // namespace flopcast::gui

@@ -1,0 +1,34 @@
+#pragma once
+#include "gui/draft.hpp"
+#include "gui/pages/study_view.hpp"
+#include "models/schema/library.hpp"
+
+class QLineEdit;
+
+namespace flopcast::gui {
+
+// The draft beside copies of it that were kept, other files, or its own variations. It follows edits while on show.
+class CompareView : public StudyView {
+ public:
+  CompareView(Draft& draft, std::shared_ptr<const Library> library, const Dialogs& dialogs);
+
+  // The draft has changed.
+  void invalidate();
+
+ private:
+  void showEvent(QShowEvent* event) override;
+  void keep(Document document);
+  void add_file();
+  void advise();
+  void vary(const QString& text);
+
+  Draft& draft_;
+  std::shared_ptr<const Library> library_;
+  const Dialogs& dialogs_;
+  std::vector<Document> kept_;
+  QLineEdit* variation_;
+  bool advising_ = false;
+  bool stale_ = true;
+};
+
+}  // namespace flopcast::gui

@@ -1,0 +1,16 @@
+#pragma once
+#include "engine/present/drawing.hpp"
+#include "gui/qt_text.hpp"
+
+class QImage;
+class QPainter;
+class QPointF;
+
+namespace flopcast::gui {
+
+void paint(QPainter& painter, const Drawing& drawing);
+std::string png_bytes(const QImage& image);
+// That of the topmost shape at the position, or nothing.
+std::string tip_at(const Drawing& drawing, const QPointF& position);
+
+}  // namespace flopcast::gui

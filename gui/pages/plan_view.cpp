@@ -1,0 +1,68 @@
+#include "gui/pages/plan_view.hpp"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QLabel>
+#include <QPushButton>
+
+#include "engine/study/design.hpp"
+#include "gui/pages/page_view.hpp"
+#include "gui/studies.hpp"
+#include "gui/theme.hpp"
+
+namespace flopcast::gui {
+
+PlanView::PlanView(Draft& draft, const FormState& state, std::shared_ptr<const Library> library, const Dialogs& dialogs)
+    : StudyView("Searching", dialogs),
+      draft_(draft),
+      state_(state),
+      library_(std::move(library)),
+      form_(new Form(draft, state, 3)),
+      show_all_(new QCheckBox("Show all limits")),
+      note_(make_label("", "muted")) {
+  auto* button = new QPushButton("Find designs");
+  button->setObjectName("find designs");
+  auto* row = new QHBoxLayout;
+  row->addWidget(button);
+  row->addWidget(note_, 1);
+  row->addWidget(show_all_);
+  controls_->addWidget(form_);
+  controls_->addLayout(row);
+  connect(button, &QPushButton::clicked, this, [this] { search(); });
+  connect(show_all_, &QCheckBox::toggled, this, [this] { refresh(); });
+  page_->on_pick = [this](int design) { open_design(design); };
+}
+
+void PlanView::search() {
+  prompt("");
+  note_->setText("Click a point of the chart to open that design. Undo brings this one back.");
+  run(cluster_plan(draft_.document(), library_));
+}
+
+void PlanView::refresh() {
+  const auto limits = std::ranges::find(state_.settings, "plan", &Setting::key);
+  if (limits == state_.settings.end()) return;
+  FormLines lines = tree_lines(limits->children, {});
+  std::erase_if(lines, [this](const FormLine& line) {
+    return !show_all_->isChecked() && !line.setting->field->rules.primary && line.setting->given.is(Value::Type::null);
+  });
+  for (FormLine& line : lines) line.foldable = false;
+  form_->show_lines(lines);
+}
+
+void PlanView::invalidate() {
+  if (outcome() || busy()) note_->setText("The scenario has changed since this search.");
+}
+
+void PlanView::forget() {
+  note_->clear();
+  prompt("Set a deadline, a budget or a power limit, and find the cheapest clusters that meet them.");
+}
+
+void PlanView::open_design(int row) {
+  if (!outcome()) return;
+  draft_.replace(outcome()->designs.at(row).second->scenario.document, "opening of a planned design");
+  on_opened();
+}
+
+}  // namespace flopcast::gui

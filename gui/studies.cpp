@@ -1,0 +1,88 @@
+#include "gui/studies.hpp"
+
+#include "engine/io/nccl_log.hpp"
+#include "engine/io/scenario_writer.hpp"
+#include "engine/io/variation_reader.hpp"
+#include "engine/present/advice_answer.hpp"
+#include "engine/present/check_answer.hpp"
+#include "engine/present/comparison_answer.hpp"
+#include "engine/present/plan_answer.hpp"
+#include "engine/present/report_answer.hpp"
+#include "engine/present/sweep_answer.hpp"
+#include "engine/study/advice.hpp"
+#include "engine/study/comparison.hpp"
+#include "engine/study/plan.hpp"
+#include "models/base/spelling.hpp"
+
+namespace flopcast::gui {
+namespace {
+
+// A longer table is for the command line.
+constexpr int most_rows_in_a_window = 500;
+
+std::shared_ptr<const Scenario> scenario_in(const SharedDesign& design) { return {design, &design->scenario}; }
+
+Grid grid_of(std::string_view text) {
+  std::vector<Variation> variations;
+  for (const std::string_view each : split(text, ';')) {
+    if (!trimmed(each).empty()) variations.push_back(parse_variation(trimmed(each)));
+  }
+  return {std::move(variations), most_rows_in_a_window};
+}
+
+Outcome swept(const Document& document, const Grid& grid, const Library& library, Context& context) {
+  const Sweep sweep(document, grid, {}, library);
+  const SweepRows layout(sweep, {}, context);
+  Value rows = Value::list();
+  sweep.run(0, layout.options(), context, [&](const SweptDesign& design) { rows.push(layout.row(design)); });
+  return {std::make_shared<const Scenario>(sweep.sample()), layout.present(std::move(rows))};
+}
+
+}  // namespace
+
+Answer simulated(const Scenario& scenario, Depth depth, Context& context) {
+  return present(scenario, simulate(scenario, {.depth = depth}, context));
+}
+
+Study comparison(const std::vector<Document>& designs, const std::string& variations, const SharedLibrary& library) {
+  return [=](Context& context) {
+    const Grid grid = grid_of(variations);
+    if (designs.size() == 1 && grid.size() > most_compared) return swept(designs.front(), grid, *library, context);
+    // As deep as a workbook of it would need.
+    const Comparison result = compare(contenders_of(designs, grid), *library, {.depth = Depth::report}, context);
+    Outcome outcome{scenario_in(result.designs.front().design), present(result)};
+    for (const Compared& each : result.designs) outcome.designs.emplace_back(each.label, each.design);
+    return outcome;
+  };
+}
+
+Study advice(const Document& document, const SharedLibrary& library) {
+  return [=](Context& context) {
+    const Advice result = advise(resolve(document, *library), context);
+    return Outcome{scenario_in(result.baseline), present(result)};
+  };
+}
+
+Study cluster_plan(const Document& document, const SharedLibrary& library) {
+  return [=](Context& context) {
+    const auto scenario = std::make_shared<const Scenario>(resolve(document, *library));
+    const Plan result = plan(*scenario, context);
+    Outcome outcome{result.designs.empty() ? scenario : scenario_in(result.designs.front().design),
+                    present(*scenario, result)};
+    for (std::size_t row = 0; row < result.designs.size(); ++row) {
+      const SharedDesign& design = result.designs[row].design;
+      outcome.answer.data.find("designs")->items()[row].set("scenario", portable_scenario(design->scenario.document));
+      outcome.designs.emplace_back(std::to_string(row + 1) + ". " + design->scenario.name, design);
+    }
+    return outcome;
+  };
+}
+
+Study log_check(const Document& document, const SharedLibrary& library, const std::string& log_path) {
+  return [=](Context& context) {
+    const auto scenario = std::make_shared<const Scenario>(resolve(document, *library));
+    return Outcome{scenario, check_answer(*scenario, study_check(*scenario, read_nccl_log(log_path), context))};
+  };
+}
+
+}  // namespace flopcast::gui

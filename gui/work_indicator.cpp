@@ -1,0 +1,47 @@
+#include "gui/work_indicator.hpp"
+
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QProgressBar>
+#include <QTimer>
+#include <QToolButton>
+
+#include "gui/theme.hpp"
+
+namespace flopcast::gui {
+
+WorkIndicator::WorkIndicator(Worker& worker, const QString& activity, const std::function<void()>& on_stopped) {
+  constexpr int noticeable_ms = 250;
+  QLabel* task = make_label(activity, "muted");
+  task->setWordWrap(false);
+  auto* bar = new QProgressBar;
+  bar->setFixedSize(140, 10);
+  bar->setTextVisible(false);
+  auto* stop = new QToolButton;
+  stop->setObjectName("stop");
+  stop->setText("Stop");
+  auto* row = new QHBoxLayout(this);
+  row->setContentsMargins(0, 0, 0, 0);
+  for (QWidget* part : std::initializer_list<QWidget*>{task, bar, stop}) row->addWidget(part);
+  hide();
+
+  auto* delay = new QTimer(this);
+  delay->setSingleShot(true);
+  connect(delay, &QTimer::timeout, this, [this, &worker] { setVisible(worker.busy()); });
+  connect(stop, &QToolButton::clicked, this, [&worker, on_stopped] {
+    worker.stop();
+    if (on_stopped) on_stopped();
+  });
+  worker.on_busy = [this, task, bar, delay, activity](bool busy) {
+    task->setText(activity);
+    bar->setRange(0, 0);
+    busy ? delay->start(noticeable_ms) : hide();
+  };
+  worker.on_progress = [task, bar](const QString& name, int percent) {
+    task->setText(name);
+    bar->setRange(0, 100);
+    bar->setValue(percent);
+  };
+}
+
+}  // namespace flopcast::gui

@@ -1,0 +1,195 @@
+#include "gui/workspace.hpp"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QStackedWidget>
+#include <QTabBar>
+
+#include "engine/io/scenario_file.hpp"
+#include "engine/present/assumptions_page.hpp"
+#include "engine/present/dashboard.hpp"
+#include "gui/pages/compare_view.hpp"
+#include "gui/pages/page_view.hpp"
+#include "gui/pages/plan_view.hpp"
+#include "gui/studies.hpp"
+#include "gui/theme.hpp"
+#include "gui/work_indicator.hpp"
+#include "models/scenario.hpp"
+
+namespace flopcast::gui {
+
+Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
+    : draft_(draft),
+      library_(std::make_shared<const Library>(standard_library())),
+      settings_(new SettingsPanel(draft, form_)),
+      title_(make_label("", "title")),
+      banner_(make_label("")),
+      tabs_(new QTabBar),
+      stack_(new QStackedWidget),
+      page_(new PageView(dialogs)),
+      compare_(new CompareView(draft, library_, dialogs)),
+      plan_(new PlanView(draft, form_, library_, dialogs)),
+      check_(new StudyView("Checking the log", dialogs)) {
+  setChildrenCollapsible(false);
+  setHandleWidth(1);
+  addWidget(settings_);
+  addWidget(make_results_side());
+  setStretchFactor(1, 1);
+  setSizes({340, 1000});
+
+  connect(tabs_, &QTabBar::currentChanged, this, [this] { show_tab(); });
+  worker_.on_failure = [this](const std::vector<Problem>& problems) { show_problems(problems); };
+  plan_->on_opened = [this] { tabs_->setCurrentIndex(0); };
+}
+
+// The widgets refer to members, so they go first.
+Workspace::~Workspace() {
+  while (count() > 0) delete widget(0);
+}
+
+QWidget* Workspace::make_results_side() {
+  banner_->setObjectName("banner");
+  banner_->hide();
+  tabs_->setObjectName("pages");
+  tabs_->setDrawBase(false);
+  tabs_->setExpanding(false);
+  for (QWidget* view : std::initializer_list<QWidget*>{page_, compare_, plan_, check_}) stack_->addWidget(view);
+
+  auto* header = new QVBoxLayout;
+  header->setContentsMargins(16, 10, 16, 0);
+  header->setSpacing(4);
+  for (QWidget* part : std::initializer_list<QWidget*>{title_, tabs_, banner_}) header->addWidget(part);
+  auto* side = new QWidget;
+  auto* column = new QVBoxLayout(side);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->setSpacing(0);
+  column->addLayout(header);
+  column->addWidget(stack_, 1);
+  return side;
+}
+
+QWidget* Workspace::make_indicator() {
+  return new WorkIndicator(worker_, "Simulating", [this] {
+    show_banner("Stopped, so these results may be incomplete or those of an earlier design. F5 starts again.",
+                "warning");
+  });
+}
+
+void Workspace::recompute() {
+  show_settings(scenario_);
+  compare_->invalidate();
+  plan_->invalidate();
+  if (!log_.isEmpty()) check_->run(log_check(draft_.document(), library_, log_.toStdString()));
+  worker_.start([this, document = draft_.document(), library = library_](Context& context, const auto& deliver) {
+    const auto scenario = std::make_shared<const Scenario>(resolve(document, *library));
+    deliver([this, scenario] {
+      form_.problems.clear();
+      show_settings(scenario);
+    });
+    // The figures first: the slower charts can take seconds.
+    for (const Depth depth : {Depth::report, Depth::charts}) {
+      deliver([this, answer = simulated(*scenario, depth, context)] { show_answer(answer); });
+    }
+  });
+}
+
+void Workspace::forget() {
+  scenario_.reset();
+  pages_.clear();
+  form_.problems.clear();
+  log_.clear();
+  title_->clear();
+  banner_->hide();
+  plan_->forget();
+  list_tabs();
+  tabs_->setCurrentIndex(0);
+  show_tab();
+}
+
+void Workspace::check_log(const QString& path) {
+  log_ = path;
+  check_->prompt("");
+  check_->run(log_check(draft_.document(), library_, path.toStdString()));
+  list_tabs();
+  show_page("Check");
+}
+
+void Workspace::show_settings(const std::shared_ptr<const Scenario>& scenario) {
+  scenario_ = scenario;
+  form_.catalog = (scenario ? scenario->library : library_)->catalog;
+  form_.settings = settings_of(draft_.document(), scenario ? to_value(*scenario) : Value(), form_.catalog);
+  settings_->refresh();
+  plan_->refresh();
+}
+
+void Workspace::show_problems(const std::vector<Problem>& problems) {
+  form_.problems = problems;
+  settings_->refresh();
+  plan_->refresh();
+  show_banner(
+      problems_text(problems) + (pages_.empty() ? "" : "\nThe results below are those of the last valid design."),
+      "error");
+}
+
+void Workspace::show_answer(const Answer& answer) {
+  title_->setText(qt(answer.title));
+  banner_->hide();
+  pages_ = answer.pages;
+  pages_.front() = dashboard(answer);
+  list_tabs();
+  if (stack_->currentWidget() == page_ || current_title() == qt(pages_.front().title)) show_tab();
+}
+
+void Workspace::show_banner(const QString& text, const char* role) {
+  banner_->setText(text);
+  set_role(banner_, role);
+  banner_->show();
+}
+
+QStringList Workspace::page_titles() const {
+  QStringList titles;
+  for (const Page& page : pages_) titles << qt(page.title);
+  if (titles.isEmpty()) titles << "Overview";
+  titles << "Compare" << "Plan" << "Assumptions";
+  if (!log_.isEmpty()) titles << "Check";
+  return titles;
+}
+
+QString Workspace::current_title() const { return tabs_->tabText(tabs_->currentIndex()); }
+
+void Workspace::list_tabs() {
+  const QSignalBlocker quiet(tabs_);
+  const QString current = current_title();
+  const QStringList titles = page_titles();
+  while (tabs_->count() > titles.size()) tabs_->removeTab(0);
+  while (tabs_->count() < titles.size()) tabs_->addTab("");
+  for (int i = 0; i < titles.size(); ++i) tabs_->setTabText(i, titles[i]);
+  show_page(current);
+}
+
+void Workspace::show_page(const QString& title) {
+  tabs_->setCurrentIndex(std::max(0, static_cast<int>(page_titles().indexOf(title))));
+}
+
+void Workspace::turn_page(int step) {
+  tabs_->setCurrentIndex((tabs_->currentIndex() + step + tabs_->count()) % tabs_->count());
+}
+
+void Workspace::show_tab() {
+  const QString title = current_title();
+  if (title == "Compare") return stack_->setCurrentWidget(compare_);
+  if (title == "Plan") return stack_->setCurrentWidget(plan_);
+  if (title == "Check") return stack_->setCurrentWidget(check_);
+  stack_->setCurrentWidget(page_);
+  if (title == "Assumptions" && scenario_) return page_->show_page(assumptions_page(*scenario_));
+  page_->show_page(tabs_->currentIndex() < std::ssize(pages_) ? pages_[tabs_->currentIndex()] : Page{});
+}
+
+bool Workspace::busy() const { return worker_.busy() || compare_->busy() || plan_->busy() || check_->busy(); }
+
+const Outcome* Workspace::study_outcome() const {
+  const auto* study = dynamic_cast<const StudyView*>(stack_->currentWidget());
+  return study != nullptr && study->outcome() ? &*study->outcome() : nullptr;
+}
+
+}  // namespace flopcast::gui

@@ -1,0 +1,69 @@
+#pragma once
+#include <QSplitter>
+
+#include "gui/forms/settings_panel.hpp"
+#include "gui/pages/study_view.hpp"
+#include "models/schema/library.hpp"
+
+class QStackedWidget;
+class QTabBar;
+
+namespace flopcast::gui {
+
+class CompareView;
+class PlanView;
+
+// The form beside the results, which follow the draft.
+class Workspace : public QSplitter {
+ public:
+  Workspace(Draft& draft, const Dialogs& dialogs);
+  ~Workspace() override;
+
+  // After each edit.
+  void recompute();
+  // For another scenario, whose results have nothing to do with those on show.
+  void forget();
+  void check_log(const QString& path);
+
+  QStringList page_titles() const;
+  void show_page(const QString& title);
+  void turn_page(int step);
+  bool busy() const;
+  // That of the tab on show, if it is a study with an answer.
+  const Outcome* study_outcome() const;
+
+  const std::shared_ptr<const Library>& library() const { return library_; }
+  const std::vector<Problem>& problems() const { return form_.problems; }
+  SettingsPanel& settings() { return *settings_; }
+  // For the window to put in its status bar.
+  QWidget* make_indicator();
+
+ private:
+  QWidget* make_results_side();
+  void show_settings(const std::shared_ptr<const Scenario>& scenario);
+  void show_problems(const std::vector<Problem>& problems);
+  void show_answer(const Answer& answer);
+  void show_banner(const QString& text, const char* role);
+  void list_tabs();
+  void show_tab();
+  QString current_title() const;
+
+  Draft& draft_;
+  std::shared_ptr<const Library> library_;
+  std::shared_ptr<const Scenario> scenario_;  // the last that was valid
+  std::vector<Page> pages_;
+  FormState form_;
+  QString log_;
+
+  SettingsPanel* settings_;
+  QLabel *title_, *banner_;
+  QTabBar* tabs_;
+  QStackedWidget* stack_;
+  PageView* page_;
+  CompareView* compare_;
+  PlanView* plan_;
+  StudyView* check_;
+  Worker worker_;
+};
+
+}  // namespace flopcast::gui
