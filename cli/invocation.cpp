@@ -19,14 +19,7 @@ void apply_settings(const Arguments& arguments, Document& document) {
       throw InputError(
           "--set", fmt::format("\"{}\" has no value. Write KEY=VALUE, such as cluster.gpus=512.", clipped(setting)));
     }
-    const std::string_view key = trimmed(std::string_view(setting).substr(0, equals));
-    const Value value = parse_setting(setting.substr(equals + 1), "--set");
-    try {
-      document.set(key, value);
-    } catch (const InputError& error) {
-      throw InputError(error.problems().front().key, error.problems().front().message, value.origin);
-    }
-    if (key == "extends") follow_extends(document);
+    apply_setting(document, trimmed(setting.substr(0, equals)), setting.substr(equals + 1), "--set");
   }
 }
 

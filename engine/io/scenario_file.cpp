@@ -94,4 +94,14 @@ Value parse_setting(std::string_view text, const std::string& source) {
   return value;
 }
 
+void apply_setting(Document& document, std::string_view key, std::string_view text, const std::string& source) {
+  const Value value = parse_setting(text, source);
+  try {
+    document.set(key, value);
+  } catch (const InputError& error) {
+    throw InputError(error.problems().front().key, error.problems().front().message, value.origin);
+  }
+  if (key == "extends") follow_extends(document);
+}
+
 }  // namespace flopcast::core

@@ -19,5 +19,7 @@ void follow_extends(Document& document);
 // What a person typed for --set or in a form: JSON if it is JSON, and otherwise text. Messages about the value name
 // `source`, such as "--set", in place of a file.
 Value parse_setting(std::string_view text, const std::string& source = "");
+// Sets such a value, and follows a new `extends`.
+void apply_setting(Document& document, std::string_view key, std::string_view text, const std::string& source = "");
 
 }  // namespace flopcast::core

@@ -1,0 +1,16 @@
+# Each NAME.cpp is a libFuzzer target, fuzz_NAME. Without libFuzzer it is a test that replays inputs/NAME.
+add_library(fuzz_replay OBJECT replay/main.cpp)
+target_link_libraries(fuzz_replay PUBLIC flopcast_io)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(fuzz_${name} ${source})
+  flopcast_strict(fuzz_${name})
+  if(FLOPCAST_FUZZ)
+    target_link_libraries(fuzz_${name} PRIVATE flopcast_io -fsanitize=fuzzer)
+  else()
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_replay)
+    add_test(NAME replay_${name} COMMAND fuzz_${name} ${CMAKE_CURRENT_SOURCE_DIR}/inputs/${name})
+  endif()
+endforeach()
