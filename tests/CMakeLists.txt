@@ -15,3 +15,18 @@ foreach(layer models sim study present io)
     add_test(NAME ${layer} COMMAND ${layer}_tests)
   endif()
 endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(cli_tests ${sources})
+target_link_libraries(cli_tests PRIVATE test_support)
+target_compile_definitions(cli_tests PRIVATE FLOPCAST_PROGRAM="$<TARGET_FILE:flopcast>")
+add_dependencies(cli_tests flopcast)
+add_test(NAME cli COMMAND cli_tests "~[examples]")
+add_test(NAME examples COMMAND cli_tests "[examples]")
+
+add_executable(api_tests api/api_test.cpp)
+target_link_libraries(api_tests PRIVATE test_support flopcast::flopcast)
+add_test(NAME api COMMAND api_tests)
+
+add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+                              "-DFLAGS=${CMAKE_CXX_FLAGS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/install/check.cmake)

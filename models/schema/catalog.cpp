@@ -16,7 +16,7 @@ std::string text_at(const Value& object, std::string_view key, const std::string
 
 void expect_object(const Value& value, const std::string& key) {
   if (!value.is(Value::Type::object)) {
-    throw InputError(key, value.brief().substr(0, 80) + " is not an object. Write {...}.", value.origin);
+    throw InputError(key, std::string(clipped(value.brief())) + " is not an object. Write {...}.", value.origin);
   }
 }
 
@@ -39,6 +39,9 @@ void Catalog::add(const Value& file) {
   }
   for (const auto& [kind, parts] : file.members()) {
     if (kind == "sources" || kind == "version") continue;
+    if (kinds_closed_ && !parts_.contains(kind)) {
+      throw InputError(kind, "no such kind of part. " + suggestion(kind, kinds()), parts.origin);
+    }
     expect_object(parts, kind);
     for (const auto& [id, part] : parts.members())
       put(kind, id, flattened(part, std::string(kind).append(".").append(id)));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/base/spelling.hpp"
+
 namespace flopcast::core {
 namespace {
 
@@ -39,7 +41,11 @@ void set_below(Value& parent, const Value* inherited, std::string_view key, std:
   } else {
     if (removing && parent.find(head) == nullptr) return;
     if (last && removing) return parent.erase(head);
-    if (!parent.is(Value::Type::object)) parent = overlaid(parent, Value::object());
+    if (!parent.is(Value::Type::object)) {
+      Value object = Value::object();
+      object.origin.file = value.origin.file;
+      parent = overlaid(parent, object);
+    }
     child = parent.find(head) != nullptr ? parent.find(head) : &parent.set(head, {});
     if (inherited != nullptr) inherited = inherited->find(head);
   }
@@ -61,7 +67,7 @@ Value Document::merged() const {
 
 void Document::set(std::string_view key, Value value) {
   if (std::ranges::count(key, '.') > deepest_key || (!key.empty() && is_index(key.substr(0, key.find('.'))))) {
-    throw InputError(std::string(key.substr(0, 80)), "not a key. Write a dotted path such as cluster.gpus.");
+    throw InputError(std::string(clipped(key)), "not a key. Write a dotted path such as cluster.gpus.");
   }
   Value edited = own;
   set_below(edited, &inherited, key, key, std::move(value));

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <tuple>
 #include <utility>
 
 #include "models/base/spelling.hpp"
@@ -49,7 +51,13 @@ void Reading::refuse(std::string_view key, std::string message) {
 }
 
 void Reading::throw_problems() const {
-  if (!problems_.empty()) throw InputError(problems_);
+  if (problems_.empty()) return;
+  std::vector<Problem> in_order = problems_;
+  std::ranges::stable_sort(in_order, {}, [](const Problem& problem) {
+    const Origin& origin = problem.origin;
+    return std::tuple(!origin.file, origin.file ? std::string_view(*origin.file) : "", origin.line, origin.column);
+  });
+  throw InputError(std::move(in_order));
 }
 
 void Reading::guarded(const Value& at, const std::function<void()>& action) {
@@ -142,10 +150,11 @@ double Reading::number(const Field& field, const Value& value) {
   if (!(number >= field.rules.min && number <= field.rules.max) || (field.rules.positive && number == 0)) {
     throw refusal(value, "is out of range. " + wanted_range(field));
   }
-  if (field.type == FieldType::integer && number != std::floor(number)) {
+  if (field.type != FieldType::integer) return number;
+  // "1.1k" comes to a hair over 1100.
+  if (std::abs(number - std::round(number)) > 1e-15 * std::abs(number))
     throw refusal(value, "is not a whole number. Round it.");
-  }
-  return number;
+  return std::round(number);
 }
 
 bool Reading::flag(const Value& value) {

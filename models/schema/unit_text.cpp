@@ -116,24 +116,40 @@ std::optional<Unit> named_unit(std::string_view label) {
   return std::nullopt;
 }
 
+// A price for each of something: "/kWh" or "USD/GPU-hour".
+std::optional<Unit> price_unit(std::string_view label) {
+  const std::size_t slash = label.find('/');
+  if (slash == label.npos || (slash > 0 && trimmed(label.substr(0, slash)) != "USD")) return std::nullopt;
+  Unit unit{Usd::dimension};
+  for (const std::string_view group : split(label.substr(slash + 1), '/')) {
+    for (const std::string_view word : split(group, '-')) {
+      const std::optional<Unit> factor = folded(word) == "gpu" ? Unit{} : named_unit(trimmed(word));
+      if (!factor) return std::nullopt;
+      unit.dimension = unit.dimension - factor->dimension;
+      unit.size /= factor->size;
+    }
+  }
+  return unit;
+}
+
 std::optional<double> multiplier(std::string_view letter) {
   if (letter.empty()) return 1;
   if (letter == "k" || letter == "K") return 1e3;
-  if (letter == "M") return 1e6;
-  if (letter == "B" || letter == "G") return 1e9;
-  if (letter == "T") return 1e12;
+  if (letter == "M" || letter == "million") return 1e6;
+  if (letter == "B" || letter == "G" || letter == "billion") return 1e9;
+  if (letter == "T" || letter == "trillion") return 1e12;
   return std::nullopt;
 }
 
-// Takes a number off the front, with commas only between groups of three digits.
+// Takes a number off the front, with separators only between groups of three digits.
 std::optional<double> take_number(std::string_view& text) {
   std::string digits;
   const auto digit_at = [text](std::size_t i) { return i < text.size() && is_digit(text[i]); };
   std::size_t at = 0;
   for (; at < text.size(); ++at) {
-    const bool grouping = (text[at] == ',' || text[at] == '_') && at > 0 && text[0] != '0' && digit_at(at - 1) &&
-                          digit_at(at + 1) && digit_at(at + 2) && digit_at(at + 3) && !digit_at(at + 4) &&
-                          digits.find('.') == digits.npos;
+    const bool grouping = (text[at] == ',' || text[at] == '_' || text[at] == ' ') && at > 0 && text[0] != '0' &&
+                          digit_at(at - 1) && digit_at(at + 1) && digit_at(at + 2) && digit_at(at + 3) &&
+                          !digit_at(at + 4) && digits.find('.') == digits.npos;
     if (!grouping) digits += text[at];
   }
   double number = 0;
@@ -168,7 +184,7 @@ Unit unit_of_key(std::string_view key) {
 
 double read_quantity(std::string_view text, const Unit& unit) {
   const auto refusal = [text](std::string_view why) {
-    return InputError("", fmt::format("\"{}\" {}", text.substr(0, 80), why));
+    return InputError("", fmt::format("\"{}\" {}", clipped(text), why));
   };
   std::string_view rest = trimmed(text);
   if (rest.starts_with('$') && unit.dimension.money == 1) rest = trimmed(rest.substr(1));
@@ -190,7 +206,8 @@ double read_quantity(std::string_view text, const Unit& unit) {
   if (const auto times = multiplier(rest); times && (plain || unit.dimension.money == 1)) return *number * *times;
   if (rest == "G" && unit.label == "Gb/s") return *number;  // as in "400G"
 
-  const std::optional<Unit> given = named_unit(rest);
+  const std::optional<Unit> given =
+      unit.dimension.money == 1 && rest.find('/') != rest.npos ? price_unit(rest) : named_unit(rest);
   if (given && given->dimension == unit.dimension) return *number * given->size / unit.size;
   if (unit.dimension == Bandwidth::dimension) {
     throw refusal("could mean bits or bytes a second. Write Gb/s for gigabits or GB/s for gigabytes.");

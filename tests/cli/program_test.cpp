@@ -1,0 +1,144 @@
+#include <fmt/core.h>
+
+#include "engine/io/text_file.hpp"
+#include "models/base/spelling.hpp"
+#include "models/base/version.hpp"
+#include "tests/cli/shell.hpp"
+#include "tests/support/catch.hpp"
+
+namespace flopcast::core {
+namespace {
+
+struct Desk : Shell {
+  Desk() { write("s.json", R"({"cluster": {"gpu": "h100-sxm", "gpus": 16}, "model": "llama3-8b"})"); }
+};
+
+TEST_CASE_METHOD(Desk, "Every command has help with an example", "[cli]") {
+  const Outcome help = run("flopcast --help | sed -n '/^Commands:/,/^$/s/^  \\([a-z]\\+\\) .*/\\1/p'");
+  REQUIRE(contains(help.output, "simulate\n"));
+  for (const std::string_view name : split(trimmed(help.output), '\n')) {
+    const Outcome own = run(fmt::format("flopcast {} --help", name));
+    CAPTURE(own.output);
+    CHECK(own.status == 0);
+    CHECK(contains(own.output.substr(own.output.find("Examples:")), fmt::format("flopcast {}", name)));
+  }
+  CHECK(run("flopcast --version").output.starts_with(fmt::format("flopcast {}", program_version())));
+}
+
+TEST_CASE_METHOD(Desk, "Bad input gives status 2, and names the place, the value and the remedy", "[cli]") {
+  const auto [arguments, expected] = GENERATE(table<std::string, std::string>({
+      {"", "Usage:"},
+      {"simulte s.json", "Did you mean \"simulate\"?"},
+      {"simulate", "SCENARIO: missing"},
+      {"simulate s.json s.json", "one argument too many"},
+      {"simulate gone.json", "gone.json: cannot open"},
+      {"simulate .", "this is a folder"},
+      {"simulate -", "<stdin>: the file is empty"},
+      {"simulate s.json --exatc", "Did you mean \"--exact\"?"},
+      {"simulate s.json --format", "--format"},
+      {"simulate s.json --format jsno", "--format: \"jsno\" is not one of the choices. Did you mean \"json\"?"},
+      {"simulate s.json --format csv --format json", "Keep one"},
+      {"simulate s.json --threads many", "--threads: \"many\" is not a number"},
+      {"simulate s.json --set cluster.gpus", "KEY=VALUE"},
+      {"simulate s.json --set cluster.gpus=lots", "--set: cluster.gpus: \"lots\" is not a number"},
+      {"simulate s.json --set cluster.gpus=1e12", "out of range"},
+      {"simulate s.json --set clustre.gpus=8", "--set: clustre: unknown key"},
+      {"simulate s.json --set 'cluster.fabric.nic_gbps=400 GB'", "bits or bytes"},
+      {"simulate s.json --set version=2", "newer format"},
+      {"simulate s.json --set extends=s.json", "cycle"},
+      {"init --gpus few", "--gpus: cluster.gpus: \"few\""},
+      {"catalog h100", "Did you mean \"h100-sxm\"?"},
+  }));
+  const Outcome outcome = run("flopcast " + arguments);
+  CAPTURE(arguments, outcome.errors);
+  CHECK(outcome.status == 2);
+  CHECK(outcome.output.empty());
+  CHECK(contains(outcome.errors, expected));
+}
+
+TEST_CASE_METHOD(Desk, "All of a file's errors come at once, each with its line and a caret", "[cli]") {
+  write("bad.json", "{\"cluster\": {\n  \"gpu\": \"h10-sxm\",\n  \"gpus\": -1}}");
+  const Outcome outcome = run("cat bad.json | flopcast simulate -");
+  CAPTURE(outcome.errors);
+  CHECK(contains(outcome.errors, "<stdin>:2:10: cluster.gpu: \"h10-sxm\" is not in the catalog"));
+  CHECK(contains(outcome.errors, "    3 |   \"gpus\": -1}}\n      |           ^\n"));
+}
+
+TEST_CASE_METHOD(Desk, "A layout that the batch does not suit is refused with batches that do", "[cli]") {
+  const Outcome outcome =
+      run("flopcast simulate s.json --set cluster.gpus=1472 --set training.global_batch=32 "
+          "--set 'training.layout={\"tp\": 8, \"pp\": 8, \"cp\": 1}'");
+  CAPTURE(outcome.errors);
+  CHECK(outcome.status == 2);
+  CHECK(contains(outcome.errors, "23"));
+  CHECK(contains(outcome.errors, "46"));
+}
+
+TEST_CASE_METHOD(Desk, "A design that cannot work gives status 3 and its report", "[cli]") {
+  const Outcome outcome = run("flopcast simulate s.json --set model=llama3-405b --set cluster.gpus=1 --format json");
+  CHECK(outcome.status == 3);
+  CHECK(outcome.at("memory.fits") == Value(false));
+  CHECK(contains(outcome.at("findings").brief(), "GiB"));
+}
+
+TEST_CASE_METHOD(Desk, "One scenario gives the same bytes however it is given and wherever it runs", "[cli]") {
+  write("t.json", R"({"extends": "s.json", "cluster": {"fabric": {"transport": "roce", "nic_gbps": "400Gb/s"}}})");
+  const Outcome by_file = run("flopcast simulate t.json --format json");
+  REQUIRE(by_file.status == 0);
+  for (const char* command : {
+           "flopcast simulate s.json --set cluster.fabric=roce --set cluster.fabric.nic_gbps=50GB/s",
+           "cat t.json | flopcast simulate -",
+           "iconv -t UTF-16 t.json | flopcast simulate - --threads 1",
+           "cd scenarios; LC_ALL=de_DE.UTF-8 TZ=Asia/Tokyo flopcast simulate ../t.json",
+       }) {
+    CAPTURE(command);
+    CHECK(run(std::string(command) + " --format json").output == by_file.output);
+  }
+}
+
+TEST_CASE_METHOD(Desk, "A full disk and a closed pipe are reported", "[cli]") {
+  const Outcome full = run("flopcast simulate s.json >/dev/full");
+  CHECK(full.status == 1);
+  CHECK(contains(full.errors, "No space left"));
+  const Outcome closed = run("exec 3> >(:); wait $!; flopcast simulate s.json >&3");
+  CHECK(closed.status == 1);
+  CHECK(contains(closed.errors, "Broken pipe"));
+}
+
+TEST_CASE_METHOD(Desk, "An output file is replaced only by a complete one", "[cli]") {
+  write("out/report.html", "the old one");
+  const Outcome cut_short = run("ulimit -f 1; flopcast simulate s.json --report out/report.html");
+  CHECK(cut_short.status == 1);
+  CHECK(contains(cut_short.errors, "cannot write out/report.html"));
+  CHECK(run("ls -A out; cat out/*").output == "report.html\nthe old one");
+  CHECK(run("flopcast simulate s.json --report out/report.html").status == 0);
+  CHECK(contains(read_text(path("out/report.html")), "</html>"));
+}
+
+TEST_CASE_METHOD(Desk, "A starter works, and uncommenting its lines changes nothing", "[cli]") {
+  const std::string flags =
+      GENERATE("", "--gpus 1", "--gpu l40s --gpus 16 --transport tcp", "--model none --set finance.years=5");
+  CAPTURE(flags);
+  const Outcome as_written = run("flopcast init " + flags + " | tee a.json | flopcast simulate -");
+  CHECK(as_written.status == 0);
+  CHECK(run("sed 's|^\\( *\\)// \"|\\1\"|' a.json | flopcast simulate -").output == as_written.output);
+  CHECK(run("flopcast init --format json " + flags + " | flopcast simulate -").output == as_written.output);
+}
+
+TEST_CASE_METHOD(Desk, "The catalog shows a figure's source, and a user's own parts", "[cli]") {
+  CHECK(contains(run("flopcast catalog").output, "llama3-405b"));
+  CHECK(contains(run("flopcast catalog show H100_SXM --format csv").output, "gpus,h100-sxm,tdp_w,700,datasheet,20"));
+  write("own.json", R"({"gpus": {"mine": {"base": "h100-sxm", "price_usd": 12345}}})");
+  CHECK(contains(run("flopcast catalog gpus --catalog own.json").output, "12345"));
+  CHECK(run("flopcast simulate s.json --set catalog=own.json --set cluster.gpu=mine").status == 0);
+}
+
+TEST_CASE_METHOD(Desk, "The schema and the reference describe the declared fields", "[cli]") {
+  const Outcome schema = run("flopcast schema");
+  CHECK(schema.at("properties.cluster.anyOf.0.properties.gpus.anyOf.0.minimum") == Value(1));
+  CHECK(schema.at("anyOf.1.properties.cluster.required") == Value::list({"gpu", "gpus"}));
+  CHECK(contains(run("flopcast schema --format text").output, "| `nic_gbps` | number, at least 1"));
+}
+
+}  // namespace
+}  // namespace flopcast::core

@@ -1,0 +1,81 @@
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/scenarios.hpp"
+
+namespace flopcast::core {
+namespace {
+
+Transformer model_of(const std::string& keys, const std::string& setting = "seed=1") {
+  const ScratchFolder folder;
+  folder.write("my-model/config.json", "{" + keys + "}");
+  return *scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 8}})",
+                      {setting, "model.hf_config=" + folder.path("my-model")})
+              .model;
+}
+
+std::string shape(const std::string& type, int layers, int hidden, int ffn, int heads, int kv_heads, int vocab) {
+  std::string keys = R"("model_type": ")" + type + '"';
+  for (const auto& [key, count] : {std::pair{"num_hidden_layers", layers},
+                                   {"hidden_size", hidden},
+                                   {"intermediate_size", ffn},
+                                   {"num_attention_heads", heads},
+                                   {"num_key_value_heads", kv_heads},
+                                   {"vocab_size", vocab}}) {
+    keys.append(", \"").append(key).append("\": ").append(std::to_string(count));
+  }
+  return keys;
+}
+
+std::string llama_8b() { return shape("llama", 32, 4096, 14336, 32, 8, 128256); }
+
+TEST_CASE("Configs give the published parameter counts", "[hf]") {
+  CHECK(model_of(llama_8b()).parameters() == 8'030'261'248);
+  CHECK(model_of(shape("qwen2", 80, 8192, 29568, 64, 8, 152064)).parameters() == 72'706'203'648);
+  CHECK(model_of(shape("gpt_neox", 44, 6144, 24576, 64, 64, 50432)).parameters() == 20'554'567'680);
+  CHECK(model_of(R"("architectures": ["GemmaForCausalLM"], "n_layer": 28, "n_embd": 3072, "intermediate_size": 24576,
+                    "n_head": 16, "num_key_value_heads": 16, "vocab_size": 256000)")
+            .parameters() == 8'537'680'896);
+  CHECK(model_of(R"("model_type": "gpt2", "n_embd": 768, "n_head": 12, "n_layer": 12, "n_inner": null,
+                    "n_positions": 1024, "vocab_size": 50257)")
+            .parameters() == 124'439'808);
+
+  const Transformer gemma = model_of(shape("gemma2", 42, 3584, 14336, 16, 8, 256000) + R"(, "sliding_window": 4096)");
+  CHECK(gemma.parameters() == 9'241'705'984);
+  CHECK(gemma.sliding_layers == 21);
+}
+
+TEST_CASE("Configs of mixtures of experts", "[hf]") {
+  const Transformer mixtral = model_of(shape("mixtral", 32, 4096, 14336, 32, 8, 32000) +
+                                       R"(, "num_local_experts": 8, "num_experts_per_tok": 2)");
+  CHECK(mixtral.parameters() == 46'702'792'704);
+  CHECK(mixtral.active_parameters() == 12'879'925'248);
+
+  const Transformer deepseek = model_of(shape("deepseek_v3", 61, 7168, 18432, 128, 128, 129280) + R"(,
+      "n_routed_experts": 256, "n_shared_experts": 1, "num_experts_per_tok": 8, "moe_intermediate_size": 2048,
+      "first_k_dense_replace": 3, "kv_lora_rank": 512, "q_lora_rank": 1536, "qk_nope_head_dim": 128,
+      "qk_rope_head_dim": 64, "v_head_dim": 128)");
+  CHECK(deepseek.parameters() == Approx(671e9).epsilon(1e-3));
+  CHECK(deepseek.active_parameters() == Approx(37e9).epsilon(0.02));
+}
+
+TEST_CASE("The scenario's own keys change a config, and a config replaces a catalog id", "[hf]") {
+  CHECK(model_of(llama_8b(), "model.layers=4").layers == 4);
+  const Transformer replaced = model_of(llama_8b(), "model=mixtral-8x7b");
+  CHECK(replaced.parameters() == 8'030'261'248);
+  CHECK(replaced.name == "my-model");
+  CHECK(model_of(llama_8b() + R"(, "_name_or_path": "acme/Big-8B")").name == "Big-8B");
+}
+
+TEST_CASE("What cannot be described is refused by name", "[hf]") {
+  const auto refusal = [](const std::string& keys) { return refusal_of([&] { model_of(keys); }); };
+  CHECK(contains(refusal(shape("jamba", 2, 8, 8, 1, 1, 8)),
+                 "config.json:1:16: model_type: \"jamba\" is not an architecture"));
+  CHECK(contains(refusal(R"("layers": 2)"), "not a Hugging Face config"));
+  CHECK(contains(refusal(R"("model_type": "llama", "hidden_size": "wide")"), "hidden_size: \"wide\" is not a count"));
+  CHECK(contains(refusal(R"("model_type": "llama")"), "vocab_size: missing"));
+  CHECK(
+      contains(refusal(shape("qwen3_moe", 2, 8, 8, 1, 1, 8) + R"(, "decoder_sparse_step": 2)"), "between MoE layers"));
+}
+
+}  // namespace
+}  // namespace flopcast::core
