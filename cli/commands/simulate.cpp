@@ -1,5 +1,7 @@
 #include "cli/command.hpp"
+#include "engine/io/chrome_trace.hpp"
 #include "engine/io/html.hpp"
+#include "engine/io/workbook.hpp"
 #include "engine/present/report_answer.hpp"
 #include "engine/study/report.hpp"
 #include "models/scenario.hpp"
@@ -7,14 +9,27 @@
 namespace flopcast::core {
 namespace {
 
+void save_files(Invocation& invocation, const Scenario& scenario, const Report& report, const Answer& answer) {
+  const Arguments& arguments = invocation.arguments;
+  if (arguments.has("report")) invocation.save("report", html_report(answer, scenario));
+  if (arguments.has("timeline")) invocation.save("timeline", chrome_trace(report.training->step));
+  if (const std::optional<std::string> path = arguments.text("workbook")) {
+    write_workbook(*path, scenario, report);
+    invocation.tell("Wrote " + *path);
+  }
+}
+
 ExitStatus run(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   const Scenario scenario = invocation.scenario();
-  const bool pictures = arguments.has("report");
+  if (arguments.has("timeline") && !scenario.model) {
+    throw InputError("--timeline", "the scenario has no model, so there is no step to draw. Give it one.");
+  }
+  const bool pictures = arguments.has("report") || arguments.has("timeline");
   const Options options{.depth = pictures ? Depth::charts : Depth::report, .exact = arguments.has("exact")};
   const Report report = simulate(scenario, options, invocation.context());
   const Answer answer = present(scenario, report);
-  if (arguments.has("report")) invocation.save("report", html_report(answer, scenario));
+  save_files(invocation, scenario, report, answer);
   return invocation.print(answer);
 }
 
@@ -27,8 +42,11 @@ Command simulate_command() {
       .details = "A design that cannot work still gets its report, and exit status 3.",
       .scenarios = Times::once,
       .options = {{"report", "FILE.html", "Also write the report, with charts, as one web page."},
+                  {"workbook", "FILE.xlsx", "Also write the buy-versus-rent case, in live formulas."},
+                  {"timeline", "FILE.json", "Also write one step as a Chrome trace, which Perfetto opens."},
                   {"exact", "", "Simulate every rank and every step of each collective. Slow; for small clusters."}},
       .examples = {"flopcast simulate cluster.json",
+                   "flopcast simulate cluster.json --report report.html --workbook case.xlsx",
                    "flopcast simulate cluster.json --set cluster.fabric.transport=roce --format json"},
       .run = run};
 }

@@ -50,7 +50,6 @@ Library standard_library() {
   for (const auto& [name, text] : embedded_catalog()) {
     library.catalog.add(parse_json(text, fmt::format("<catalog {}>", name)));
   }
-  library.catalog.close_kinds();
   library.read_json = [](const FilePath& file) { return read_json(file.path); };
   library.read_model_config = [](const FilePath& file) { return read_hf_config(file.path); };
   add_trace_readers(library);

@@ -39,9 +39,6 @@ void Catalog::add(const Value& file) {
   }
   for (const auto& [kind, parts] : file.members()) {
     if (kind == "sources" || kind == "version") continue;
-    if (kinds_closed_ && !parts_.contains(kind)) {
-      throw InputError(kind, "no such kind of part. " + suggestion(kind, kinds()), parts.origin);
-    }
     expect_object(parts, kind);
     for (const auto& [id, part] : parts.members())
       put(kind, id, flattened(part, std::string(kind).append(".").append(id)));

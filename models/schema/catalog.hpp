@@ -16,8 +16,6 @@ class Catalog {
   // Lays a catalog file over what is here: {"version", "sources": {id: {title, date}}, KIND: {ID: PART}}. A part holds
   // fields, an optional "base", and "figures": groups of fields that share a "source", a "kind" and perhaps a "date".
   void add(const Value& file);
-  // From now on a new kind is refused as a slip, since nothing would look its parts up.
-  void close_kinds() { kinds_closed_ = true; }
   void set(const std::string& kind, const std::string& id, std::string_view key, Value value);
 
   const std::string& version() const { return version_; }
@@ -40,7 +38,6 @@ class Catalog {
   void put(const std::string& kind, const std::string& id, const Value& fields);
 
   std::string version_;
-  bool kinds_closed_ = false;
   std::map<std::string, std::vector<Entry>, std::less<>> parts_;
   std::shared_ptr<const Value> sources_ = std::make_shared<Value>(Value::object());
 };

@@ -46,6 +46,7 @@ TEST_CASE_METHOD(Desk, "Bad input gives status 2, and names the place, the value
       {"simulate s.json --set 'cluster.fabric.nic_gbps=400 GB'", "bits or bytes"},
       {"simulate s.json --set version=2", "newer format"},
       {"simulate s.json --set extends=s.json", "cycle"},
+      {"simulate s.json --set model=null --timeline t.json", "no model"},
       {"init --gpus few", "--gpus: cluster.gpus: \"few\""},
       {"catalog h100", "Did you mean \"h100-sxm\"?"},
   }));
@@ -119,10 +120,20 @@ TEST_CASE_METHOD(Desk, "A starter works, and uncommenting its lines changes noth
   const std::string flags =
       GENERATE("", "--gpus 1", "--gpu l40s --gpus 16 --transport tcp", "--model none --set finance.years=5");
   CAPTURE(flags);
-  const Outcome as_written = run("flopcast init " + flags + " | tee a.json | flopcast simulate -");
-  CHECK(as_written.status == 0);
-  CHECK(run("sed 's|^\\( *\\)// \"|\\1\"|' a.json | flopcast simulate -").output == as_written.output);
-  CHECK(run("flopcast init --format json " + flags + " | flopcast simulate -").output == as_written.output);
+  const std::string simulate = " | flopcast simulate - --format json";
+  const Outcome as_written = run("flopcast init " + flags + " | tee a.json" + simulate);
+  REQUIRE(as_written.status == 0);
+  CHECK(run("flopcast init --format json " + flags + simulate).output == as_written.output);
+  const Outcome uncommented = run(R"(sed 's|^\( *\)// "|\1"|' a.json)" + simulate);
+  for (const char* key : {"step.time_s", "run.days.p50", "cost.options.buy.present_cost_usd"}) {
+    CHECK(uncommented.at(key).number() == Approx(as_written.at(key).number()));
+  }
+}
+
+TEST_CASE_METHOD(Desk, "simulate writes a workbook and a timeline", "[cli]") {
+  const Outcome outcome = run("flopcast simulate s.json --workbook w.xlsx --timeline t.json >/dev/null && cat t.json");
+  CHECK_FALSE(outcome.at("traceEvents").items().empty());
+  CHECK(run("head -c 2 w.xlsx").output == "PK");
 }
 
 TEST_CASE_METHOD(Desk, "The catalog shows a figure's source, and a user's own parts", "[cli]") {

@@ -90,8 +90,8 @@ TEST_CASE("Launchers' labels and NCCL's messages do not spoil a row", "[nccl]") 
 }
 
 TEST_CASE("Several tests in a file, and several jobs in a test", "[nccl]") {
-  const std::string two =
-      std::string(header) + row(1, "sum -1", 1.5) + "== sendrecv_perf\n" + std::string(header) + row(1, "sum -1", 1);
+  const std::string two = std::string(header) + row(1, "sum -1", 1.5) + "== sendrecv_perf\n" + std::string(header) +
+                          "1000000 250000 float sum -1 100.0 10.00 10.00 N/A\n";
   const std::vector<MeasuredSweep> sweeps = parse_nccl_log(two, "log");
   REQUIRE(sweeps.size() == 2);
   CHECK(sweeps[1].op == "send_recv");
