@@ -1,9 +1,11 @@
 #include "models/scenario.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 #include <utility>
 
 #include "models/base/format.hpp"
+#include "models/base/spelling.hpp"
 #include "models/base/version.hpp"
 #include "models/schema/declare.hpp"
 
@@ -20,11 +22,21 @@ void check_version(const Value& document) {
   }
 }
 
+// Nothing would look up parts of a new kind, so one is a slip.
+void add_own_parts(const Value& file, Catalog& catalog) {
+  const std::vector<std::string> kinds = catalog.kinds();
+  catalog.add(file);
+  for (const std::string& kind : catalog.kinds()) {
+    if (std::ranges::count(kinds, kind) > 0) continue;
+    throw InputError(kind, "no such kind of part. " + suggestion(kind, kinds), file.find(kind)->origin);
+  }
+}
+
 Library with_own_parts(Library library, const Value& document) {
   const Value* files = document.find("catalog");
   if (files == nullptr || files->is(Value::Type::null)) return library;
   for (const Value& file : files->is(Value::Type::list) ? files->items() : std::vector{*files}) {
-    library.catalog.add(library.read_json(Reading::path(file)));
+    add_own_parts(library.read_json(Reading::path(file)), library.catalog);
   }
   return library;
 }
