@@ -27,7 +27,7 @@ Seconds time_in_week(Seconds clock) {
 std::uint64_t fingerprint_of(const JobTrace& trace) {
   const auto bits = [](double number) { return std::bit_cast<std::uint64_t>(number); };
   std::uint64_t hash = bits(trace.start_in_week.base());
-  for (const Job& job : trace.jobs) {
+  for (const FleetJob& job : trace.jobs) {
     hash = hash_of(hash, bits(job.submit.base()), bits(job.duration.base()), bits(job.limit.base()), bits(job.gpus),
                    job.priority, job.kind);
   }
@@ -37,7 +37,7 @@ std::uint64_t fingerprint_of(const JobTrace& trace) {
 
 }  // namespace
 
-std::optional<int> TraceBuilder::add(Job job, std::string_view team, const Origin& row) {
+std::optional<int> TraceBuilder::add(FleetJob job, std::string_view team, const Origin& row) {
   if (job.duration > longest_job || job.gpus > most_gpus_a_job) {
     throw InputError("",
                      fmt::format("a job of {} GPUs for {} is beyond belief. Check the columns and their units.",
@@ -94,7 +94,7 @@ JobTrace TraceBuilder::finish(const Origin& file) && {
                                  rounded(length / units::year)),
                      file);
   }
-  for (Job& job : trace_.jobs) job.submit -= first;
+  for (FleetJob& job : trace_.jobs) job.submit -= first;
   trace_.jobs.shrink_to_fit();
   trace_.start_in_week = time_in_week(first);
   trace_.fingerprint = fingerprint_of(trace_);

@@ -20,8 +20,8 @@ class TraceBuilder {
  public:
   // `job.submit` is on the file's own clock. Returns the job's index, unless it is skipped for what it asks.
   // Throws InputError beyond the limits.
-  std::optional<int> add(Job job, std::string_view team, const Origin& row);
-  Job& job(int index) { return trace_.jobs[index]; }
+  std::optional<int> add(FleetJob job, std::string_view team, const Origin& row);
+  FleetJob& job(int index) { return trace_.jobs[index]; }
   void skip(SkipReason reason, const Origin& row);
   void assume(const std::string& sentence);
 

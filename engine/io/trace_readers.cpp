@@ -72,8 +72,8 @@ void read_swf(const TableSource& source, TraceBuilder& builder) {
   const auto field = [&rows](int column) { return rows.number(column).value_or(-1); };
   while (rows.next()) {
     const double held = field(processors), state = field(status);
-    const Job job{field(submit) * units::second, field(run) * units::second, field(requested_time) * units::second,
-                  held > 0 ? held : field(requested_processors)};
+    const FleetJob job{field(submit) * units::second, field(run) * units::second, field(requested_time) * units::second,
+                       held > 0 ? held : field(requested_processors)};
     if (rows.row_refused()) continue;
     if (state >= 2 && state <= 4) {
       builder.skip({"of parts of a job that has its own row", true}, rows.row_origin());

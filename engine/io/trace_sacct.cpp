@@ -50,7 +50,7 @@ class SacctReader {
     const std::optional<double> gpus = gpus_of_row();
     if (!gpus) return;
     if (*gpus == 0) return skip("with no GPUs");
-    std::optional<Job> job = table_.timed_job();
+    std::optional<FleetJob> job = table_.timed_job();
     if (!job) return;
     job->gpus = *gpus;
     add_attempt(*job);
@@ -83,7 +83,7 @@ class SacctReader {
   }
 
   // A requeued job is one job, as long as its attempts together. A row may also simply be listed again.
-  void add_attempt(const Job& job) {
+  void add_attempt(const FleetJob& job) {
     const std::string_view team = rows_.text(JobTable::team);
     if (last_id_.empty() || last_id_.ends_with('+')) {
       builder_.add(job, team, rows_.row_origin());
@@ -94,7 +94,7 @@ class SacctReader {
     const auto [attempt, is_new] = attempts_.try_emplace(hash_text(id, began));
     const Seconds counted = std::exchange(attempt->second, std::max(attempt->second, job.duration));
     if (const auto known = jobs_.find(id); known != jobs_.end()) {
-      Job& whole = builder_.job(known->second);
+      FleetJob& whole = builder_.job(known->second);
       whole.submit = std::min(whole.submit, job.submit);
       whole.duration = std::min(whole.duration + attempt->second - counted, longest_job);
       skip(is_new ? "of requeues, whose time is added to their job's" : "that repeat another row");

@@ -98,21 +98,21 @@ std::optional<Seconds> JobTable::duration_of_row() {
   return began && ended ? std::optional(*ended - *began) : std::nullopt;
 }
 
-std::optional<Job> JobTable::timed_job() {
+std::optional<FleetJob> JobTable::timed_job() {
   const std::optional<Seconds> submitted = rows_.time(rows_.has(submit) ? submit : start), length = duration_of_row();
   // Slurm writes words such as UNLIMITED and Partition_Limit.
   const bool limited = !rows_.blank(limit) && !is_letter(rows_.text(limit).front());
   const Seconds unit = limited && folded(rows_.heading(limit)) == "timelimitraw" ? units::minute : units::second;
   const std::optional<Seconds> most = limited ? rows_.duration(limit, unit) : std::nullopt;
   if (rows_.row_refused()) return std::nullopt;
-  if (submitted && length) return Job{*submitted, *length, most.value_or(Seconds{})};
+  if (submitted && length) return FleetJob{*submitted, *length, most.value_or(Seconds{})};
   builder_.skip({submitted ? "with no duration" : "with no submit time"}, rows_.row_origin());
   return std::nullopt;
 }
 
 void read_plain_jobs(JobTable& table, TraceBuilder& builder) {
   for (TableReader& rows = table.rows(); rows.next();) {
-    std::optional<Job> job = table.timed_job();
+    std::optional<FleetJob> job = table.timed_job();
     if (!job) continue;
     const std::optional<double> gpus = rows.number(JobTable::gpus);
     const double share = rows.has(JobTable::gpu_milli) ? rows.number(JobTable::gpu_milli).value_or(1000) / 1000 : 1;

@@ -32,7 +32,7 @@ class JobTable {
 
   TableReader& rows() { return rows_; }
   // The row's times, or none if it is skipped or refused.
-  std::optional<Job> timed_job();
+  std::optional<FleetJob> timed_job();
 
  private:
   void check_columns() const;

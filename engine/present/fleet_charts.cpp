@@ -88,8 +88,8 @@ std::vector<Chart> fleet_charts(const FleetDetail& fleet) {
 }
 
 std::vector<Chart> size_charts(const FleetDetail& fleet) {
-  return {over_sizes(fleet, "p95 wait", {"Wait", NumberStyle::seconds},
-                     [](const SizePoint& size) { return size.waits.p95 / units::second; }),
+  return {over_sizes(fleet, "p95 wait", {"Wait, from 1 s", NumberStyle::seconds, true},
+                     [](const SizePoint& size) { return std::max(1.0, size.waits.p95 / units::second); }),
           over_sizes(fleet, "Utilization", {"Of owned GPUs", NumberStyle::share},
                      [](const SizePoint& size) { return size.utilization; }),
           over_sizes(fleet, "Present cost", {"Of owning", NumberStyle::usd}, [](const SizePoint& size) {

@@ -49,7 +49,7 @@ void note_too_large(const Scenario& scenario, const FleetSummary& fleet, Finding
                                   with_commas(fleet.largest_job), obstacle)});
 }
 
-void note_training_run(const Scenario& scenario, const Job& run, const FleetSummary& fleet, Findings& findings) {
+void note_training_run(const Scenario& scenario, const FleetJob& run, const FleetSummary& fleet, Findings& findings) {
   const Seconds hours = run.gpus * run.duration;
   if (run.gpus + fleet.service_peak > fleet.gpus) {
     findings.push_back({Severity::warning, "run_does_not_fit_beside_services",

@@ -112,12 +112,12 @@ void FleetPlan::add_class(const JobClass& job_class, Context& context) {
   JobKind kind{team_named(job_class.team.empty() ? job_class.name : job_class.team), job_class.preemptible,
                job_class.may_burst};
   const int priority = job_class.priority + frame_.teams[kind.team].priority;
-  std::vector<Job>& shapes = shapes_.emplace_back();
+  std::vector<FleetJob>& shapes = shapes_.emplace_back();
   for (const int gpus : job_class.gpus) {
-    Job shape{.duration = job_class.duration * factor,
-              .limit = job_class.time_limit * factor,
-              .gpus = job_class.mig_slices > 0 ? share_of_gpu(job_class.mig_slices) : gpus,
-              .priority = priority};
+    FleetJob shape{.duration = job_class.duration * factor,
+                   .limit = job_class.time_limit * factor,
+                   .gpus = job_class.mig_slices > 0 ? share_of_gpu(job_class.mig_slices) : gpus,
+                   .priority = priority};
     if (job_class.model) {
       const RunAsJob run = run_as_job(scenario_, job_class, gpus, context);
       if (!run.workable) findings_.push_back(unworkable_class(job_class, gpus));
@@ -158,17 +158,18 @@ void FleetPlan::note_unused_teams() {
 Workload FleetPlan::workload() const {
   const Demand& demand = scenario_.demand;
   Workload workload = frame_;
-  std::vector<Job>& jobs = workload.jobs;
+  std::vector<FleetJob>& jobs = workload.jobs;
   if (demand.trace) {
     jobs = replayed_jobs(*demand.trace, demand.trace_scale, demand.trace_repeat, {scenario_.seed, "trace scale"});
-    for (Job& job : jobs) {
+    for (FleetJob& job : jobs) {
       job.duration *= time_factor_;
       job.limit *= time_factor_;
       job.priority += frame_.teams[frame_.kinds[job.kind].team].priority;
     }
   }
   for (std::size_t i = 0; i < shapes_.size(); ++i) {
-    const std::vector<Job> drawn = draw_jobs(demand.jobs[i], shapes_[i], *frame_.horizon, {scenario_.seed, "jobs", i});
+    const std::vector<FleetJob> drawn =
+        draw_jobs(demand.jobs[i], shapes_[i], *frame_.horizon, {scenario_.seed, "jobs", i});
     jobs.insert(jobs.end(), drawn.begin(), drawn.end());
   }
   if (training_run_) jobs.insert(jobs.begin(), *training_run_);
@@ -181,11 +182,11 @@ std::string FleetPlan::work_key() const {
   Value inputs =
       Value::list({to_value(demand), to_value(scenario_.reliability), nodes_fail(), scenario_.seed, time_factor_,
                    demand.trace ? Value(std::to_string(demand.trace->fingerprint)) : frame_.horizon->base()});
-  const auto add = [&](const Job& job) {
+  const auto add = [&](const FleetJob& job) {
     const SimulatedPace pace = frame_.kinds[job.kind].pace.value_or(SimulatedPace{});
     inputs.push(Value::list({job.duration.base(), job.limit.base(), job.gpus, pace.goodput, pace.mfu}));
   };
-  for (const std::vector<Job>& shapes : shapes_) std::ranges::for_each(shapes, add);
+  for (const std::vector<FleetJob>& shapes : shapes_) std::ranges::for_each(shapes, add);
   if (training_run_) add(*training_run_);
   return inputs.brief();
 }

@@ -24,7 +24,7 @@ class FleetPlan {
 
   double time_factor() const { return time_factor_; }
   bool nodes_fail() const { return setup_.node_failure_rate > Frequency{}; }
-  const std::optional<Job>& training_run() const { return training_run_; }
+  const std::optional<FleetJob>& training_run() const { return training_run_; }
   const Findings& findings() const { return findings_; }
 
  private:
@@ -40,10 +40,10 @@ class FleetPlan {
   const Scenario& scenario_;
   FleetSetup setup_;  // without its layout
   double time_factor_;
-  Workload frame_;                        // without its jobs
-  std::map<std::string, int> team_ids_;   // by folded name
-  std::vector<std::vector<Job>> shapes_;  // by class
-  std::optional<Job> training_run_;
+  Workload frame_;                             // without its jobs
+  std::map<std::string, int> team_ids_;        // by folded name
+  std::vector<std::vector<FleetJob>> shapes_;  // by class
+  std::optional<FleetJob> training_run_;
   std::string key_;
   Findings findings_;
 };

@@ -44,7 +44,7 @@ std::vector<Waits> waits_by(const Workload& workload, const FleetOutcome& outcom
 }
 
 // Slices, one GPU, and then up to each power of eight.
-int size_band(const Job& job) {
+int size_band(const FleetJob& job) {
   if (job.gpus < 1) return 0;
   const auto gpus = static_cast<unsigned>(ceil_div(parts_of(job.gpus), parts_per_gpu));
   return std::min(size_bands - 1, 1 + ceil_div(static_cast<int>(std::bit_width(gpus - 1)), 3));
@@ -61,7 +61,7 @@ std::vector<SizeWaits> waits_by_size(const Workload& workload, const FleetOutcom
 
 std::vector<TeamUse> team_uses(const Workload& workload, const FleetOutcome& outcome) {
   const std::vector<Waits> waits = waits_by(workload, outcome, count_of(workload.teams),
-                                            [&](const Job& job) { return workload.kinds[job.kind].team; });
+                                            [&](const FleetJob& job) { return workload.kinds[job.kind].team; });
   std::vector<TeamUse> teams;
   teams.reserve(waits.size());
   for (std::size_t i = 0; i < waits.size(); ++i) teams.push_back({workload.teams[i].name, waits[i]});
@@ -90,7 +90,7 @@ void count_jobs(const Workload& workload, const FleetOutcome& outcome, FleetSumm
                   with_fate(Fate::running),
                   with_fate(Fate::waiting)};
   for (std::size_t i = 0; i < workload.jobs.size(); ++i) {
-    const Job& job = workload.jobs[i];
+    const FleetJob& job = workload.jobs[i];
     const Fate fate = outcome.jobs[i].fate;
     if (fate == Fate::unsubmitted) continue;
     summary.asked += job.gpus * job.duration;
@@ -155,7 +155,7 @@ FleetSummary summarize_fleet(const Workload& workload, const FleetOutcome& outco
   FleetSummary summary{.gpus = gpus, .span = usage.span(), .cut_short = outcome.cut_short};
   count_jobs(workload, outcome, summary);
   summary.long_to_simulate = summary.jobs.submitted > many_jobs || outcome.disturbances > many_disturbances;
-  summary.waits = waits_by(workload, outcome, 1, [](const Job&) { return 0; }).front();
+  summary.waits = waits_by(workload, outcome, 1, [](const FleetJob&) { return 0; }).front();
   summary.waits_by_size = waits_by_size(workload, outcome);
   summary.teams = team_uses(workload, outcome);
 

@@ -11,7 +11,7 @@ inline constexpr int most_jobs = 12'000'000;
 inline constexpr int most_priority = 1'000'000'000;
 inline constexpr Seconds longest_job = 100 * units::year;
 
-struct Job {
+struct FleetJob {
   Seconds submit;  // since the first job of a trace, or the start of the horizon
   Seconds duration;
   Seconds limit;    // what the scheduler is told; the duration serves where this is less
@@ -32,7 +32,7 @@ std::string described(const std::vector<SkippedRows>& skipped);
 
 // A cluster's history.
 struct JobTrace {
-  std::vector<Job> jobs;  // in order of submission; never empty
+  std::vector<FleetJob> jobs;  // in order of submission; never empty
   std::vector<std::string> teams;
   Seconds start_in_week;  // of the first job, since midnight before a Monday
   std::vector<SkippedRows> skipped;

@@ -25,16 +25,16 @@ double expected_jobs(const JobClass& job_class, Seconds horizon) {
 
 double share_of_gpu(int mig_slices) { return 1 / std::floor(7.0 / mig_slices); }
 
-std::vector<Job> draw_jobs(const JobClass& job_class, const std::vector<Job>& shapes, Seconds horizon,
-                           RandomStream random) {
-  std::vector<Job> jobs;
+std::vector<FleetJob> draw_jobs(const JobClass& job_class, const std::vector<FleetJob>& shapes, Seconds horizon,
+                                RandomStream random) {
+  std::vector<FleetJob> jobs;
   const bool regular = job_class.arrivals == Arrivals::regular;
   // Counted in expected arrivals, which accrue at a rate that changes by the hour.
   double until_next = regular ? 0 : random.exponential();
   for (Seconds hour; hour < horizon; hour += units::hour) {
     const double in_hour = job_class.rate * units::hour * job_class.in_week(hour) * job_class.growth(hour);
     for (; until_next < in_hour; until_next += regular ? 1 : random.exponential()) {
-      Job job = shapes[random.below(count_of(shapes))];
+      FleetJob job = shapes[random.below(count_of(shapes))];
       job.submit = hour + until_next / in_hour * units::hour;
       job.duration = std::min(job.duration * duration_factor(job_class, random), longest_job);
       // Rounding must not let in a regular arrival that is due at the horizon itself.
@@ -45,14 +45,14 @@ std::vector<Job> draw_jobs(const JobClass& job_class, const std::vector<Job>& sh
   return jobs;
 }
 
-std::vector<Job> replayed_jobs(const JobTrace& trace, double scale, int repeat, RandomStream random) {
+std::vector<FleetJob> replayed_jobs(const JobTrace& trace, double scale, int repeat, RandomStream random) {
   // Whole days, so that copies keep their time of day.
   const Seconds period = (std::floor(trace.jobs.back().submit / units::day) + 1) * units::day;
-  std::vector<Job> jobs;
+  std::vector<FleetJob> jobs;
   jobs.reserve(static_cast<std::size_t>(static_cast<double>(trace.jobs.size()) * scale * repeat) + 1);
   for (int round = 0; round < repeat; ++round) {
     for (int copy = 0; copy < scale; ++copy) {
-      for (Job job : trace.jobs) {
+      for (FleetJob job : trace.jobs) {
         if (scale - copy < 1 && random.uniform() >= scale - copy) continue;
         // Each copy is a week later and wraps round, so that no burst lands on itself.
         if (copy > 0) job.submit = Seconds(std::fmod((job.submit + copy * 7 * units::day).base(), period.base()));
@@ -65,8 +65,8 @@ std::vector<Job> replayed_jobs(const JobTrace& trace, double scale, int repeat, 
   return jobs;
 }
 
-void sort_by_submission(std::vector<Job>& jobs) {
-  if (!std::ranges::is_sorted(jobs, {}, &Job::submit)) std::ranges::stable_sort(jobs, {}, &Job::submit);
+void sort_by_submission(std::vector<FleetJob>& jobs) {
+  if (!std::ranges::is_sorted(jobs, {}, &FleetJob::submit)) std::ranges::stable_sort(jobs, {}, &FleetJob::submit);
 }
 
 }  // namespace flopcast::core

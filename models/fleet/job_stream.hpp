@@ -15,13 +15,13 @@ double expected_jobs(const JobClass& job_class, Seconds horizon);
 double share_of_gpu(int mig_slices);
 
 // `shapes` holds one job for each of the class's sizes, with its mean duration on the cluster at hand.
-std::vector<Job> draw_jobs(const JobClass& job_class, const std::vector<Job>& shapes, Seconds horizon,
-                           RandomStream random);
+std::vector<FleetJob> draw_jobs(const JobClass& job_class, const std::vector<FleetJob>& shapes, Seconds horizon,
+                                RandomStream random);
 
 // The trace thinned or overlaid with itself to `scale` times the jobs, and played `repeat` times.
-std::vector<Job> replayed_jobs(const JobTrace& trace, double scale, int repeat, RandomStream random);
+std::vector<FleetJob> replayed_jobs(const JobTrace& trace, double scale, int repeat, RandomStream random);
 
 // Jobs submitted together keep their order.
-void sort_by_submission(std::vector<Job>& jobs);
+void sort_by_submission(std::vector<FleetJob>& jobs);
 
 }  // namespace flopcast::core

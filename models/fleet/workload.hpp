@@ -28,7 +28,7 @@ struct ServiceLoad {
 
 // All that a cluster is asked to do, in its own GPUs and at their speed.
 struct Workload {
-  std::vector<Job> jobs;  // in order of submission
+  std::vector<FleetJob> jobs;  // in order of submission
   std::vector<JobKind> kinds = {{}};
   std::vector<Team> teams = {{}};
   std::vector<ServiceLoad> services;

@@ -21,7 +21,7 @@ JobTrace trace_of(std::string_view text, const std::string& columns = "") {
 // Submit, duration and GPUs.
 Rows rows_of(const JobTrace& trace) {
   Rows rows;
-  for (const Job& job : trace.jobs) rows.push_back({job.submit / second, job.duration / second, job.gpus});
+  for (const FleetJob& job : trace.jobs) rows.push_back({job.submit / second, job.duration / second, job.gpus});
   return rows;
 }
 

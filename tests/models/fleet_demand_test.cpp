@@ -11,19 +11,19 @@ namespace {
 
 using namespace units;
 
-std::vector<Job> drawn(const JobClass& job_class, Seconds horizon) {
+std::vector<FleetJob> drawn(const JobClass& job_class, Seconds horizon) {
   return draw_jobs(job_class, {{.duration = hour}}, horizon, {1, "test"});
 }
 
 template <class When>
-double count_submitted(const std::vector<Job>& jobs, When when) {
-  return static_cast<double>(std::ranges::count_if(jobs, when, &Job::submit));
+double count_submitted(const std::vector<FleetJob>& jobs, When when) {
+  return static_cast<double>(std::ranges::count_if(jobs, when, &FleetJob::submit));
 }
 
 TEST_CASE("Arrivals keep their mean rate under a daily and a weekly rhythm", "[fleet]") {
   JobClass job_class{{.daily_swing = 0.5, .peak_hour = 14, .weekend = 0.25}};
   job_class.rate = 2000 / day;
-  const std::vector<Job> jobs = drawn(job_class, 140 * day);
+  const std::vector<FleetJob> jobs = drawn(job_class, 140 * day);
   const auto in_hour = [&](double h) {
     return count_submitted(jobs, [h](Seconds time) { return std::fmod(std::floor(time / hour), 24) == h; });
   };
@@ -31,14 +31,14 @@ TEST_CASE("Arrivals keep their mean rate under a daily and a weekly rhythm", "[f
   CHECK(count_of(jobs) == Approx(280'000).epsilon(0.01));
   CHECK(in_hour(14) / in_hour(2) == Approx(1.5 / 0.5).epsilon(0.05));
   CHECK(weekends / count_of(jobs) == Approx(0.5 / 5.5).epsilon(0.03));
-  CHECK(std::ranges::is_sorted(jobs, {}, &Job::submit));
+  CHECK(std::ranges::is_sorted(jobs, {}, &FleetJob::submit));
 }
 
 TEST_CASE("Yearly growth compounds", "[fleet]") {
   JobClass job_class{{.yearly_growth = 0.5}};
   job_class.rate = 10 / day;
   job_class.arrivals = Arrivals::regular;
-  const std::vector<Job> jobs = drawn(job_class, 2 * year);
+  const std::vector<FleetJob> jobs = drawn(job_class, 2 * year);
   const double first_year = count_submitted(jobs, [](Seconds time) { return time < year; });
   CHECK(first_year == Approx(3650 * 0.5 / std::log(1.5)).margin(2));
   CHECK(count_of(jobs) == Approx(2.5 * first_year).margin(4));
@@ -49,9 +49,9 @@ TEST_CASE("Lognormal durations have the mean and the spread asked for", "[fleet]
   JobClass job_class;
   job_class.rate = 1000 / day;
   job_class.duration_spread = 0.5;
-  const std::vector<Job> jobs = drawn(job_class, 100 * day);
+  const std::vector<FleetJob> jobs = drawn(job_class, 100 * day);
   double mean = 0, square = 0;
-  for (const Job& job : jobs) {
+  for (const FleetJob& job : jobs) {
     mean += job.duration / hour / count_of(jobs);
     square += std::pow(job.duration / hour, 2) / count_of(jobs);
   }
@@ -62,10 +62,10 @@ TEST_CASE("Lognormal durations have the mean and the spread asked for", "[fleet]
 TEST_CASE("A trace is scaled over the same days, and repeated after them", "[fleet]") {
   JobTrace trace;
   for (int i = 0; i < 2400; ++i) trace.jobs.push_back({i * 0.1 * hour, hour});
-  const std::vector<Job> scaled = replayed_jobs(trace, 2.5, 1, {1, "test"});
+  const std::vector<FleetJob> scaled = replayed_jobs(trace, 2.5, 1, {1, "test"});
   CHECK(count_of(scaled) == Approx(6000).epsilon(0.02));
   CHECK(scaled.back().submit < 10 * day);
-  const std::vector<Job> repeated = replayed_jobs(trace, 1, 3, {1, "test"});
+  const std::vector<FleetJob> repeated = replayed_jobs(trace, 1, 3, {1, "test"});
   REQUIRE(repeated.size() == 7200);
   CHECK(repeated[4800].submit == 20 * day);
 }

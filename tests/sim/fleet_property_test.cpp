@@ -44,14 +44,14 @@ void add_every_complication(RandomStream& random, FleetSetup& setup, Workload& w
   workload.teams = {{}, {"a", gpus / 2}, {"b", gpus / 4, gpus / 2}};
   workload.kinds = {{0}, {1}, {2}, {1, false, false}};
   if (random.below(2) == 0) workload.services = {{{.daily_swing = 0.8, .peak_hour = 2}, gpus / 4.0}};
-  for (Job& job : workload.jobs) {
+  for (FleetJob& job : workload.jobs) {
     job.kind = random.below(4);
     job.priority = random.below(3) - 1;
   }
 }
 
 // EASY as the textbooks give it, on interchangeable GPUs, rescanning everything at each second.
-std::vector<double> textbook_waits(const std::vector<Job>& jobs, int gpus) {
+std::vector<double> textbook_waits(const std::vector<FleetJob>& jobs, int gpus) {
   std::vector<double> starts(jobs.size(), -1), waits(jobs.size());
   const auto limit = [&](std::size_t i) { return std::max(jobs[i].limit, jobs[i].duration) / second; };
   for (double now = 0; std::ranges::count(starts, -1) > 0; ++now) {

@@ -27,7 +27,7 @@ FleetState::FleetState(const FleetSetup& fleet_setup, const Workload& fleet_work
   outcome.service_time.resize(workload.services.size());
   form_groups();
   const bool ranked =
-      std::ranges::adjacent_find(workload.jobs, std::not_equal_to{}, &Job::priority) != workload.jobs.end();
+      std::ranges::adjacent_find(workload.jobs, std::not_equal_to{}, &FleetJob::priority) != workload.jobs.end();
   jobs_may_preempt_ = setup.preemption && (ranked || groups.size() > 1);
   tracks_running_ = jobs_may_preempt_ || !workload.services.empty();
 }
