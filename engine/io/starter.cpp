@@ -40,7 +40,8 @@ std::optional<Entry> entry_for(const Field& field, const Value* given, const Val
   }
   if (given != nullptr) return Entry{indent + key + json_line(*given), comment_of(field), true};
   if (!field.rules.primary) return std::nullopt;
-  Value value = field.record != nullptr ? field.default_value : resolved;
+  // A resolved part does not say which id it came from, and an optional one may not be the fallback.
+  Value value = field.record == nullptr ? resolved : field.optional ? Value("auto") : field.default_value;
   if (value.items().size() == 1) value = Value(value.items().front());
   return Entry{indent + "// " + key + json_line(value), comment_of(field)};
 }

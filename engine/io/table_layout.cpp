@@ -24,6 +24,14 @@ std::string heading_key(std::string_view heading) {
 
 std::string_view without_note(std::string_view heading) { return heading.substr(0, heading.find_first_of("([")); }
 
+std::vector<TableColumn> keyed(std::vector<TableColumn> columns) {
+  for (TableColumn& column : columns) {
+    for (std::string& name : column.names) name = heading_key(name);
+  }
+  return columns;
+}
+
+// The columns' names are keys already.
 std::vector<std::size_t> positions_in(const std::vector<std::string>& headings,
                                       const std::vector<TableColumn>& columns) {
   std::vector<std::string> keys;  // whole headings, which match first, then each without its note
@@ -33,7 +41,7 @@ std::vector<std::size_t> positions_in(const std::vector<std::string>& headings,
   std::vector<std::size_t> positions(columns.size(), absent_column);
   for (std::size_t i = 0; i < columns.size(); ++i) {
     for (const std::string& name : columns[i].names) {
-      const auto found = std::ranges::find(keys, heading_key(name));
+      const auto found = std::ranges::find(keys, name);
       if (found == keys.end() || found->empty()) continue;
       positions[i] = (found - keys.begin()) % headings.size();
       break;
@@ -102,6 +110,7 @@ class Search {
   Search(const TableSource& source, const std::vector<TableColumn>& columns, const TableOptions& options)
       : sample_{source.path, std::make_shared<const std::string>(sample_of(source))},
         columns_(columns),
+        keys_(keyed(columns)),
         options_(options) {
     for (const Dialect& dialect : likely_dialects(*sample_.text)) try_dialect(dialect);
   }
@@ -110,11 +119,11 @@ class Search {
     // One word of a row of data may happen to be a column's name.
     const bool headless = rows_that_fit_ > 0 && columns_found(headed_) < 2;
     TableLayout layout =
-        headless ? TableLayout{fitting_, 0, options_.headings, positions_in(options_.headings, columns_)} : headed_;
+        headless ? TableLayout{fitting_, 0, options_.headings, positions_in(options_.headings, keys_)} : headed_;
     check(layout);
     if (layout.dialect.delimiter.find('|') != std::string::npos) {
       layout.dialect.join_to_width = layout.headings.size();
-      layout.free_text = positions_in(layout.headings, {{options_.free_text}})[0];
+      layout.free_text = positions_in(layout.headings, keyed({{options_.free_text}}))[0];
     }
     return layout;
   }
@@ -131,7 +140,7 @@ class Search {
       const std::size_t width = options_.headings.size();
       fitting += width > 0 && (cells.size() == width || (cells.size() == width + 1 && cells.back().empty()));
       TableLayout layout{dialect, rows.line(), {cells.begin(), cells.end()}};
-      layout.positions = positions_in(layout.headings, columns_);
+      layout.positions = positions_in(layout.headings, keys_);
       if (is_better(layout)) headed_ = std::move(layout);
     }
     if (fitting > rows_that_fit_) {
@@ -170,6 +179,7 @@ class Search {
 
   TableSource sample_;
   const std::vector<TableColumn>& columns_;
+  std::vector<TableColumn> keys_;
   const TableOptions& options_;
   TableLayout headed_;
   Dialect fitting_;
