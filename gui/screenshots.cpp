@@ -33,10 +33,11 @@ void save_screenshots(MainWindow& window, const QString& folder) {
   };
   settle(window);
   Workspace& workspace = window.workspace();
+  const bool has_limits = window.draft().document().merged().find("plan") != nullptr;
   for (const QString& title : workspace.isVisible() ? workspace.page_titles() : QStringList()) {
     workspace.show_page(title);
     if (title == "Compare") workspace.findChild<QPushButton*>("InfiniBand against RoCE")->click();
-    if (title == "Plan") workspace.findChild<QPushButton*>("find designs")->click();
+    if (title == "Plan" && has_limits) workspace.findChild<QPushButton*>("find designs")->click();
     save(title);
   }
   window.show_gallery();

@@ -9,7 +9,7 @@ void wait_while(const std::function<bool()>& condition);
 void settle(MainWindow& window);
 
 // Saves each page of the open scenario, if there is one, and the gallery, as PNG files named after them. Compare shows
-// InfiniBand against RoCE, and Plan a search. Throws std::system_error.
+// InfiniBand against RoCE, and Plan a search if the scenario has limits. Throws std::system_error.
 void save_screenshots(MainWindow& window, const QString& folder);
 
 }  // namespace flopcast::gui

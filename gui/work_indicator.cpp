@@ -11,7 +11,6 @@
 namespace flopcast::gui {
 
 WorkIndicator::WorkIndicator(Worker& worker, const QString& activity, const std::function<void()>& on_stopped) {
-  constexpr int noticeable_ms = 250;
   QLabel* task = make_label(activity, "muted");
   task->setWordWrap(false);
   auto* bar = new QProgressBar;

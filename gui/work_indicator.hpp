@@ -6,6 +6,8 @@
 
 namespace flopcast::gui {
 
+inline constexpr int noticeable_ms = 250;
+
 // Shows a worker's progress and a Stop button, once a job has taken long enough to notice.
 class WorkIndicator : public QWidget {
  public:

@@ -37,6 +37,12 @@ Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
   setStretchFactor(1, 1);
   setSizes({340, 1000});
 
+  overdue_.setSingleShot(true);
+  overdue_.setInterval(noticeable_ms);
+  connect(&overdue_, &QTimer::timeout, this, [this] {
+    if (!worker_.busy()) return;
+    show_banner(pages_.empty() ? "Simulating..." : "Simulating. The results below are from before the change.", "note");
+  });
   connect(tabs_, &QTabBar::currentChanged, this, [this] { show_tab(); });
   worker_.on_failure = [this](const std::vector<Problem>& problems) { show_problems(problems); };
   plan_->on_opened = [this] { tabs_->setCurrentIndex(0); };
@@ -77,12 +83,14 @@ QWidget* Workspace::make_indicator() {
 
 void Workspace::recompute() {
   show_settings(scenario_);
+  overdue_.start();
   compare_->invalidate();
   plan_->invalidate();
   if (!log_.isEmpty()) check_->run(log_check(draft_.document(), library_, log_.toStdString()));
   worker_.start([this, document = draft_.document(), library = library_](Context& context, const auto& deliver) {
     const auto scenario = std::make_shared<const Scenario>(resolve(document, *library));
     deliver([this, scenario] {
+      if (pages_.empty()) title_->setText(qt(scenario->name));
       form_.problems.clear();
       show_settings(scenario);
     });
@@ -132,6 +140,7 @@ void Workspace::show_problems(const std::vector<Problem>& problems) {
 }
 
 void Workspace::show_answer(const Answer& answer) {
+  overdue_.stop();
   title_->setText(qt(answer.title));
   banner_->hide();
   pages_ = answer.pages;

@@ -1,5 +1,6 @@
 #pragma once
 #include <QSplitter>
+#include <QTimer>
 
 #include "gui/forms/settings_panel.hpp"
 #include "gui/pages/study_view.hpp"
@@ -63,6 +64,7 @@ class Workspace : public QSplitter {
   CompareView* compare_;
   PlanView* plan_;
   StudyView* check_;
+  QTimer overdue_;  // until the results on show need marking as old
   Worker worker_;
 };
 
