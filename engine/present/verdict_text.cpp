@@ -27,12 +27,14 @@ std::string unit_cost_text(double gap, Yardstick yardstick) {
 std::string doubt_text(const Verdict& verdict) {
   if (!verdict.too_close() || verdict.margin() == 0) return "";
   return fmt::format(
-      " That is too close to call: {} could move it by {}.",
+      " That is too close to call: {} could move it by {}. {}",
       verdict.time_margin > verdict.price_margin ? "the model's error in step time" : "prices that are only estimates",
-      percent(verdict.margin()));
+      percent(verdict.margin()),
+      verdict.time_margin > verdict.price_margin ? "Measure a run to settle it." : "Get quotes to settle it.");
 }
 
 std::string pace_text(double slowdown) {
+  if (std::abs(slowdown) < negligible) return "no slower";
   return fmt::format("{} {}", percent(std::abs(slowdown)), slowdown < 0 ? "faster" : "slower");
 }
 

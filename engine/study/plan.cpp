@@ -8,25 +8,25 @@
 namespace flopcast::core {
 namespace {
 
-// A design joins the front only if it is this much quicker than the last, which keeps the list short.
-constexpr double front_spacing = 0.05;
+// The front is sampled by asking for the quickest design at a few costs, above the cheapest winner's or below the
+// quickest's. Every GPU type is tried at each, so that none is on the front only for want of a rival.
+std::vector<Goal> front_budgets(const Goal& goal, const Candidate& winner) {
+  const Metric speed = goal.least != Metric::pace && winner.metrics.has(Metric::time) ? Metric::time : Metric::pace;
+  std::vector<Goal> budgets;
+  for (const double factor : {1.4, 2.0, 2.8, 4.0}) {
+    Goal& budget = budgets.emplace_back(Goal{speed, goal.most});
+    budget.most[Metric::cost] = winner.metrics[Metric::cost] * (goal.wants_small() ? factor : 1 / factor);
+  }
+  return budgets;
+}
 
 std::vector<const Candidate*> front_of(const Planner& planner, const Goal& goal) {
-  std::vector<const Candidate*> met, front;
-  for (const Planner::Entry& entry : planner.entries()) {
-    if (goal.met_by(*entry.candidate)) met.push_back(entry.candidate);
+  std::vector<const Candidate*> front{planner.best(goal)->candidate};
+  for (const Goal& budget : front_budgets(goal, *front.front())) {
+    const auto quickest = planner.best(budget);
+    if (quickest && quickest->candidate != front.back()) front.push_back(quickest->candidate);
   }
-  const Goal cheapest;
-  std::ranges::stable_sort(met, [&](const Candidate* a, const Candidate* b) { return cheapest.prefers(*a, *b); });
-  const Candidate* winner = planner.best(goal)->candidate;
-  const Metric speed = goal.least != Metric::pace && winner->metrics.has(Metric::time) ? Metric::time : Metric::pace;
-  Metrics quickest;
-  for (const Candidate* each : met) {
-    if (each->metrics[speed] >= quickest[speed] && each != winner) continue;
-    quickest[speed] = each->metrics[speed];
-    const bool apart = front.empty() || each->metrics[speed] < (1 - front_spacing) * front.back()->metrics[speed];
-    if (apart || each == winner) front.push_back(each);
-  }
+  if (!goal.wants_small()) std::ranges::reverse(front);
   return front;
 }
 
@@ -99,7 +99,7 @@ void explore(Planner& planner, Plan& result) {
   if (!planner.best(goal)) find_relaxations(planner, result);
   if (!planner.best(goal)) return;
   result.relaxations.clear();
-  planner.spread(goal);
+  planner.spend(goal, front_budgets(goal, *planner.best(goal)->candidate));
   // Should a neighbour turn out better, it is the winner, and has neighbours of its own.
   for (const Candidate* winner = nullptr; winner != planner.best(goal)->candidate;) {
     const Planner::Entry entry = *planner.best(goal);

@@ -35,7 +35,7 @@ void Planner::search(const Goal& goal) {
   });
 }
 
-void Planner::spread(const Goal& goal) {
+void Planner::spend(const Goal& goal, const std::vector<Goal>& budgets) {
   std::vector<Entry> leaders;
   for (int type = 0; type < count_of(spaces_); ++type) {
     if (const auto leader = best(goal, type)) leaders.push_back(*leader);
@@ -44,10 +44,14 @@ void Planner::spread(const Goal& goal) {
     const auto [type, fabric, site, leader] = leaders[i];
     Trials& trials = trials_[type][fabric];
     const PlanSpace& space = spaces_[type];
-    const int most = affordable_nodes(trials, site, goal, leader->nodes, std::min(4 * leader->nodes, space.most_nodes));
-    for (const double factor : {1.5, 2.5, 4.0}) {
-      const int nodes = round_size(static_cast<int>(leader->nodes * (goal.wants_small() ? factor : 1 / factor)), 2);
-      trials.simulate(site, std::clamp(nodes, space.fewest_nodes, std::max(most, leader->nodes)));
+    for (const Goal& budget : budgets) {
+      const int most = affordable_nodes(trials, site, budget, space.fewest_nodes, space.most_nodes);
+      const int fewest = goal.wants_small() ? leader->nodes + 1 : space.fewest_nodes;
+      const Candidate* found = nullptr;
+      for (int nodes = round_size(most, 4); found == nullptr && nodes >= std::max(fewest, most / 2); --nodes) {
+        found = trials.simulate(site, nodes);
+      }
+      if (found != nullptr && found->nodes_used >= fewest) trials.simulate(site, found->nodes_used);
     }
   });
 }

@@ -18,8 +18,8 @@ class Planner {
 
   // These throw Cancelled, and keep what they have tried.
   void search(const Goal& goal);
-  // Larger or smaller versions of each type's best, for the cost-against-time front.
-  void spread(const Goal& goal);
+  // Resizes each type's best design for `goal` to what each budget affords.
+  void spend(const Goal& goal, const std::vector<Goal>& budgets);
   // With a node fewer or more, each other fabric, and each other site.
   std::vector<Candidate> neighbours(const Entry& entry, const Goal& goal);
 

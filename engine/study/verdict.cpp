@@ -35,7 +35,8 @@ double time_margin(const Design& a, const Design& b) {
   return std::min(error, network) + error * difference;
 }
 
-// An item's price is as wrong in one design as in the other, so only the difference in its weight counts.
+// An item's price is as wrong in one design as in the other, so only the difference in its weight counts. What one
+// design has more of tends to come from one vendor, and to be wrong together.
 double price_margin(const Report& a, const Report& b) {
   std::map<std::pair<BillCategory, std::string>, double> weights;
   for (const auto& [report, sign] : {std::pair{&a, 1}, std::pair{&b, -1}}) {
@@ -49,9 +50,9 @@ double price_margin(const Report& a, const Report& b) {
       weights[{line.category, line.item}] += sign * report->cost.estimated_share * (line.cost() / whole);
     }
   }
-  double spread = 0;
-  for (const auto& [item, weight] : weights) spread = std::hypot(spread, weight);
-  return estimated_price_error * spread;
+  double more_in_a = 0, more_in_b = 0;
+  for (const auto& [item, weight] : weights) (weight > 0 ? more_in_a : more_in_b) += weight;
+  return estimated_price_error * std::hypot(more_in_a, more_in_b);
 }
 
 std::optional<Verdict> with_routing(const Compared& infiniband, const Compared& roce, const std::string& label,
