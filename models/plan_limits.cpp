@@ -18,7 +18,7 @@ const Record& PlanLimits::record() {
           .field("max_wait_hours", &P::max_wait, "The longest that 95% of the other jobs may wait.", {.max = 1e6})
           .field("objective", &P::objective,
                  "The lowest present cost of owning, the earliest finish, or the most tokens a day. By default "
-                 "cheapest with a deadline or a limit on waits, and otherwise fastest.")
+                 "cheapest with a deadline or a limit on waits, and otherwise fastest, or most-work without a model.")
           .field("min_gpus", &P::min_gpus, "The smallest cluster to consider.", {.min = 1, .max = most_gpus})
           .field("max_gpus", &P::max_gpus, "The largest. By default the limits decide.", {.min = 1, .max = most_gpus})
           .field("gpu_types", &P::gpu_types, "GPUs to choose among; the cluster's by default.", {.primary = true})

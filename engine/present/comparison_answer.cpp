@@ -191,7 +191,9 @@ std::string headline(const Comparison& comparison) {
 }  // namespace
 
 Answer present(const Comparison& comparison) {
-  Answer answer = blank_answer(comparison.designs.front().design->scenario);
+  const Scenario& first = comparison.designs.front().design->scenario;
+  Answer answer = answer_about(first, "Designs compared");
+  if (first.name != comparison.designs.back().design->scenario.name) answer.title = "Designs compared";
   Page page{"Comparison", {Paragraph{headline(comparison), true}}};
   if (Table table = differences_table(comparison); !table.rows.empty()) page.blocks.emplace_back(std::move(table));
   if (!comparison.findings.empty()) page.blocks.emplace_back(comparison.findings);

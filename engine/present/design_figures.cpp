@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "engine/present/report_answer.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {
@@ -71,6 +72,12 @@ Value design_data(const Design& design) {
   Value data = Value::object();
   for (const auto& [key, needs, of] : headlines) data.set(key, needs <= met ? of(design) : Value());
   return data;
+}
+
+Answer answer_about(const Scenario& scenario, std::string title) {
+  Answer answer = blank_answer(scenario);
+  if (!given(scenario.document, "name")) answer.data.set("name", answer.title = std::move(title));
+  return answer;
 }
 
 std::string fabric_summary(const FabricSpec& fabric) {

@@ -1,4 +1,5 @@
 #pragma once
+#include "engine/present/page.hpp"
 #include "engine/study/design.hpp"
 
 namespace flopcast::core {
@@ -8,6 +9,9 @@ std::vector<std::string> design_keys();
 // A design's headline figures, under the same flat keys in compare, sweep, plan and advise. What does not apply is
 // null.
 Value design_data(const Design& design);
+
+// Like `blank_answer`, for one that covers many designs: a name made up for one of them gives way to `title`.
+Answer answer_about(const Scenario& scenario, std::string title);
 
 // "RoCE 2:1"
 std::string fabric_summary(const FabricSpec& fabric);

@@ -98,12 +98,8 @@ Table near_misses_table(const Plan& plan) {
   const Candidate& winner = plan.designs.front();
   Table table = candidates_table("Why it won: the winner with one thing changed", plan);
   for (const Candidate& other : plan.near_misses) {
-    std::string reason = broken_limit(plan.goal, other);
-    if (reason.empty() && !plan.goal.prefers(winner, other)) continue;  // such as a fabric that one node does not use
-    if (reason.empty())
-      reason = plan.goal.wants_small() || other.metrics[plan.goal.least] == winner.metrics[plan.goal.least]
-                   ? "costs more"
-                   : "slower";
+    const std::string reason = losing_reason(plan.goal, winner, other);
+    if (reason.empty()) continue;  // such as a fabric that one node does not use
     table.rows.push_back(
         candidate_row(change_from(winner.design->scenario.cluster, other.design->scenario.cluster), other, reason));
   }
@@ -190,9 +186,8 @@ Page winner_page(const Scenario& scenario, const Plan& plan, const Findings& fin
 }  // namespace
 
 Answer present(const Scenario& scenario, const Plan& plan) {
-  Answer answer = blank_answer(scenario);
-  if (!given(scenario.document, "name"))
-    answer.title = scenario.model ? "A cluster for " + scenario.model->name : "A cluster to order";
+  Answer answer =
+      answer_about(scenario, scenario.model ? "A cluster for " + scenario.model->name : "A cluster to order");
   answer.rows_key = "designs";
   add_data(scenario, plan, answer.data);
   Findings findings = plan.findings;

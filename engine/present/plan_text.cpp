@@ -23,6 +23,8 @@ double rounded_up(double number) {
   return std::ceil(number / step) * step;
 }
 
+std::string limit_text(double number) { return number < 1000 ? fmt::format("{:g}", number) : with_commas(number); }
+
 std::string binding_text(const Scenario& scenario, const Plan& plan) {
   if (!plan.binding) {
     return plan.goal.wants_small() ? "No limit binds: no smaller cluster is allowed, or can run the job."
@@ -68,11 +70,15 @@ std::string metric_text(Metric metric, double value) {
   return metric == Metric::power ? readable(Watts(value)) : readable(Usd(value));
 }
 
-std::string broken_limit(const Goal& goal, const Candidate& candidate) {
+std::string losing_reason(const Goal& goal, const Candidate& winner, const Candidate& candidate) {
   if (!candidate.sound) return "cannot work";
   for (const Metric metric : limited_metrics) {
     if (candidate.metrics[metric] > goal.most[metric]) return fmt::format("breaks {}", limit_name(metric));
   }
+  if (!goal.wants_small() && candidate.metrics[goal.least] > (1 + as_quick) * winner.metrics[goal.least])
+    return "slower";
+  if (candidate.metrics[Metric::cost] > winner.metrics[Metric::cost])
+    return goal.wants_small() ? "costs more" : "no quicker, and costs more";
   return "";
 }
 
@@ -100,7 +106,7 @@ std::string no_plan_text(const Scenario& scenario, const Plan& plan) {
     for (const Metric limit : limits) {
       const double needed = rounded_up(candidate.metrics[limit] / limit_unit(limit));
       raises.push_back(fmt::format("{} from {} to {}", limit_key(scenario, limit),
-                                   rounded(plan.goal.most[limit] / limit_unit(limit)), rounded(needed)));
+                                   limit_text(plan.goal.most[limit] / limit_unit(limit)), limit_text(needed)));
     }
     options.push_back(
         fmt::format("{} (for {})", joined(raises, " and "), cluster_summary(candidate.design->scenario.cluster)));

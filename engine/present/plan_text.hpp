@@ -7,8 +7,8 @@ namespace flopcast::core {
 double limit_unit(Metric metric);
 // "45 days"
 std::string metric_text(Metric metric, double value);
-// The first limit that a candidate breaks, or that it cannot work; empty if it meets the goal.
-std::string broken_limit(const Goal& goal, const Candidate& candidate);
+// Why a candidate lost; empty for a tie.
+std::string losing_reason(const Goal& goal, const Candidate& winner, const Candidate& candidate);
 
 // These need a winner.
 std::string winner_text(const Plan& plan);

@@ -113,7 +113,7 @@ Value SweepRows::row(const SweptDesign& swept) const {
 }
 
 Answer SweepRows::present(Value rows) const {
-  Answer answer = blank_answer(sweep_.sample());
+  Answer answer = answer_about(sweep_.sample(), "Sweep");
   const bool complete = count_of(rows.items()) == sweep_.size();
   Page page{"Sweep", {rows_table(sweep_.grid(), shown_columns(extra_keys_), rows)}};
   if (!complete) {

@@ -26,11 +26,10 @@ std::string unit_cost_text(double gap, Yardstick yardstick) {
 
 std::string doubt_text(const Verdict& verdict) {
   if (!verdict.too_close() || verdict.margin() == 0) return "";
-  return fmt::format(
-      " That is too close to call: {} could move it by {}. {}",
-      verdict.time_margin > verdict.price_margin ? "the model's error in step time" : "prices that are only estimates",
-      percent(verdict.margin()),
-      verdict.time_margin > verdict.price_margin ? "Measure a run to settle it." : "Get quotes to settle it.");
+  const bool model = verdict.time_margin > verdict.price_margin;
+  return fmt::format(" That is too close to call: {} could move it by {}. {} to settle it.",
+                     model ? "the model's error in step time" : "prices that are only estimates",
+                     percent(verdict.margin()), model ? "Measure a run" : "Get quotes");
 }
 
 std::string pace_text(double slowdown) {
@@ -47,7 +46,7 @@ std::string verdict_text(const Verdict& verdict, Yardstick yardstick) {
   if (yardstick == Yardstick::token) {
     changes += " and " + change_text(from.run->p50, to.run->p50, "ends {} sooner", "adds {}", "takes as long");
   }
-  return fmt::format("Against {}, {} {}; {}.{}", verdict.baseline.label, verdict.rival.label, changes,
+  return fmt::format("{} {}, against {}; {}.{}", verdict.rival.label, changes, verdict.baseline.label,
                      unit_cost_text(verdict.gap, yardstick), doubt_text(verdict));
 }
 

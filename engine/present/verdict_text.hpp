@@ -3,7 +3,7 @@
 
 namespace flopcast::core {
 
-// "RoCE saves $1.2M and adds 0.4 days; each trained token costs 3.1% less", then whether that is too close to call.
+// What the rival saves or adds in dollars, in days and for each unit of work, and whether that is too close to call.
 std::string verdict_text(const Verdict& verdict, Yardstick yardstick);
 // The slowdown and the prices at which the answer would flip.
 std::string flip_text(const FabricDuel& duel);

@@ -62,20 +62,31 @@ std::string setting_label(const std::string& key, const Value& value, const Scen
   return speaks_for_itself ? value.text() : fmt::format("{} {}", word, clipped(plain_text(value), 30));
 }
 
-// By the settings that differ while those are few, and otherwise by the scenarios' names.
-void fill_labels(Comparison& comparison) {
-  constexpr std::size_t most_settings_in_label = 3;
-  const std::vector<Difference>& differences = comparison.differences;
-  std::set<std::string> taken;
-  for (std::size_t i = 0; i < comparison.designs.size(); ++i) {
-    auto& [label, design, cost] = comparison.designs[i];
-    if (label.empty() && !differences.empty() && differences.size() <= most_settings_in_label) {
-      std::vector<std::string> words;
-      words.reserve(differences.size());
-      for (const auto& [key, values] : differences) words.push_back(setting_label(key, values[i], design->scenario));
-      label = joined(words);
+// "RoCE (256 GPUs)", from no more settings than it takes to tell the designs apart.
+std::vector<std::string> setting_labels(const Comparison& comparison) {
+  std::vector<std::string> labels(comparison.designs.size());
+  const auto distinct = [](const std::vector<std::string>& all) { return std::set(all.begin(), all.end()).size(); };
+  for (const auto& [key, values] : comparison.differences) {
+    std::vector<std::string> longer = labels;
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      const std::string words = setting_label(key, values[i], comparison.designs[i].design->scenario);
+      longer[i] += labels[i].empty() ? words : " (" + words + ")";
     }
-    if (label.empty()) label = design->scenario.name;
+    if (distinct(longer) > distinct(labels)) labels = std::move(longer);
+  }
+  return labels;
+}
+
+// Scenarios that differ in many ways go by their names, if those tell them apart.
+void fill_labels(Comparison& comparison) {
+  constexpr std::size_t few_differences = 3;
+  std::set<std::string> names, taken;
+  for (const Compared& each : comparison.designs) names.insert(each.design->scenario.name);
+  const bool by_name = comparison.differences.size() > few_differences && names.size() == comparison.designs.size();
+  const std::vector<std::string> settings = setting_labels(comparison);
+  for (std::size_t i = 0; i < settings.size(); ++i) {
+    auto& [label, design, cost] = comparison.designs[i];
+    if (label.empty()) label = by_name || settings[i].empty() ? design->scenario.name : settings[i];
     if (!taken.insert(label).second) label += fmt::format(" ({})", i + 1);
   }
 }

@@ -41,6 +41,8 @@ void list_designs(const Planner& planner, Plan& result) {
   std::ranges::copy_if(front, std::back_inserter(listed),
                        [&](const Candidate* each) { return std::ranges::count(leaders, each) == 0; });
   std::ranges::stable_sort(listed, [&](const Candidate* a, const Candidate* b) { return goal.prefers(*a, *b); });
+  const Candidate* winner = planner.best(goal)->candidate;
+  std::ranges::stable_partition(listed, [winner](const Candidate* each) { return each == winner; });
 
   const auto index_of = [&](const Candidate* each) {
     return static_cast<int>(std::ranges::find(listed, each) - listed.begin());

@@ -12,6 +12,9 @@ inline constexpr std::array falling_metrics{Metric::time, Metric::wait, Metric::
 inline constexpr std::array rising_metrics{Metric::capex, Metric::power, Metric::cost};
 inline constexpr std::array limited_metrics{Metric::time, Metric::wait, Metric::capex, Metric::power};
 
+// Times within this share of each other are a tie, which the cheaper design wins.
+inline constexpr double as_quick = 0.003;
+
 // In base units. Infinity stands for no limit, and for a run that never ends.
 class Metrics {
  public:

@@ -86,12 +86,22 @@ std::vector<Planner::Entry> Planner::entries() const {
 }
 
 std::optional<Planner::Entry> Planner::best(const Goal& goal, std::optional<int> type) const {
-  std::optional<Entry> result;
-  for (const Entry& entry : entries()) {
-    if (entry.type != type.value_or(entry.type) || !goal.met_by(*entry.candidate)) continue;
-    if (!result || goal.prefers(*entry.candidate, *result->candidate)) result = entry;
-  }
-  return result;
+  std::vector<Entry> met = entries();
+  std::erase_if(
+      met, [&](const Entry& each) { return each.type != type.value_or(each.type) || !goal.met_by(*each.candidate); });
+  if (met.empty()) return std::nullopt;
+  const auto best_for = [&met](const Goal& aim) {
+    return *std::ranges::min_element(
+        met, [&](const Entry& a, const Entry& b) { return aim.prefers(*a.candidate, *b.candidate); });
+  };
+  const Entry first = best_for(goal);
+  if (goal.wants_small()) return first;
+  // Nobody wants to buy idle nodes or a dearer fabric for a gain that is lost in the noise.
+  std::erase_if(met, [&](const Entry& each) {
+    return each.candidate->metrics[goal.least] > (1 + as_quick) * first.candidate->metrics[goal.least] ||
+           each.type != first.type || each.candidate->nodes_used < first.candidate->nodes_used;
+  });
+  return best_for(Goal{Metric::cost});
 }
 
 std::string Planner::obstacle(int type) const {

@@ -55,10 +55,8 @@ const Record& StorageKind::record() {
           .field("local_write_gb_s", &K::local_write,
                  "Writes to a node's own drives, which offload to the shared system. No such drives by default.", rate)
           .field("local_price_usd", &K::local_price, "One node's drives.", {.max = 1e8})
-          .field("usd_per_tb", &K::capacity_price, "The price of a system that is bought for its capacity.",
-                 {.max = 1e7})
-          .field("usd_per_gb_s", &K::bandwidth_price, "The price of one that is bought for its bandwidth.",
-                 {.max = 1e8})
+          .field("usd_per_tb", &K::capacity_price, "The drives, for each usable TB.", {.max = 1e7})
+          .field("usd_per_gb_s", &K::bandwidth_price, "The servers, for each GB/s.", {.max = 1e8})
           .field("shelf_tb", &K::shelf_capacity, "Usable capacity of one enclosure.",
                  {.min = 0.1, .max = 1e7, .required = true})
           .field("shelf_gb_s", &K::shelf_bandwidth, "Its bandwidth.", {.min = 0.1, .max = 1e7, .required = true})
@@ -126,14 +124,13 @@ std::string storage_size_text(Bytes size) {
   return size < units::terabyte ? rounded(size / units::gigabyte) + " GB" : rounded(size / units::terabyte) + " TB";
 }
 
-// A system is as large as the greater of its two needs makes it.
 Bill storage_bill(const Storage& storage, int nodes) {
   const StorageKind& kind = *storage.kind;
   const Bandwidth bandwidth = std::max(storage.read, storage.write);
   const Usd for_capacity = storage.capacity * kind.capacity_price, for_bandwidth = bandwidth * kind.bandwidth_price;
   const double shelves = std::max(storage.capacity / kind.shelf_capacity, bandwidth / kind.shelf_bandwidth);
   Bill bill{{BillCategory::storage, fmt::format("{}, {}", kind.name, storage_size_text(storage.capacity)), 1,
-             storage.price.value_or(std::max(for_capacity, for_bandwidth)),
+             storage.price.value_or(for_capacity + for_bandwidth),
              storage.price ? Provenance{FigureKind::user, "Given by the user"}
                            : kind.provenance(for_capacity > for_bandwidth ? "usd_per_tb" : "usd_per_gb_s"),
              shelves * kind.shelf_power, shelves * std::max(kind.shelf_power, kind.shelf_peak_power),

@@ -127,7 +127,8 @@ TEST_CASE("without a model, the same jobs are timed on each GPU", "[compare]") {
 
 TEST_CASE("advice puts the worst fault first, and its settings give the figures shown", "[advise]") {
   Context context;
-  const Scenario scenario = scenario_of(job, {"reliability.checkpoint_interval_s=10", "cluster.storage.write_gb_s=2"});
+  const Scenario scenario =
+      scenario_of(job, {"reliability.checkpoint_interval_s=3 days", "reliability.failures_per_1000_node_days=50"});
   const Advice advice = advise(scenario, context);
   const Remedy& first = advice.helpful.at(0);
   CHECK(first.settings.at(0).key == "reliability.checkpoint_interval_s");

@@ -83,10 +83,11 @@ TEST_CASE("and the fastest for a budget, and the most work for a power limit", "
   const double scale = GENERATE(1.01, 2.4, 3.7, 5.5, 7.2, 9.0);
   const double budget = scale * least(capex_of), power = scale * least(kilowatts_of);
   const Plan fastest = plan_for({{"plan.max_capex_usd", budget}});
-  CHECK(days_of(winner(fastest)) == least(days_of, capex_of, budget));
+  CHECK(days_of(winner(fastest)) == Approx(least(days_of, capex_of, budget)).epsilon(as_quick));
   CHECK(fastest.binding == Metric::capex);
+  CHECK(fastest.designs[0].nodes_used == fastest.designs[0].nodes);
   const Plan busiest = plan_for({{"plan.max_kw", power}, {"plan.objective", "most-work"}});
-  CHECK(mean_days_of(winner(busiest)) == least(mean_days_of, kilowatts_of, power));
+  CHECK(mean_days_of(winner(busiest)) == Approx(least(mean_days_of, kilowatts_of, power)).epsilon(as_quick));
 }
 
 TEST_CASE("every design meets the limits, and its scenario simulates to the same figures", "[plan]") {
@@ -113,7 +114,8 @@ TEST_CASE("with no design, each limit is relaxed just as far as it must be", "[p
   const Plan result = plan_for(limits);
   REQUIRE(result.designs.empty());
   REQUIRE(result.relaxations.size() == 2);
-  CHECK(days_of(result.relaxations[0].candidate.design->report) == least(days_of, capex_of, budget));
+  CHECK(days_of(result.relaxations[0].candidate.design->report) ==
+        Approx(least(days_of, capex_of, budget)).epsilon(as_quick));
   CHECK(capex_of(result.relaxations[1].candidate.design->report) == least(capex_of, days_of, deadline));
   CHECK_FALSE(present(with_limits(limits), result).workable);
 }
