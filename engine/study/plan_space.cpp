@@ -123,11 +123,22 @@ void bound_sizes(const Scenario& sample, bool fixed_job, PlanSpace& space) {
   space.most_nodes = (sample.plan.max_gpus > 0 ? sample.plan.max_gpus : most_gpus) / cluster.gpus_per_node;
 }
 
+void note_divisibility(const Scenario& sample, PlanSpace& space) {
+  const Training& training = sample.training;
+  const LayoutRequest& layout = training.layout;
+  if (!sample.model || !layout.tp || !layout.pp) return;
+  space.gpus_step = std::int64_t{*layout.tp} * *layout.pp * layout.cp.value_or(1);
+  if (!given(sample.document, "training.global_batch")) return;
+  space.most_ways = std::int64_t{training.global_batch} * (layout.cp ? 1 : training.seq_len);
+}
+
 PlanSpace space_for(const Scenario& scenario, const std::string& gpu_name, const Document& document, Context& context) {
   PlanSpace space{.gpu_name = gpu_name, .document = document};
   try {
     const bool has_model = scenario.model.has_value();
-    bound_sizes(resolve(document, *scenario.library), job_keeps_its_size(scenario), space);
+    const Scenario sample = resolve(document, *scenario.library);
+    bound_sizes(sample, job_keeps_its_size(scenario), space);
+    if (!job_keeps_its_size(scenario)) note_divisibility(sample, space);
     space.sites = combined(storages_of(document, has_model), coolings_of(document, *scenario.library, context));
     space.fabrics = fabrics_of(document, has_model);
   } catch (const InputError& error) {
@@ -137,6 +148,11 @@ PlanSpace space_for(const Scenario& scenario, const std::string& gpu_name, const
 }
 
 }  // namespace
+
+bool PlanSpace::may_divide(int nodes) const {
+  const std::int64_t gpus = std::int64_t{nodes} * gpus_per_node;
+  return gpus % gpus_step == 0 && most_ways % (gpus / gpus_step) == 0;
+}
 
 Candidate priced(Scenario scenario, Context& context) {
   scenario.model.reset();

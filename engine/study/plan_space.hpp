@@ -1,4 +1,6 @@
 #pragma once
+#include <cstdint>
+
 #include "engine/study/plan_goal.hpp"
 
 namespace flopcast::core {
@@ -13,6 +15,10 @@ struct PlanSpace {
   Seconds time_on_one_node;       // at peak FLOPs, so a true bound; zero if more nodes do not speed the run
   std::vector<Settings> fabrics;  // they change the step
   std::vector<Settings> sites;    // storage and cooling, which seldom do
+
+  // With tp and pp fixed no GPU may idle, so the GPUs are a multiple of `gpus_step`, by a divisor of `most_ways`.
+  std::int64_t gpus_step = 1, most_ways = 0;  // zero for any multiple
+  bool may_divide(int nodes) const;
 };
 
 std::vector<PlanSpace> plan_spaces(const Scenario& scenario, Context& context);

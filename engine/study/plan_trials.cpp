@@ -18,19 +18,6 @@ const T* remembered(std::map<Trials::Key, std::optional<T>>& known, Trials::Key 
   return entry ? &*entry : nullptr;
 }
 
-// The stages of `simulate` that follow the step.
-Report report_from(const Scenario& scenario, std::optional<TrainingResult> training, Context& context) {
-  const Options options{Depth::figures};
-  Report report{.servers = server_bill(scenario.cluster),
-                .fabric = summarize_fabric(scenario.cluster, needs_storage_network(scenario)),
-                .training = std::move(training)};
-  if (report.training) report.run = study_run(scenario, report, options, context);
-  report.site = study_site(scenario, report);
-  report.fleet = study_fleet(scenario, report, options, context);
-  report.cost = study_cost(scenario, report, options, context);
-  return report;
-}
-
 }  // namespace
 
 Trials::Trials(const PlanSpace& space, int fabric, const Library& library, Context& context)
@@ -69,12 +56,13 @@ TrainingResult Trials::training_of(const Scenario& scenario) {
 }
 
 const Candidate* Trials::simulate(int site, int nodes) {
+  if (!space_->may_divide(nodes)) return nullptr;
   if (const auto known = steps_.find(nodes); known != steps_.end() && !known->second) return nullptr;
   return remembered(candidates_, {site, nodes}, last_refusal_, [&] {
     auto design = std::make_shared<Design>(Design{scenario_of(site, nodes)});
     const Scenario& scenario = design->scenario;
-    design->report =
-        report_from(scenario, scenario.model ? std::optional(training_of(scenario)) : std::nullopt, *context_);
+    design->report = simulate_after(scenario, scenario.model ? std::optional(training_of(scenario)) : std::nullopt,
+                                    {Depth::figures}, *context_);
     return candidate_of(std::move(design));
   });
 }

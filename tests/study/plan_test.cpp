@@ -120,6 +120,12 @@ TEST_CASE("with no design, each limit is relaxed just as far as it must be", "[p
   CHECK_FALSE(present(with_limits(limits), result).workable);
 }
 
+TEST_CASE("a fixed layout allows only the sizes that it divides", "[plan]") {
+  // tp 8 leaves dp to divide a batch of 240, which 11 nodes do not.
+  const Plan result = plan_for({{"training.layout.tp", 8}, {"training.layout.pp", 1}, {"plan.max_gpus", 88}});
+  CHECK(result.designs.at(0).nodes == 10);
+}
+
 TEST_CASE("the plan is the same on one thread", "[plan]") {
   const Scenario scenario = with_limits({{"plan.deadline_days", 2 * least(days_of)}});
   const auto answer = [&](int threads) {
