@@ -188,7 +188,7 @@ class LogReader {
     if (first_warning_.empty() && has(message, "WARN")) first_warning_ = clipped(message, 160);
     const std::optional<std::size_t> start = nccl_row_start(words);
     if (!start || sender == words.rend() || sender->data() <= words[*start + 2].data()) return;
-    take_row(std::string_view(words[*start].data(), sender->data()));
+    take_row({words[*start].begin(), sender->begin()});
   }
 
   void take_row(std::string_view text) {
