@@ -29,6 +29,11 @@ class InputSheet {
     }
   }
 
+  // An input whose default comes from the simulation.
+  void worked_out(const Input& input, double value) {
+    add(input.key, input, *Finance::record().find(input.key), value);
+  }
+
   void risk_ranges(std::initializer_list<Input> inputs) {
     book_.begin_section("How far each input may stray, either way");
     for (const Input& input : inputs) {
@@ -112,6 +117,7 @@ void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& 
                             {"reserved_prepaid_share", "Share prepaid", share},
                             {"cloud_support_share", "Support plan", share},
                             {"rented_staff_share", "Staff, over an owner's", share},
+                            {"rented_storage_tb", "Storage rented", number},
                             {"hot_storage_share", "Share of storage that is hot", share},
                             {"hot_storage_usd_per_gb_month", "Hot storage", price},
                             {"object_storage_usd_per_gb_month", "Object storage", price},
@@ -119,6 +125,7 @@ void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& 
                             {"egress_usd_per_gb", "Egress", price},
                             {"spot_competes", "Spot may be the cheapest", flag},
                             {"hybrid_competes", "Hybrid may be the cheapest", flag}});
+  sheet.worked_out({"rented_gpu_speed", "A rented GPU's work over a bought one's", factor}, basis.rented_gpu_speed);
   sheet.section("Accounting", {{"cash_flow_timing", "Timing of cash flows", choice},
                                {"first_fiscal_month", "Fiscal month of the start", count},
                                {"depreciation_years", "Straight-line life", number},
@@ -162,11 +169,11 @@ void add_simulated(Ledger& book, const CostBasis& basis) {
   add_fixed(book, "idle_it_kw", "IT power with every GPU idle, kW", number, basis.idle_power / units::kilowatt);
   add_fixed(book, "peak_kw", "IT nameplate power, kW", number, basis.peak_power / units::kilowatt);
   add_fixed(book, "pue", "PUE", number, basis.pue);
-  add_fixed(book, "storage_needed_gb", "Storage needed, GB", count, basis.storage / units::gigabyte);
+  add_fixed(book, "storage_needed_tb", "The data set and checkpoints, TB", number, basis.storage / units::terabyte);
   add_fixed(book, "burst_share", "GPU-hours sent to the cloud, over those owned", share, basis.burst_share);
   add_fixed(book, "inference_share", "Share of the work that cannot go on spot", share, basis.inference_share);
   add_fixed(book, "spot_goodput", "Work kept from an hour on spot", share, basis.spot_goodput);
-  add_fixed(book, "rented_gpu_speed", "A rented GPU's work over a bought one's", number, basis.rented_gpu_speed);
+
   if (const auto& run = basis.run) {
     add_fixed(book, "run_mfu", "Training run: MFU", share, run->mfu);
     add_fixed(book, "run_goodput", "Training run: goodput", share, run->goodput);

@@ -114,6 +114,8 @@ void declare_renting(Declare<Finance>& fields) {
              "The provider's support plan, over the rent; the catalog's by default.", share)
       .field("rented_staff_share", &Finance::rented_staff_share,
              "The staff that renting needs, over an owner's; the catalog's by default.", {.max = 10})
+      .field("rented_storage_tb", &Finance::rented_storage,
+             "Data kept in the cloud; the data set and checkpoints by default.", {.max = 1e8})
       .field("hot_storage_share", &Finance::hot_storage_share,
              "Of rented storage, the part on a parallel file system; the catalog's by default.", share)
       .field("hot_storage_usd_per_gb_month", &Finance::hot_storage_price, "The catalog's by default.", {.max = 100})

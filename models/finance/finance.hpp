@@ -82,6 +82,7 @@ struct Finance {
   Seconds reserved_term = units::year;
   double reserved_prepaid_share = 0, rent_price_change = 0, rent_trend = 0;
   std::optional<double> cloud_support_share, rented_staff_share, hot_storage_share;
+  std::optional<Bytes> rented_storage;
   std::optional<UsdPerByteSecond> hot_storage_price, object_storage_price;
   std::optional<Bandwidth> egress;
   std::optional<UsdPerByte> egress_price;

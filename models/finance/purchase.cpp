@@ -103,7 +103,10 @@ class QuoteReview {
       group.covers.insert(line.includes.begin(), line.includes.end());
       group.lists_contents = group.lists_contents || !line.includes.empty();
     }
-    std::ranges::stable_sort(result_.lines, {}, &PurchaseLine::category);
+    // Like lines lie together, so that a workbook can sum them as one range.
+    std::ranges::stable_sort(result_.lines, {}, [](const PurchaseLine& line) {
+      return line.category == Spend::server ? Spend::gpu : line.category;
+    });
     if (unmatched.empty()) return;
     result_.findings.push_back(
         {Severity::note, "quote-unmatched",

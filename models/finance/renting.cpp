@@ -25,10 +25,12 @@ void add_prices(Ledger& book) {
       book.once("stopgap_price", "Price of a short rental: on demand, or failing that reserved",
                 when(priced(book, Sourcing::on_demand), book["on_demand_price_paid"], book["reserved_price_paid"]),
                 Measure::price);
-  const LineId hot = book["hot_storage_share"];
-  const LineId storage = book.once("cloud_storage_usd_per_month", "Cloud storage, a month",
-                                   book["storage_needed_gb"] * (hot * book["hot_storage_usd_per_gb_month"] +
-                                                                (1 - hot) * book["object_storage_usd_per_gb_month"]));
+  const LineId hot = book["hot_storage_share"], given_tb = book["rented_storage_tb"];
+  const Formula gigabytes =
+      when(known(given_tb), given_tb, book["storage_needed_tb"]) * (units::terabyte / units::gigabyte);
+  const LineId storage = book.once(
+      "cloud_storage_usd_per_month", "Cloud storage, a month",
+      gigabytes * (hot * book["hot_storage_usd_per_gb_month"] + (1 - hot) * book["object_storage_usd_per_gb_month"]));
   const LineId egress = book.once("egress_usd_per_month", "Egress, a month",
                                   book["gpus"] * book["egress_gb_per_gpu_month"] * book["egress_usd_per_gb"]);
 

@@ -128,6 +128,12 @@ TEST_CASE("renting also pays for support, staff, storage and egress", "[finance]
         Approx(10 * year_hours * 4 * 1.05 + 2e5 + 12 * (20'000 * 0.2 + 80'000 * 0.02 + 1000 * 0.1)));
 }
 
+TEST_CASE("the storage to rent may be given", "[finance]") {
+  const Ledger book = ledger_of(cluster(10, 1e6), {"finance.rented_storage_tb=50", "finance.hot_storage_share=1",
+                                                   "finance.hot_storage_usd_per_gb_month=0.2"});
+  CHECK(book.value("reserved_cloud_usd") == Approx(36 * 50'000 * 0.2));
+}
+
 TEST_CASE("a reservation holds its price for a term, and may be prepaid", "[finance]") {
   const Ledger book = ledger_of(cluster(1, 1e4), {"finance.years=2.5", "finance.rent_trend_per_year=-0.2",
                                                   "finance.reserved_prepaid_share=1", "finance.discount_rate=0.1"});
