@@ -99,6 +99,9 @@ void set_role(QWidget* widget, const char* role) {
   if (!widget->testAttribute(Qt::WA_WState_Polished)) return;
   widget->style()->unpolish(widget);
   widget->style()->polish(widget);
+  // Padding is only worked out again on this event.
+  QEvent restyled(QEvent::StyleChange);
+  QApplication::sendEvent(widget, &restyled);
 }
 
 QLabel* make_label(const QString& text, const char* role) {

@@ -23,7 +23,7 @@ Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
       library_(std::make_shared<const Library>(standard_library())),
       settings_(new SettingsPanel(draft, form_)),
       title_(make_label("", "title")),
-      banner_(make_label("")),
+      banner_(make_label("", "note")),
       tabs_(new QTabBar),
       stack_(new QStackedWidget),
       page_(new PageView(dialogs)),
@@ -35,7 +35,7 @@ Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
   addWidget(settings_);
   addWidget(make_results_side());
   setStretchFactor(1, 1);
-  setSizes({340, 1000});
+  setSizes({356, 1000});
 
   overdue_.setSingleShot(true);
   overdue_.setInterval(noticeable_ms);
@@ -125,7 +125,7 @@ void Workspace::check_log(const QString& path) {
 void Workspace::show_settings(const std::shared_ptr<const Scenario>& scenario) {
   scenario_ = scenario;
   form_.catalog = (scenario ? scenario->library : library_)->catalog;
-  form_.settings = settings_of(draft_.document(), scenario ? to_value(*scenario) : Value(), form_.catalog);
+  form_.settings = settings_of(draft_.document(), scenario.get(), form_.catalog);
   settings_->refresh();
   plan_->refresh();
 }

@@ -1,5 +1,7 @@
 #include "engine/present/assumptions_page.hpp"
 
+#include <algorithm>
+
 #include "engine/present/field_text.hpp"
 #include "engine/present/settings.hpp"
 #include "models/scenario.hpp"
@@ -11,6 +13,8 @@ using Type = Value::Type;
 
 bool is_part(const Setting& setting) { return setting.field->type == FieldType::part && !setting.is_list_of_groups(); }
 
+bool is_given(const Setting& setting) { return !setting.given.is(Type::null); }
+
 class Assumptions {
  public:
   void begin_table(const std::string& title) {
@@ -18,22 +22,23 @@ class Assumptions {
   }
 
   void add(const Setting& setting, const std::string& prefix = "") {
-    const bool part = is_part(setting), given = !setting.given.is(Type::null);
-    if (setting.is_group() && setting.resolved.is(Type::null) && !given && !part) return;
+    const bool part = is_part(setting), given = is_given(setting);
+    if (setting.is_group() && setting.resolved.is(Type::null) && !given &&
+        std::ranges::none_of(setting.children, is_given))
+      return;
     const std::string value = part || !setting.is_group() ? value_text(setting.resolved, *setting.field) : "";
     if (!value.empty()) tables_.back().rows.push_back({prefix + setting.label, value, given ? "scenario" : "default"});
-    for (const auto& [figures, source] : figures_by_source(setting.children)) {
-      sources_.rows.push_back({setting.label + ": " + value, figures, source});
-    }
+    add_sources(setting.label + ": " + value, setting);
     for (const Setting& child : setting.children) {
       // Of a part's own figures, those from the catalog are among the sources.
-      if (part && !child.is_group() && child.given.is(Type::null)) continue;
+      if (part && !child.is_group() && !is_given(child)) continue;
       add(child, child.item ? prefix : prefix + setting.label + ": ");
     }
   }
 
   void add_fields_of(const Setting& section) {
     for (const Setting& child : section.children) add(child);
+    add_sources(section.label, section);
   }
 
   // Its records are large enough for a table each.
@@ -59,6 +64,11 @@ class Assumptions {
   }
 
  private:
+  void add_sources(const std::string& name, const Setting& group) {
+    for (const auto& [figures, source] : figures_by_source(group.children))
+      sources_.rows.push_back({name, figures, source});
+  }
+
   std::vector<Table> tables_;
   Table sources_{"Catalog figures and their sources", {{"Part", false}, {"Figures", false}, {"Source", false}}};
 };
@@ -67,7 +77,7 @@ class Assumptions {
 
 Page assumptions_page(const Scenario& scenario) {
   Assumptions assumptions;
-  for (const Setting& section : settings_of(scenario.document, to_value(scenario), scenario.library->catalog)) {
+  for (const Setting& section : settings_of(scenario.document, &scenario, scenario.library->catalog)) {
     const bool needs_a_model = section.key == "training" || section.key == "reliability" || section.key == "model";
     const bool unused = needs_a_model ? !scenario.model : section.key == "plan" && section.given.is(Type::null);
     if (unused || !section.is_group()) continue;

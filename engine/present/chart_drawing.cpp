@@ -58,7 +58,8 @@ void draw_spans(const Chart& chart, const PlotFrame& frame, Drawing& drawing) {
   const AxisRange shown = frame.across.range;
   const double rows = frame.up.range.high;
   for (const Span& span : chart.spans) {
-    if (!(span.end > shown.low && span.start < shown.high) || span.row < 0 || span.row >= rows) continue;
+    const bool in_view = span.end > shown.low && span.start < shown.high;
+    if (!in_view || span.row < 0 || span.row >= rows) continue;
     Area area = area_between(frame.at(std::max(span.start, shown.low), rows - span.row - 0.1),
                              frame.at(std::min(span.end, shown.high), rows - span.row - 0.9));
     // A hairline between neighbours, where there is room for one.
@@ -122,8 +123,8 @@ std::vector<bool> full_widths(const Page& page) {
 }
 
 double natural_height(const Chart& chart) {
-  if (!has_rows(chart)) return chart.kind == ChartKind::network ? 340 : 280;
-  return std::clamp((chart.series.size() > 3 ? 130 : 90) + 24 * static_cast<double>(chart.categories.size()), 170.0,
+  if (!has_rows(chart)) return chart.kind == ChartKind::network ? 380 : 280;
+  return std::clamp((chart.series.size() > 3 ? 130 : 90) + 20 * static_cast<double>(chart.categories.size()), 170.0,
                     520.0);
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 constexpr auto abbreviations =
     names("GPU", "GPUs", "NIC", "NICs", "CPU", "CPUs", "PUE", "TDP", "TP", "PP", "VPP", "CP", "EP", "ETP", "DP", "ZeRO",
-          "KV", "FFN", "MoE", "HF", "BF16", "FP8", "MFU", "PXN", "GPUDirect", "kWh", "kW", "CO2", "IT");
+          "KV", "FFN", "MoE", "HF", "BF16", "FP8", "MFU", "PXN", "GPUDirect", "kWh", "kW", "CO2", "MACRS", "IT");
 
 std::string spelled(std::string_view word) {
   if (word == "len") return "length";
@@ -79,7 +79,9 @@ std::string value_text(const Value& value, const Field& field) {
   const std::string number = size >= 1e9   ? abbreviated(value.number())
                              : size >= 1e4 ? with_commas(value.number())
                                            : fmt::format("{:.5g}", value.number());
-  return field.unit.label.empty() ? number : number + " " + field.unit.label;
+  std::string unit = field.unit.label;
+  if (value.number() == 1 && (unit == "years" || unit == "months" || unit == "days")) unit.pop_back();
+  return unit.empty() ? number : number + " " + unit;
 }
 
 std::string provenance_text(const Provenance& provenance) {

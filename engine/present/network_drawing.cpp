@@ -9,7 +9,7 @@
 namespace flopcast::core {
 namespace {
 
-constexpr double node_height = 24, key_height = 28;
+constexpr double node_height = 30, key_height = 28, widest_name = 90;
 
 void draw_key(const Chart& chart, const Inks& inks, Drawing& drawing) {
   constexpr int steps = 20;
@@ -35,27 +35,58 @@ bool has_arches(const Chart& chart, int tier) {
   });
 }
 
-std::vector<Area> place_nodes(const Chart& chart, const Canvas& canvas) {
-  std::map<int, std::vector<std::size_t>> tiers;
-  for (std::size_t i = 0; i < chart.nodes.size(); ++i) tiers[chart.nodes[i].tier].push_back(i);
+struct Tier {
+  std::vector<std::size_t> nodes;
+  std::string name;  // what their labels all start with, such as "leaf": it is written once, beside the row
+};
+
+std::map<int, Tier> tiers_of(const Chart& chart) {
+  std::map<int, Tier> tiers;
+  for (std::size_t i = 0; i < chart.nodes.size(); ++i) {
+    const std::string& label = chart.nodes[i].label;
+    Tier& tier = tiers.try_emplace(chart.nodes[i].tier, Tier{{}, label}).first->second;
+    tier.nodes.push_back(i);
+    tier.name.erase(std::ranges::mismatch(tier.name, label).in1, tier.name.end());
+  }
+  for (auto& [level, tier] : tiers) {
+    if (tier.nodes.size() == 1) tier.name.clear();
+  }
+  return tiers;
+}
+
+std::vector<Area> place_nodes(const Chart& chart, const std::map<int, Tier>& tiers, const Canvas& canvas) {
+  constexpr double widest_node = 110;
   std::vector<Area> places(chart.nodes.size());
   if (tiers.empty()) return places;
+  double margin = 0;
+  for (const auto& [level, tier] : tiers) margin = std::max(margin, caption_width(fitted(tier.name, widest_name)) + 4);
   const double gaps = static_cast<double>(tiers.size()) - (has_arches(chart, tiers.rbegin()->first) ? 0 : 1);
   const double rise = (canvas.height - key_height - node_height - 2) / std::max(gaps, 1.0);
   double bottom = gaps == 0 ? canvas.height / 2 : canvas.height - 1;
-  for (const auto& [tier, members] : tiers) {
-    const double slot = canvas.width / static_cast<double>(members.size());
-    double label_width = 0;
-    for (const std::size_t node : members) label_width = std::max(label_width, caption_width(chart.nodes[node].label));
-    const double width = std::min(label_width + 20, std::max(0.8 * slot, slot - 6));
-    double centre = slot / 2;
-    for (const std::size_t node : members) {
+  for (const auto& [level, tier] : tiers) {
+    const double slot = (canvas.width - margin) / static_cast<double>(tier.nodes.size());
+    const double width = std::min(widest_node, std::max(0.8 * slot, slot - 6));
+    double centre = margin + slot / 2;
+    for (const std::size_t node : tier.nodes) {
       places[node] = {centre - width / 2, bottom - node_height, centre + width / 2, bottom};
       centre += slot;
     }
     bottom -= rise;
   }
   return places;
+}
+
+// A range such as 1024-2047 takes two lines if it must.
+void draw_label(std::string_view label, const Area& place, const Inks& inks, Drawing& drawing) {
+  const std::size_t dash = label.find('-');
+  const auto write = [&](std::string_view text, double up) {
+    if (place.width() >= std::min(caption_width(text), 3 * caption_size)) {
+      drawing.emplace_back(Caption{place.at(0.5, up), fitted(text, place.width()), inks.text});
+    }
+  };
+  if (dash == label.npos || caption_width(label) <= place.width()) return write(label, 0.5);
+  write(label.substr(0, dash + 1), 0.72);
+  write(label.substr(dash + 1), 0.28);
 }
 
 std::vector<Position> link_path(const Area& a, const Area& b, const Canvas& canvas) {
@@ -76,7 +107,8 @@ std::vector<Position> link_path(const Area& a, const Area& b, const Canvas& canv
 Drawing draw_network(const Chart& chart, const Canvas& canvas) {
   Drawing drawing;
   draw_key(chart, canvas.inks, drawing);
-  const std::vector<Area> places = place_nodes(chart, canvas);
+  const std::map<int, Tier> tiers = tiers_of(chart);
+  const std::vector<Area> places = place_nodes(chart, tiers, canvas);
 
   // The fullest links go on top.
   std::vector<NetworkEdge> edges = chart.edges;
@@ -89,11 +121,13 @@ Drawing draw_network(const Chart& chart, const Canvas& canvas) {
     drawing.emplace_back(Stroke{link_path(places[edge.from], places[edge.to], canvas), load_color(edge.load),
                                 thickness * (1 + std::clamp(edge.load, 0.0, 1.0)), false, tip});
   }
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    const std::string& label = chart.nodes[i].label;
-    drawing.emplace_back(Box{places[i], canvas.inks.grid, label});
-    if (places[i].width() > 3 * caption_size || caption_width(label) < places[i].width()) {
-      drawing.emplace_back(Caption{places[i].at(0.5, 0.5), fitted(label, places[i].width() - 2), canvas.inks.text});
+  for (const auto& [level, tier] : tiers) {
+    const Position beside{0, places[tier.nodes.front()].at(0, 0.5).y};
+    drawing.emplace_back(Caption{beside, fitted(tier.name, widest_name), canvas.inks.muted, Anchor::start});
+    for (const std::size_t node : tier.nodes) {
+      const std::string& label = chart.nodes[node].label;
+      drawing.emplace_back(Box{places[node], canvas.inks.grid, label});
+      draw_label(std::string_view(label).substr(tier.name.size()), places[node], canvas.inks, drawing);
     }
   }
   return drawing;

@@ -102,7 +102,7 @@ void draw_grid(const Canvas& canvas, PlotFrame& frame) {
 
 AxisScale across_scale(const Chart& chart, const Canvas& canvas, double width) {
   if (has_columns(chart)) return category_scale(chart);
-  const auto most_ticks = static_cast<int>(width / 62);
+  const auto most_ticks = static_cast<int>(width / 70);
   if (chart.kind == ChartKind::horizontal_bars) return y_scale(chart, most_ticks);
   return canvas.zoom ? scale_over(*canvas.zoom, chart.x, most_ticks) : x_scale(chart, most_ticks);
 }

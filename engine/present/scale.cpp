@@ -73,6 +73,7 @@ std::vector<AxisTick> linear_ticks(AxisRange range, NumberStyle style, int most_
     const double number = (first + i) * step;
     std::string label =
         number == 0 && style != NumberStyle::share ? "0" : with_commas(std::abs(number), decimals).append(unit.suffix);
+    if (label == "1 days") label.pop_back();
     if (style == NumberStyle::usd) label.insert(0, "$");
     ticks.push_back({number * unit.size, number < 0 ? "-" + label : label});
   }

@@ -110,9 +110,19 @@ std::vector<Setting> settings_below(const Record& record, const std::string& pre
 
 }  // namespace
 
-std::vector<Setting> settings_of(const Document& document, const Value& resolved, const Catalog& catalog) {
-  return settings_below(Scenario::record(), "",
-                        {document.own, overlaid(document.inherited, document.own), {}, resolved}, catalog);
+std::vector<Setting> settings_of(const Document& document, const Scenario* scenario, const Catalog& catalog) {
+  const Value resolved = scenario != nullptr ? to_value(*scenario) : Value();
+  const Layers layers{document.own, overlaid(document.inherited, document.own), {}, resolved};
+  std::vector<Setting> settings = settings_below(Scenario::record(), "", layers, catalog);
+  if (scenario == nullptr) return settings;
+  // Finance is no part, but takes its prices from the catalog too.
+  for (Setting& price : std::ranges::find(settings, "finance", &Setting::key)->children) {
+    const auto source = scenario->finance.sources.find(price.field->key);
+    if (source != scenario->finance.sources.end() && source->second && price.given.is(Type::null)) {
+      price.provenance = *source->second;
+    }
+  }
+  return settings;
 }
 
 std::vector<Setting> part_settings(const Field& field, const std::string& id, const Catalog& catalog) {

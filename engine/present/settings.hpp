@@ -9,6 +9,8 @@
 
 namespace flopcast::core {
 
+struct Scenario;
+
 // A field of the scenario format as it stands in one document, for forms and for lists of assumptions.
 struct Setting {
   std::string key;  // the dotted path
@@ -28,8 +30,9 @@ struct Setting {
 // Longer lists, such as thousands of jobs, are for a text editor.
 inline constexpr std::size_t most_listed_items = 24;
 
-// Every field. `resolved` is the scenario's `to_value`, or null if the document has errors.
-std::vector<Setting> settings_of(const Document& document, const Value& resolved, const Catalog& catalog);
+// Every field. `scenario` supplies the defaults that depend on other fields: it is the document resolved, or the last
+// version of it that had no errors, or null.
+std::vector<Setting> settings_of(const Document& document, const Scenario* scenario, const Catalog& catalog);
 // The fields of a catalog part that `field` could name.
 std::vector<Setting> part_settings(const Field& field, const std::string& id, const Catalog& catalog);
 

@@ -71,7 +71,8 @@ class Picker : public QComboBox, public Editor {
     const std::string current = setting_text(unset ? setting.resolved : setting.given);
 
     QStringList choices;
-    if (!field_->rules.required) choices << "";
+    const bool may_be_unset = unset || !field_->rules.required;
+    if (may_be_unset) choices << "";
     for (const std::string& choice : part ? catalog.ids(field_->catalog_kind) : words()) choices << qt(choice);
     const auto same = [&](const QString& choice) { return folded(choice.toStdString()) == folded(current); };
     shown_ = static_cast<int>(custom  ? choices.size()
@@ -79,15 +80,17 @@ class Picker : public QComboBox, public Editor {
                                       : std::ranges::find_if(choices, same) - choices.begin());
     if (shown_ == choices.size()) choices << (custom ? "custom" : qt(current));
     offer(choices);
-    if (!field_->rules.required)
-      setItemText(0, !unset ? "default" : current.empty() ? open_word() : qt(current) + " (default)");
+    if (may_be_unset) setItemText(0, !unset ? "default" : current.empty() ? open_word() : qt(current) + " (default)");
     setCurrentIndex(shown_);
     set_role(this, unset ? "muted" : "");
   }
 
  private:
   static bool is_given(const Setting& setting) { return !setting.given.is(Type::null); }
-  QString open_word() const { return field_->type == FieldType::part ? "none" : "auto"; }
+  QString open_word() const {
+    if (field_->rules.required) return "choose one";
+    return field_->type == FieldType::part ? "none" : "auto";
+  }
 
   std::vector<std::string> words() const {
     return field_->type == FieldType::flag ? std::vector<std::string>{"true", "false"} : field_->choices;

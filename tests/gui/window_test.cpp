@@ -124,8 +124,11 @@ TEST_CASE_METHOD(OpenDesign, "Any setting can be reached: a part's own figures, 
   click("add cluster.faults");
   click("fold cluster.faults");
   click("fold cluster.faults.0");
+  CHECK(find("problem cluster.faults.0.kind") != nullptr);
+  pick("cluster.faults.0.kind", "nic");
   type("cluster.faults.0.node", "3");
-  CHECK(*window().draft().document().own.at_path("cluster.faults") == parse_json(R"([{"node": 3}])", ""));
+  CHECK(*window().draft().document().own.at_path("cluster.faults") ==
+        parse_json(R"([{"kind": "nic", "node": 3}])", ""));
   click("reset cluster.faults.0");
   CHECK(find("cluster.faults.0.node") == nullptr);
 }

@@ -1,5 +1,6 @@
 #include "engine/io/html.hpp"
 
+#include "engine/io/svg.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scenarios.hpp"
 
@@ -40,7 +41,9 @@ TEST_CASE("A report tells the scenario's settings from defaults, and gives the c
   CHECK(has(html, scenario.cluster.gpu.provenance("bf16_tflops").source));
   // The switch is named neither in the scenario nor by the GPU: the transport picks it.
   CHECK(has(html, "<td>Switch: " + scenario.cluster.fabric.switch_model->id));
+  CHECK(has(html, markup_escaped(scenario.finance.sources.at("on_demand_usd_per_gpu_hour")->source)));
   CHECK_FALSE(has(html, "Global batch"));
+  CHECK_FALSE(has(html, "Rented GPU"));
 }
 
 }  // namespace flopcast::core
