@@ -1,0 +1,63 @@
+#include "engine/io/json.hpp"
+#include "engine/io/text_file.hpp"
+#include "tests/cli/shell.hpp"
+#include "tests/support/catch.hpp"
+
+namespace flopcast::core {
+namespace {
+
+struct Office : Shell {
+  Office() {
+    write("site/base.json", R"({"cluster": {"gpu": "h100-sxm", "gpus": 16}, "model": "llama3-1b",
+      "catalog": "parts.json", "training": {"layout": {"tp": 1, "pp": 1, "cp": 1, "micro_batch": 1}}})");
+    write("site/parts.json", "{}");
+    write("s.json", R"({"extends": "site/base.json"})");
+  }
+
+  const std::string grid = " s.json --vary cluster.gpus=8,16,32 --vary seed=1,2";
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Office, "A planned design simulates to the same figures, printed or saved", "[cli][plan]") {
+  const Outcome planned = run("flopcast plan s.json --set plan.deadline_days=0.1 --format json --save out");
+  REQUIRE(planned.status == 0);
+  write("elsewhere/best.json", json_text(planned.at("designs.0.scenario")));
+  const std::string file = GENERATE("elsewhere/best.json", "out/design-1.json");
+  const Outcome again = run("flopcast simulate --format json " + file);
+  CHECK(again.status == 0);
+  CHECK(again.at("run.days.p90") == planned.at("designs.0.days"));
+  CHECK(again.at("cost.capex_usd") == planned.at("designs.0.capex_usd"));
+  CHECK(again.at("power.peak_kw") == planned.at("designs.0.peak_kw"));
+}
+
+TEST_CASE_METHOD(Office, "No plan gives status 3, and the relaxation that it names gives one", "[cli][plan]") {
+  const std::string command = "flopcast plan s.json --format json --set plan.deadline_days=0.1 --set plan.max_kw=";
+  const Outcome none = run(command + "15");
+  CHECK(none.status == 3);
+  CHECK(none.at("designs").items().empty());
+  const double needed = none.at("relaxations.1.needs").members().at(0).value.number();
+  CHECK(run(command + std::to_string(needed + 0.001)).status == 0);
+  CHECK(run(command + std::to_string(needed - 0.001)).status == 3);
+}
+
+TEST_CASE_METHOD(Office, "The batch script's shards join into the rows of a single run", "[cli][sweep]") {
+  run("for task in 1 2 3 4; do SLURM_ARRAY_TASK_ID=$task SLURM_ARRAY_TASK_COUNT=4 bash '" FLOPCAST_SOURCE_DIR
+      "/scripts/sweep.sbatch' rows" +
+      grid + "; done");
+  const Outcome joined = run("head -qn1 rows/shard-*.csv | head -n1; tail -qn+2 rows/shard-*.csv | sort -t, -k1,1n");
+  const Outcome whole = run("flopcast sweep --format csv" + grid);
+  CHECK(contains(whole.output, "\n6,32,2,"));
+  CHECK(joined.output == whole.output);
+}
+
+TEST_CASE_METHOD(Office, "A sweep that could not write its file resumes from the rows that it kept", "[cli][sweep]") {
+  const std::string command = "flopcast sweep --output rows.csv" + grid;
+  REQUIRE(run("mkdir rows.csv; " + command).status != 0);
+  const Outcome resumed = run("rmdir rows.csv; head -n3 rows.csv.partial > cut; mv cut rows.csv.partial; " + command);
+  CHECK(contains(resumed.errors, "Resuming after 2 of 6 rows"));
+  CHECK(read_text(path("rows.csv")) == run("flopcast sweep --format csv" + grid).output);
+  CHECK(run("test -e rows.csv.partial").status == 1);
+}
+
+}  // namespace flopcast::core
