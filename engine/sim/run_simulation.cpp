@@ -35,7 +35,7 @@ class Replica {
     left_ = spec_.work;
     spares_ = job_.spares.value_or(0);
     launch({}, {});
-    while (!(spares_ >= 0 && end_ <= queue_.next_time()) && totals_.interruptions() < most_interruptions_) {
+    while ((spares_ < 0 || queue_.next_time() < end_) && totals_.interruptions() < most_interruptions_) {
       queue_.pop() == Event::interruption ? interrupt() : take_back_node();
     }
     if (totals_.interruptions() < most_interruptions_) settle(end_, left_, left_);

@@ -145,7 +145,7 @@ class SizeSearch {
       const Candidate* next = simulate_near(nodes, {std::max(fewest_, nodes / 2 + 1) - 1, nodes + 1});
       const double needed = (1 - least_gain_from_doubling) * start->metrics[goal_.least];
       const bool too_small = factor > 1 && !start->sound && !saturated(*start);
-      if (next == nullptr || !(too_small || next->metrics[goal_.least] < needed)) return start->nodes;
+      if (next == nullptr || (!too_small && next->metrics[goal_.least] >= needed)) return start->nodes;
       start = next;
     }
   }
