@@ -165,7 +165,7 @@ void TableRows::merge_cells(std::size_t first, std::size_t count) {
 
 Origin TableRows::place_of(std::size_t cell) const {
   if (cell >= cells_.size()) return {.line = line_};
-  const std::string_view before(buffer_.data() + begin_, cells_[cell].data());
+  const std::string_view before(std::string_view(buffer_).substr(begin_).begin(), cells_[cell].begin());
   return {.line = line_ + static_cast<int>(std::ranges::count(before, '\n')),
           .column = 1 + static_cast<int>(character_count(before.substr(before.rfind('\n') + 1)))};
 }

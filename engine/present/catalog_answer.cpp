@@ -67,7 +67,8 @@ std::vector<std::string> common_keys(const std::vector<Value>& parts) {
   std::vector<std::string> keys;
   std::size_t used = 0;
   for (const auto& [key, count] : counts) {
-    if ((used += key.size() + 2) <= room) keys.push_back(key);
+    used += key.size() + 2;
+    if (used <= room) keys.push_back(key);
   }
   return keys;
 }

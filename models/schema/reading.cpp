@@ -147,7 +147,8 @@ void Reading::each_item(const Value& value, const std::function<void(const Value
 double Reading::number(const Field& field, const Value& value) {
   if (!value.is(Type::number) && !value.is(Type::text)) throw refusal(value, "is not a number. " + wanted_range(field));
   const double number = value.is(Type::text) ? read_quantity(value.text(), field.unit) : value.number();
-  if (!(number >= field.rules.min && number <= field.rules.max) || (field.rules.positive && number == 0)) {
+  const bool in_range = number >= field.rules.min && number <= field.rules.max;
+  if (!in_range || (field.rules.positive && number == 0)) {
     throw refusal(value, "is out of range. " + wanted_range(field));
   }
   if (field.type != FieldType::integer) return number;
