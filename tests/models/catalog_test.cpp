@@ -39,8 +39,8 @@ TEST_CASE("Every GPU, model, transport and stack makes a scenario", "[catalog]")
                                   {"stacks", "training.stack="}}) {
     for (const std::string& id : test_library().catalog.ids(kind)) {
       const std::string setting = key + id;
-      CHECK(refusal_of([&] { scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 64}})", {setting}); }) ==
-            std::string());
+      CAPTURE(setting);
+      CHECK_NOTHROW(scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 64}})", {setting}));
     }
   }
 }
