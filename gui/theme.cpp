@@ -32,6 +32,9 @@ QPushButton[role="card"]:hover, QPushButton[role="card"]:focus { border-color: @
 *[role="warning"] { background: @paper; border-left: 4px solid #e69f00; padding: 6px 10px; }
 *[role="error"] { background: @paper; color: @danger; border-left: 4px solid #d55e00; padding: 6px 10px; }
 QComboBox[role="muted"] QAbstractItemView { color: @text; }
+QLineEdit { border: 1px solid #908c939d; border-radius: 3px; padding: 2px; }
+QLineEdit:focus { border-color: @accent; }
+QCheckBox::indicator:unchecked { border: 1px solid @muted; border-radius: 2px; }
 QToolButton { border: none; border-radius: 4px; padding: 2px 4px; }
 QToolButton:hover, QToolButton:focus { background: @tint; }
 QToolButton::menu-indicator { image: none; }

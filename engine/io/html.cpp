@@ -43,6 +43,8 @@ li { border-left: 4px solid #8c939d; padding: 2px 12px; margin-bottom: 8px; }
 li b { text-transform: capitalize; }
 li.warning { border-color: #e69f00; }
 li.error { border-color: #d55e00; background: #fdf0e7; }
+section:last-of-type { break-before: page; }
+section:last-of-type .full:last-child td:last-child { width: 40%; }
 figure, dl, tr, li { break-inside: avoid; }
 @media screen and (max-width: 760px) { .blocks > * { grid-column: 1 / -1; } }
 @media print { body { margin: 0; padding: 0; zoom: 0.72; } nav { display: none; } .blocks > * { overflow: visible; } }

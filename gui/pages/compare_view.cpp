@@ -76,7 +76,7 @@ void CompareView::invalidate() {
   }
   std::vector<Document> designs = kept_;
   designs.push_back(draft_.document());
-  run(comparison(std::move(designs), variation, library_));
+  run(comparison(designs, variation, library_));
 }
 
 void CompareView::showEvent(QShowEvent* /*event*/) {

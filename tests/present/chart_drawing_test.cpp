@@ -104,7 +104,8 @@ TEST_CASE("Every kind of chart stays on its canvas, whatever the data", "[charts
   int outside = 0;
   for (const Primitive& shape : draw(chart, canvas)) {
     for (const Position spot : corners(shape)) {
-      if (!(spot.x >= 0 && spot.x <= canvas.width && spot.y >= 0 && spot.y <= canvas.height)) ++outside;
+      const bool inside = spot.x >= 0 && spot.x <= canvas.width && spot.y >= 0 && spot.y <= canvas.height;
+      if (!inside) ++outside;
     }
   }
   CAPTURE(kind, value, logarithmic);
