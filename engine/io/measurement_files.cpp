@@ -132,17 +132,18 @@ constexpr double us = units::microsecond.base();
 void add_all_kernels(std::vector<Measurement>& all) {
   add_kernels(
       all, "gemm", "precision m n k time_us", [](std::string_view precision, auto at, std::vector<Datum>& data) {
-        data.push_back({Metric::kernel, at(5) * us, Product{at(2), at(3), at(4), 1, spelled<Precision>(precision)}});
+        data.push_back({Measured::kernel, at(5) * us, Product{at(2), at(3), at(4), 1, spelled<Precision>(precision)}});
       });
-  add_kernels(all, "attention", "kernel batch heads kv_heads head_dim seq_len forward_us backward_us",
-              [](std::string_view kernel, auto at, std::vector<Datum>& data) {
-                const AttentionShape shape{at(2), at(3), at(4), at(5), at(5), at(6), (at(6) + 1) / 2};
-                data.push_back({Metric::kernel, at(7) * us, AttentionCall{shape, Pass::forward, kernel == "flash2"}});
-                data.push_back({Metric::kernel, at(8) * us, AttentionCall{shape, Pass::backward, kernel == "flash2"}});
-              });
+  add_kernels(
+      all, "attention", "kernel batch heads kv_heads head_dim seq_len forward_us backward_us",
+      [](std::string_view kernel, auto at, std::vector<Datum>& data) {
+        const AttentionShape shape{at(2), at(3), at(4), at(5), at(5), at(6), (at(6) + 1) / 2};
+        data.push_back({Measured::kernel, at(7) * us, AttentionCall{shape, Pass::forward, kernel == "flash2"}});
+        data.push_back({Measured::kernel, at(8) * us, AttentionCall{shape, Pass::backward, kernel == "flash2"}});
+      });
   add_kernels(all, "elementwise", "bytes_moved time_us",
               [](std::string_view /*word*/, auto at, std::vector<Datum>& data) {
-                data.push_back({Metric::kernel, at(2) * us, at(1) * units::byte});
+                data.push_back({Measured::kernel, at(2) * us, at(1) * units::byte});
               });
 }
 
@@ -173,12 +174,12 @@ std::vector<Measurement> read_runs(const TableSource& source, const Document& ba
     Measurement run{table->blank(id) ? fmt::format("line {}", table->row_origin().line) : std::string(table->text(id)),
                     table->blank(from) ? file : std::string(table->text(from)), table.row(base)};
     if (table->blank(time)) table->refuse(time, "is blank. Give the measured step time in seconds.");
-    if (const auto seconds = table.figure(time, 1)) run.data.push_back({Metric::step_time, *seconds});
+    if (const auto seconds = table.figure(time, 1)) run.data.push_back({Measured::step_time, *seconds});
     // What the allocator has reserved says more about its history than about the job.
     const bool allocated = !table->has(memory_kind) || folded(table->text(memory_kind)) == "allocated";
     if (const auto bytes = table.figure(memory, units::gib.base()); bytes && allocated)
-      run.data.push_back({Metric::memory, *bytes});
-    if (const auto power = table.figure(watts, 1)) run.data.push_back({Metric::power, *power});
+      run.data.push_back({Measured::memory, *bytes});
+    if (const auto power = table.figure(watts, 1)) run.data.push_back({Measured::power, *power});
     runs.push_back(std::move(run));
   }
   if (runs.empty()) throw InputError("", "holds no runs. Add a row for each measured run.", table->header_origin());

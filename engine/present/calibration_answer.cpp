@@ -29,10 +29,10 @@ using Grouped = std::map<std::pair<int, std::string>, Errors>;  // by order, the
 double mean_of(const std::vector<double>& errors) {
   return std::accumulate(errors.begin(), errors.end(), 0.0) / count_of(errors);
 }
-bool is_dense_run(const CheckedDatum& row) { return row.metric == Metric::step_time && !row.moe; }
+bool is_dense_run(const CheckedDatum& row) { return row.metric == Measured::step_time && !row.moe; }
 
 std::pair<int, std::string> figure_of(const CheckedDatum& row) {
-  if (row.metric != Metric::step_time) return {2 + static_cast<int>(row.metric), std::string(name_of(row.metric))};
+  if (row.metric != Measured::step_time) return {2 + static_cast<int>(row.metric), std::string(name_of(row.metric))};
   if (row.gpus == 1) return {2, "step time, one GPU"};
   return row.moe ? std::pair{1, "step time, MoE"} : std::pair{0, "step time, dense"};
 }
@@ -83,7 +83,7 @@ class ErrorTables {
   void add_runs() {
     std::vector<CheckedDatum> runs;
     std::ranges::copy_if(rows_, std::back_inserter(runs),
-                         [](const CheckedDatum& row) { return row.metric == Metric::step_time; });
+                         [](const CheckedDatum& row) { return row.metric == Measured::step_time; });
     answer_.data.set("runs", Value::list_of(runs, [this](const CheckedDatum& row) {
                        Value item = Value::object({{"id", row.id},
                                                    {"source", row.source},

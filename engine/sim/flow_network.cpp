@@ -109,6 +109,7 @@ void FlowNetwork::open_reachable_flows() {
       for (const Hop& hop : flows_[user.flow].hops) reach(hop.link);
     }
     Link& link = links_[id];
+    visits_ += link.users.size() + 4;
     link.room = room;
     link.demand = demand;
     link.open = open;

@@ -31,6 +31,9 @@ class FlowNetwork {
   // Ends every flow that is done at `now`, which is the next completion, and gives their tags.
   void complete(FineInstant now, std::vector<int>& tags);
 
+  // Visits to flows on links so far: a measure of work that is the same on every machine.
+  double effort() const { return static_cast<double>(visits_); }
+
  private:
   struct Hop {
     int link, place;  // place in the link's list
@@ -79,6 +82,7 @@ class FlowNetwork {
   double lowest_changed_ = std::numeric_limits<double>::infinity();
   FineInstant changed_at_, next_ = FineInstant::never();
   bool changed_ = false;
+  std::size_t visits_ = 0;
 };
 
 }  // namespace flopcast::core

@@ -50,13 +50,14 @@ void Program::append(const Program& other) {
 }
 
 Seconds Program::least_time() const {
+  if (instructions_.size() == 1) return instructions_.front().duration + instructions_.front().fixed;
   std::array<std::vector<Seconds>, communicator_count> ends;
   Seconds now;
   for (const Instruction& instruction : instructions_) {
     std::vector<Seconds>& stream = ends[static_cast<std::size_t>(instruction.stream)];
     now += instruction.duration + instruction.fixed;
     if (instruction.kind == Instruction::Kind::start) {
-      stream.push_back(std::max(now, stream.empty() ? now : stream.back()) + instruction.transfer->time_alone);
+      stream.push_back(std::max(now, stream.empty() ? now : stream.back()) + instruction.transfer->least_time);
     } else if (instruction.kind == Instruction::Kind::wait && instruction.lag < count_of(stream)) {
       now = std::max(now, stream[stream.size() - 1 - instruction.lag]);
     }

@@ -1,4 +1,5 @@
 #pragma once
+#include <memory>
 #include <vector>
 
 #include "engine/sim/step_result.hpp"
@@ -59,7 +60,7 @@ struct StagePrograms {
 
 // One step of a job, for any number of micro batches.
 struct StepPlan {
-  std::vector<StagePrograms> stages;
+  std::vector<std::shared_ptr<const StagePrograms>> stages;  // those with the same layers share their programs
   PipelineSchedule schedule = PipelineSchedule::one_f_one_b;
   const Transfer* activations = nullptr;  // to the next stage
   const Transfer* gradients = nullptr;    // to the one before

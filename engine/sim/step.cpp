@@ -14,6 +14,8 @@ namespace flopcast::core {
 namespace {
 
 constexpr double same_period = 2e-3;
+constexpr int most_gpus_kept_apart = 256;
+constexpr double most_flows_kept_apart = 5e5;
 constexpr double most_exact_flows = 3e8;
 constexpr std::int64_t most_timeline_passes = 4'096;
 
@@ -42,8 +44,24 @@ Execution extrapolated(const StepPlan& plan, const Cast& cast, int micro_batches
     for (std::size_t i = 0; i < activity_count; ++i)
       result.breakdown[i] += more * std::max(Seconds{}, result.breakdown[i] - shorter.breakdown[i]);
     result.time += more * (result.time - shorter.time);
+    result.effort += 2 * shorter.effort;
     return result;
   }
+}
+
+// Where some groups are slower than others, a stage's ranks drift apart, and moving them in step would be too slow by a
+// few percent. Among many ranks the slowest are near the worst throughout, and the difference fades.
+bool worth_keeping_ranks_apart(const Job& job, Wiring& wiring) {
+  const Layout& l = job.layout;
+  if (l.gpus() > most_gpus_kept_apart || !wiring.is_uneven()) return false;
+  const auto shared = [&](Communicator stream, double flows) {
+    return group_size(job, stream) > 1 && !wiring.is_private(stream) ? flows : 0;
+  };
+  const double own_flows = shared(Communicator::tp, 40) + shared(Communicator::cp, 4) +
+                           shared(Communicator::ep, 4 * l.ep) + shared(Communicator::etp, 16);
+  const double per_micro_batch = (own_flows + (l.zero >= 2 ? 24 : 0)) * job.model.layers / l.pp + 2 * l.vpp;
+  return (own_flows > 0 || l.pp > 1) &&
+         l.gpus() * per_micro_batch * std::min(job.micro_batches(), 9 * l.pp) <= most_flows_kept_apart;
 }
 
 void refuse_if_too_large(const Job& job) {
@@ -99,7 +117,7 @@ StepResult simulate_racked(const Job& job, std::uint64_t seed, const StepOptions
   if (options.exact) refuse_if_too_large(job);
   Wiring wiring(job, seed, options.exact, context);
   const StepPlan plan = plan_step(job, wiring);
-  const Cast cast = wiring.cast();
+  const Cast cast = wiring.cast(worth_keeping_ranks_apart(job, wiring));
   const int micro_batches = job.micro_batches(), round = job.layout.pp;
   Execution execution = options.exact ? execute(plan, cast, micro_batches, options.timeline, context)
                                       : extrapolated(plan, cast, micro_batches, context);
@@ -132,6 +150,15 @@ std::vector<Seconds> link_busy_times(const Job& job, std::uint64_t seed, Context
       }
     }
     return busy;
+  });
+}
+
+StepEstimate estimate_step(const Job& job, std::uint64_t seed, Context& context) {
+  return when_racked(job, [&](const Job& racked) {
+    Wiring wiring(racked, seed, false, context);
+    const StepPlan plan = plan_step(racked, wiring);
+    const Execution execution = extrapolated(plan, wiring.cast(), racked.micro_batches(), context);
+    return StepEstimate{execution.time, execution.effort};
   });
 }
 

@@ -19,7 +19,14 @@ StepResult simulate_step(const Job& job, std::uint64_t seed, const StepOptions& 
 // For each link, how long it spends sending in one step.
 std::vector<Seconds> link_busy_times(const Job& job, std::uint64_t seed, Context& context);
 
-// A lower bound on the step's time that routes its traffic but runs no events.
+struct StepEstimate {
+  Seconds time;
+  double effort = 0;  // the flow solver's
+};
+// The step's time with every stage folded to one actor, for searches.
+StepEstimate estimate_step(const Job& job, std::uint64_t seed, Context& context);
+
+// A lower bound on that time, which routes its traffic but runs no events.
 Seconds least_step_time(const Job& job, std::uint64_t seed, Context& context);
 
 }  // namespace flopcast::core

@@ -50,6 +50,7 @@ class Executor {
       }
     }
     result_.time = traffic_.now().since_start();
+    result_.effort = traffic_.effort();
     for (Seconds& time : result_.breakdown) time /= count_of(gpus_);
     // What is left is time with nothing to work on, and none of it on the wires.
     const Seconds rest = result_.time - std::accumulate(result_.breakdown.begin(), result_.breakdown.end(), Seconds{});
@@ -85,8 +86,8 @@ class Executor {
     FineInstant launched;
   };
 
-  int chunks() const { return count_of(plan_.stages.front().chunks); }
-  const StagePrograms& stage_of(int id) const { return plan_.stages[cast_.actors[id].stage]; }
+  int chunks() const { return count_of(plan_.stages.front()->chunks); }
+  const StagePrograms& stage_of(int id) const { return *plan_.stages[cast_.actors[id].stage]; }
   int channel_of(int id, Communicator stream) const { return cast_.actors[id].channels[index_of(stream)]; }
 
   // Whether the visit's chunk is the one in which passes of this direction begin.

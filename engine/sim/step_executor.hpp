@@ -7,6 +7,7 @@ struct Execution {
   Seconds time;
   Breakdown breakdown{};  // a mean over the actors
   std::vector<TimelineSpan> timeline;
+  double effort = 0;
 };
 
 // Runs every actor's programs as events, on one clock with the fabric.

@@ -223,7 +223,12 @@ StepPlan plan_step(const Job& job, Wiring& wiring) {
                 .activations = planner.send(Communicator::pp_forward),
                 .gradients = planner.send(Communicator::pp_backward),
                 .sends_block = !job.stack().pipeline_overlap || job.layout.vpp == 1};
-  for (int stage = 0; stage < job.layout.pp; ++stage) plan.stages.push_back(planner.stage(stage));
+  for (int stage = 0; stage < job.layout.pp; ++stage) {
+    bool as_before = stage > 0;
+    for (int index = 0; as_before && index < job.layout.vpp; ++index)
+      as_before = job.chunk(stage, index) == job.chunk(stage - 1, index);
+    plan.stages.push_back(as_before ? plan.stages.back() : std::make_shared<const StagePrograms>(planner.stage(stage)));
+  }
   return plan;
 }
 
@@ -235,7 +240,7 @@ std::map<std::pair<Communicator, Pattern>, Bytes> volumes_sent(const StepPlan& p
   const auto run = [&add](const Program& program, double times) {
     for (const Instruction& instruction : program.instructions()) add(instruction.stream, instruction.transfer, times);
   };
-  const StagePrograms& programs = plan.stages[stage];
+  const StagePrograms& programs = *plan.stages[stage];
   run(programs.prologue, 1);
   run(programs.epilogue, 1);
   for (const ChunkPrograms& chunk : programs.chunks) {
@@ -250,18 +255,27 @@ std::map<std::pair<Communicator, Pattern>, Bytes> volumes_sent(const StepPlan& p
   return volumes;
 }
 
-// A stage cannot start before the first micro batch reaches it, and its last backward pass must still go down the line.
+// A stage cannot start before the first micro batch reaches it. Its last backward pass must then go down the line,
+// and the first stage must reduce its gradients.
 Seconds least_step_time(const StepPlan& plan, int micro_batches) {
-  Seconds least, lead;
-  const Seconds close = plan.stages.front().epilogue.least_time();
-  for (const StagePrograms& stage : plan.stages) {
-    Seconds work;
-    for (const ChunkPrograms& chunk : stage.chunks) {
-      work += (micro_batches - 1) * (chunk.forward.least_time() + chunk.backward.least_time()) +
-              chunk.first_forward.least_time() + chunk.last_backward.least_time();
+  const auto closing = [](const StagePrograms& stage) {
+    Program program = stage.chunks.front().last_backward;
+    program.append(stage.epilogue);
+    return program.least_time() - stage.chunks.front().last_backward.least_time();
+  };
+  const Seconds close = closing(*plan.stages.front());
+  Seconds least, lead, work;
+  const StagePrograms* before = nullptr;
+  for (const auto& stage : plan.stages) {
+    if (std::exchange(before, stage.get()) != stage.get()) {
+      work = {};
+      for (const ChunkPrograms& chunk : stage->chunks) {
+        work += (micro_batches - 1) * (chunk.forward.least_time() + chunk.backward.least_time()) +
+                chunk.first_forward.least_time() + chunk.last_backward.least_time();
+      }
     }
     least = std::max(least, lead + work + close);
-    lead += stage.chunks.front().first_forward.least_time() + stage.chunks.front().last_backward.least_time();
+    lead += stage->chunks.front().first_forward.least_time() + stage->chunks.front().last_backward.least_time();
   }
   return least;
 }

@@ -13,8 +13,8 @@ struct Strand {
   double weight = 1;
 };
 
-// The flows of a collective, lane by lane. Exactly, there is a strand for every edge and each round is simulated.
-// Folded, there is one strand over the whole footprint, and one round.
+// The flows of a collective, lane by lane. There is a strand for every edge, or one for a whole footprint. Only an
+// exact route runs its rounds one by one.
 struct Route {
   std::vector<std::vector<Strand>> lanes;
   bool exact = false;
@@ -35,6 +35,7 @@ class Traffic {
   Traffic(int links, const Context& context) : context_(context), network_(links) {}
 
   FineInstant now() const { return events_.now(); }
+  double effort() const { return network_.effort(); }
   void set_timer(Seconds delay, int tag) { events_.schedule_in(delay, {Event::Kind::timer, tag}); }
   // Both must outlive the transfer.
   void launch(const Route& route, const Transfer& transfer, int tag);

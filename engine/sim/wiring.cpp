@@ -64,9 +64,18 @@ Outline Wiring::outline(Communicator communicator, Pattern pattern) {
   if (!added) return known->second;
   return known->second = *context_.cached<Outline>(
              fmt::format("outline {} {} {}", index_of(communicator), static_cast<int>(pattern), key_), [&] {
-               Outline widest;
-               for (int stage = 0; stage < job_.layout.pp; ++stage)
-                 widest.widen(footprint(communicator, pattern, stage).outline);
+               // Groups that each lie in one domain are all alike.
+               if (shape(communicator).domains == 1) {
+                 return footprint_of(pattern, {ranks().groups(communicator, 0).front()}, 0, *topology_, router())
+                     .outline;
+               }
+               Outline widest = footprint(communicator, pattern, 0).outline;
+               for (int stage = 1; stage < job_.layout.pp; ++stage) {
+                 const Outline& own = footprint(communicator, pattern, stage).outline;
+                 widest.widen(own);
+                 for (std::size_t kind = 0; kind < link_kinds; ++kind)
+                   widest.lightest[kind] = std::min(widest.lightest[kind], own.busiest[kind]);
+               }
                return widest;
              });
 }
@@ -87,6 +96,7 @@ const Transfer* Wiring::transfer(Communicator communicator, Collective collectiv
   result.latency *= pieces;
   result.volume *= pieces;
   result.time_alone *= pieces;
+  result.least_time *= pieces;
   if (!is_private(communicator)) uses_.insert({communicator, result.pattern});
   return &result;
 }
@@ -156,7 +166,7 @@ void Wiring::cast_folded(Cast& cast) {
   cast.links = folded->links;
 }
 
-void Wiring::cast_exact(Cast& cast) {
+void Wiring::cast_by_rank(Cast& cast) {
   std::vector<int> actor_of(job_.machine.gpus);
   for (int stage = 0; stage < job_.layout.pp; ++stage) {
     const std::vector<double> slowness = slowness_of_stage(stage);
@@ -176,8 +186,9 @@ void Wiring::cast_exact(Cast& cast) {
           channel.actors.pop_back();
         }
         for (const auto& [used, pattern] : uses_) {
-          if (used == communicator)
-            channel.routes[pattern] = exact_route(pattern, group, hash_for(communicator), *topology_, router());
+          if (used != communicator) continue;
+          channel.routes[pattern] = exact_route(pattern, group, hash_for(communicator), *topology_, router());
+          channel.routes[pattern].exact = exact_;
         }
         for (const int actor : channel.actors) cast.actors[actor].channels[i] = count_of(cast.channels);
         cast.channels.push_back(std::move(channel));
@@ -189,10 +200,17 @@ void Wiring::cast_exact(Cast& cast) {
   cast.links = topology_->link_count();
 }
 
-Cast Wiring::cast() {
+bool Wiring::is_uneven() {
+  return !job_.machine.faults.empty() || std::ranges::any_of(uses_, [this](const Use& use) {
+    const Outline known = outline(use.first, use.second);
+    return known.busiest.of(LinkKind::uplink) > 1.001 * known.busiest.of(LinkKind::nic);
+  });
+}
+
+Cast Wiring::cast(bool by_rank) {
   Cast result;
-  if (exact_) {
-    cast_exact(result);
+  if (exact_ || by_rank) {
+    cast_by_rank(result);
   } else {
     cast_folded(result);
   }

@@ -9,7 +9,7 @@
 
 namespace flopcast::core {
 
-// One simulated GPU: a rank when exact, and all the ranks of a stage when folded.
+// One simulated GPU: a rank, or all the ranks of a stage.
 struct Actor {
   int stage = 0;
   double slowness = 1;
@@ -45,8 +45,10 @@ class Wiring {
   bool is_private(Communicator communicator);
   const Outline& shape(Communicator communicator);
 
-  // For the transfers asked for so far.
-  Cast cast();
+  // These are for the transfers asked for so far. On an uneven fabric, uplinks or faults set the pace of some groups.
+  bool is_uneven();
+  // `by_rank` keeps the ranks and their edges apart, and folds only time.
+  Cast cast(bool by_rank = false);
   const Footprint& footprint(Communicator communicator, Pattern pattern, int stage);
   const Topology& topology() const { return *topology_; }
 
@@ -62,7 +64,7 @@ class Wiring {
   std::vector<double> slowness_of_stage(int stage);
   Folded fold_uses();
   void cast_folded(Cast& cast);
-  void cast_exact(Cast& cast);
+  void cast_by_rank(Cast& cast);
 
   const Job& job_;
   std::uint64_t seed_;

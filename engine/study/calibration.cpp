@@ -68,7 +68,7 @@ void add_errors(const Calibration& held_out, CatalogFile& file) {
   std::map<std::string, std::set<std::string>> sources;
   std::vector<double> dense, moe;
   for (const CheckedDatum& row : held_out.rows) {
-    if (row.metric != Metric::step_time) continue;
+    if (row.metric != Measured::step_time) continue;
     (row.moe ? moe : dense).push_back(row.other_error());
     if (row.moe) continue;
     by_stack[row.stack].push_back(row.other_error());
@@ -119,7 +119,7 @@ Value catalog_file(const Calibration& calibration, const Calibration* held_out, 
     file.set(each.constant.what->kind, each.constant.part, each.constant.what->key, four_digits(each.value));
   std::map<std::string, int> largest;
   for (const CheckedDatum& row : calibration.rows) {
-    if (row.metric == Metric::step_time && !row.gpu.empty()) largest[row.gpu] = std::max(largest[row.gpu], row.gpus);
+    if (row.metric == Measured::step_time && !row.gpu.empty()) largest[row.gpu] = std::max(largest[row.gpu], row.gpus);
   }
   for (const auto& [gpu, gpus] : largest) {
     const Value known = catalog.find(Gpu::catalog_kind, gpu).value_or(Value());

@@ -11,7 +11,7 @@ struct CheckedDatum {
   std::string id, source, gpu, stack;
   int gpus = 0;
   bool moe = false;
-  Metric metric = Metric::step_time;
+  Measured metric = Measured::step_time;
   double measured = 0, predicted = 0;
   std::optional<double> other;  // validating: with its source held out; calibrating: before the fit
 

@@ -18,7 +18,7 @@ constexpr int most_iterations = 12;
 constexpr double least_gain = 0.002;
 
 FitStage stage_of(const Measurement& measurement) {
-  return measurement.data.front().metric >= Metric::large_collective ? FitStage::collectives : FitStage::steps;
+  return measurement.data.front().metric >= Measured::large_collective ? FitStage::collectives : FitStage::steps;
 }
 
 double standardised(const Datum& datum, double predicted) {
@@ -35,7 +35,7 @@ struct Fit::Case {
 };
 
 Fit::Fit(const std::vector<Measurement>& measurements, const Library& library, Context& context) : context_(context) {
-  std::map<std::pair<std::string, Metric>, int> counts;
+  std::map<std::pair<std::string, Measured>, int> counts;
   for (const Measurement& measurement : measurements) {
     for (const Datum& datum : measurement.data) ++counts[{measurement.source, datum.metric}];
   }

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <queue>
+#include <set>
 
 #include "engine/sim/step.hpp"
 #include "models/workload/layer_cost.hpp"
 
 namespace flopcast::core {
 namespace {
+
+// Effort is counted in the flow solver's steps, and not in seconds, so that every machine gives the same answer.
+constexpr double most_effort = 3e8, planning_effort = 1e4;
+double routing_effort(const Job& job) { return 50.0 * job.layout.gpus(); }
 
 // What is known of a candidate's time. Each is a lower bound on the next, and costs more to work out.
 enum class Knowledge { split, kernels, routed, simulated };
@@ -61,45 +66,92 @@ bool same_degrees(const Layout& a, const Layout& b) {
   return a.tp == b.tp && a.cp == b.cp && a.pp == b.pp && a.ep == b.ep;
 }
 
-}  // namespace
-
 // Best first: the candidate with the lowest bound is looked at more closely, so one that comes to the top already
 // simulated beats all the rest.
-std::vector<RankedLayout> fastest_layouts(const LayoutSpace& space, int count, std::uint64_t seed, Context& context) {
-  std::priority_queue<Candidate> queue;
-  int order = 0;
-  for (Layout split : space.splits()) {
-    Layout cheapest = split;
-    cheapest.sequence_parallel = true;
-    queue.push({split_bound(space.job(cheapest)), order++, Knowledge::split, split});
-  }
-  std::vector<RankedLayout> best;
-  while (!queue.empty() && count_of(best) < count) {
-    context.throw_if_cancelled();
-    Candidate candidate = queue.top();
-    queue.pop();
-    if (std::ranges::any_of(best,
-                            [&](const RankedLayout& known) { return same_degrees(known.layout, candidate.layout); }))
-      continue;
-    if (candidate.knowledge == Knowledge::simulated) {
-      best.push_back({candidate.layout, candidate.time, candidate.memory});
-    } else if (candidate.knowledge == Knowledge::split) {
-      for (const Layout& layout : space.variants(candidate.layout)) {
-        const Job job = space.job(layout);
-        if (memory_of_stage(job, 0).needed > space.machine.gpu.memory) continue;
-        const Bytes memory = memory_needed(job);
-        if (memory <= space.machine.gpu.memory)
-          queue.push({kernel_bound(job), order++, Knowledge::kernels, layout, memory});
-      }
-    } else {
-      const Job job = space.job(candidate.layout);
-      const bool routed = candidate.knowledge == Knowledge::routed;
-      candidate.time = routed ? simulate_step(job, seed, {}, context).time : least_step_time(job, seed, context);
-      candidate.knowledge = routed ? Knowledge::simulated : Knowledge::routed;
-      queue.push(candidate);
+class Search {
+ public:
+  Search(const LayoutSpace& space, std::uint64_t seed, Context& context)
+      : space_(space), seed_(seed), context_(context) {
+    for (const Layout& split : space.splits()) {
+      Layout cheapest = split;
+      cheapest.sequence_parallel = true;
+      queue_.push({split_bound(space.job(cheapest)), order_++, Knowledge::split, split});
     }
   }
-  return best;
+
+  LayoutRanking run(int count) {
+    LayoutRanking ranking;
+    while (!queue_.empty() && count_of(ranking.best) < count) {
+      context_.throw_if_cancelled();
+      const Candidate candidate = queue_.top();
+      queue_.pop();
+      if (std::ranges::any_of(ranking.best,
+                              [&](const RankedLayout& known) { return same_degrees(known.layout, candidate.layout); }))
+        continue;
+      if (candidate.knowledge == Knowledge::simulated) {
+        ranking.best.push_back({candidate.layout, candidate.time, candidate.memory});
+      } else if (can_afford(candidate.knowledge)) {
+        look_closer(candidate);
+      } else if (ranking.best.empty() && !ranking.unexplored) {
+        ranking.unexplored = candidate.time;
+      }
+    }
+    return ranking;
+  }
+
+ private:
+  // Where traffic contends, which no bound sees, little can be pruned. Routing then stops first, and simulating later.
+  bool can_afford(Knowledge known) const {
+    if (known == Knowledge::routed) return simulating_ < most_effort;
+    return routing_ < most_effort && simulating_ < most_effort;
+  }
+
+  void look_closer(Candidate candidate) {
+    if (candidate.knowledge == Knowledge::split) return expand(candidate.layout);
+    const Job job = space_.job(candidate.layout);
+    if (candidate.knowledge == Knowledge::routed) {
+      const StepEstimate estimate = estimate_step(job, seed_, context_);
+      simulating_ += estimate.effort + routing_effort(job) + planning_effort;
+      candidate = {estimate.time, candidate.order, Knowledge::simulated, candidate.layout, candidate.memory};
+    } else {
+      const Layout& l = candidate.layout;
+      routing_ +=
+          planning_effort + (routed_.insert({l.tp, l.cp, l.pp, l.dp, l.ep, l.etp}).second ? routing_effort(job) : 0);
+      candidate = {least_step_time(job, seed_, context_), candidate.order, Knowledge::routed, candidate.layout,
+                   candidate.memory};
+    }
+    queue_.push(candidate);
+  }
+
+  void expand(const Layout& split) {
+    const Bytes capacity = space_.machine.gpu.memory;
+    std::optional<Layout> fitting;
+    for (const Layout& layout : space_.variants(split)) {
+      // Variants come with ever more recomputation, which only helps one that does not yet fit.
+      if (fitting) fitting->recompute = layout.recompute;
+      if (fitting == layout) continue;
+      const Job job = space_.job(layout);
+      if (memory_of_stage(job, 0).needed > capacity) continue;
+      const Bytes memory = memory_needed(job);
+      if (memory > capacity) continue;
+      fitting = layout;
+      queue_.push({kernel_bound(job), order_++, Knowledge::kernels, layout, memory});
+    }
+  }
+
+  const LayoutSpace& space_;
+  std::uint64_t seed_;
+  Context& context_;
+  std::priority_queue<Candidate> queue_;
+  std::set<std::array<int, 6>> routed_;
+  int order_ = 0;
+  double routing_ = 0, simulating_ = 0;
+};
+
+}  // namespace
+
+LayoutRanking fastest_layouts(const LayoutSpace& space, int count, std::uint64_t seed, Context& context) {
+  return Search(space, seed, context).run(count);
 }
 
 RankedLayout leanest_layout(const LayoutSpace& space) {

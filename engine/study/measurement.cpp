@@ -18,16 +18,16 @@ class Predictor {
         context_(context),
         kernels_(gpu_, scenario.cluster.power_cap, scenario.training.stack.year) {}
 
-  double figure(Metric metric, std::monostate /*step*/) {
+  double figure(Measured metric, std::monostate /*step*/) {
     if (!scenario_.model) throw InputError("model", "missing, and a measured run needs one.");
     if (!training_)
       training_ = study_training(scenario_.cluster, *scenario_.model, scenario_.training, scenario_.seed, {},
                                  {Depth::figures}, context_);
-    if (metric == Metric::memory) return training_->memory.peak().base();
-    return metric == Metric::power ? training_->step.gpu_power.base() : training_->step.time.base();
+    if (metric == Measured::memory) return training_->memory.peak().base();
+    return metric == Measured::power ? training_->step.gpu_power.base() : training_->step.time.base();
   }
 
-  double figure(Metric /*metric*/, const Call& call) {
+  double figure(Measured /*metric*/, const Call& call) {
     if (!collectives_) collectives_.emplace(scenario_.cluster, scenario_.training.placement, scenario_.seed, context_);
     const std::optional<Transfer> transfer = collectives_->tune(call);
     if (!transfer || collectives_->ranks() == 1) {
@@ -39,13 +39,13 @@ class Predictor {
   }
 
   // Kernel benchmarks run on random data.
-  double figure(Metric /*metric*/, const Product& product) const {
+  double figure(Measured /*metric*/, const Product& product) const {
     return kernels_.product(product).base() / (product.precision == Precision::fp8 ? gpu_.architecture.random_fp8 : 1);
   }
-  double figure(Metric /*metric*/, const AttentionCall& call) const {
+  double figure(Measured /*metric*/, const AttentionCall& call) const {
     return kernels_.fused_attention(call.shape, call.pass, call.flash2 ? gpu_.architecture.flash2 : 1).base();
   }
-  double figure(Metric /*metric*/, Bytes traffic) const { return kernels_.stream(traffic).base(); }
+  double figure(Measured /*metric*/, Bytes traffic) const { return kernels_.stream(traffic).base(); }
 
  private:
   const Scenario& scenario_;
@@ -59,9 +59,9 @@ class Predictor {
 }  // namespace
 
 Datum collective_datum(const Call& call, Seconds time) {
-  const Metric metric = call.size >= 256 * units::mib ? Metric::large_collective
-                        : call.size > 64 * units::kib ? Metric::medium_collective
-                                                      : Metric::small_collective;
+  const Measured metric = call.size >= 256 * units::mib ? Measured::large_collective
+                          : call.size > 64 * units::kib ? Measured::medium_collective
+                                                        : Measured::small_collective;
   return {metric, time.base(), call};
 }
 

@@ -14,8 +14,8 @@ namespace flopcast::core {
 struct Scenario;
 
 // Figures of one metric have about the same noise.
-enum class Metric { step_time, memory, power, kernel, large_collective, medium_collective, small_collective };
-constexpr auto names_of(Metric) {
+enum class Measured { step_time, memory, power, kernel, large_collective, medium_collective, small_collective };
+constexpr auto names_of(Measured) {
   return names("step time", "peak memory", "GPU power", "kernels", "collectives, 256 MiB and up",
                "collectives, between", "collectives, 64 KiB and down");
 }
@@ -28,7 +28,7 @@ struct AttentionCall {
 
 // One measured figure, in base units, and what was run to get it: the scenario's step, or one call or kernel.
 struct Datum {
-  Metric metric = Metric::step_time;
+  Measured metric = Measured::step_time;
   double measured = 0;
   std::variant<std::monostate, Call, Product, AttentionCall, Bytes> probe;
 };

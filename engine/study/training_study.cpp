@@ -1,10 +1,13 @@
 #include "engine/study/training_study.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "engine/sim/step.hpp"
 #include "engine/study/layout_search.hpp"
 #include "engine/study/training_findings.hpp"
+#include "models/base/format.hpp"
 #include "models/fabric/topology.hpp"
 
 namespace flopcast::core {
@@ -41,10 +44,18 @@ void choose_layout(const LayoutSpace& space, std::uint64_t seed, const Options& 
     result.layout = space.variants(splits.front()).front();
     return;
   }
-  const std::vector<RankedLayout> best =
+  const auto [best, unexplored] =
       fastest_layouts(space, options.depth == Depth::figures ? 1 : layouts_shown, seed, context);
   result.layout = best.empty() ? leanest_layout(space).layout : best.front().layout;
-  if (!best.empty()) result.runners_up.assign(best.begin() + 1, best.end());
+  if (best.empty()) return;
+  result.runners_up.assign(best.begin() + 1, best.end());
+  if (unexplored && *unexplored < 0.99 * best.front().time) {
+    result.findings.push_back(
+        {Severity::note, "search_stopped",
+         fmt::format("The layout search stopped at its limit of effort. An untried layout could at best be {} quicker; "
+                     "fix more of training.layout to search the rest fully.",
+                     percent(1 - *unexplored / best.front().time, 0))});
+  }
 }
 
 TrainingResult study_connected(const LayoutSpace& space, std::uint64_t seed, Seconds input_time, const Options& options,

@@ -22,16 +22,30 @@ struct LinkClass {
   LinkKind kind;
   std::vector<Use> uses;  // by ascending footprint
   SecondsPerByte sum;
+  std::uint64_t mask = 0;  // of its footprints, modulo 64
 };
 
 bool dominates(const LinkClass& busier, const LinkClass& other) {
-  if (busier.kind != other.kind) return false;
+  if (busier.kind != other.kind || (other.mask & ~busier.mask) != 0) return false;
   auto at = busier.uses.begin();
   for (const Use& use : other.uses) {
     while (at != busier.uses.end() && at->footprint < use.footprint) ++at;
     if (at == busier.uses.end() || at->footprint != use.footprint || at->time < use.time * (1 - 1e-6)) return false;
   }
   return true;
+}
+
+// Whether the link could fill, were every footprint on it to run as fast as its own busiest link allows. NICs and
+// uplinks lose the same to the protocol, so they can be compared.
+bool could_bind(const LinkClass& link, std::span<const Footprint* const> footprints) {
+  double fullest = 0;
+  for (const Use& use : link.uses) {
+    const ByLinkKind<SecondsPerByte>& busiest = footprints[use.footprint]->outline.busiest;
+    fullest +=
+        use.time / (link.kind >= LinkKind::nic ? std::max(busiest.of(LinkKind::nic), busiest.of(LinkKind::uplink))
+                                               : busiest.of(link.kind));
+  }
+  return fullest > 1 - 1e-6;
 }
 
 // One link for each distinct set of loads.
@@ -58,6 +72,7 @@ std::vector<LinkClass> distinct_links(std::span<const Footprint* const> footprin
       LinkClass& kept = classes[sample->second.index];
       kept.uses.push_back({i, load / topology.capacity(link)});
       kept.sum += kept.uses.back().time;
+      kept.mask |= std::uint64_t{1} << (i % 64);
     }
   }
   return classes;
@@ -119,6 +134,7 @@ Footprint footprint_of(Pattern pattern, const Groups& groups, std::uint64_t comm
     SecondsPerByte& busiest = outline.busiest.of(topology.kind_of(link));
     busiest = std::max(busiest, load / topology.capacity(link));
   }
+  outline.lightest = outline.busiest;
   return footprint;
 }
 
@@ -131,13 +147,16 @@ Path path_of(const std::vector<LinkLoad>& loads, const Topology& topology) {
 
 std::vector<Path> fold(std::span<const Footprint* const> footprints, const Topology& topology) {
   std::vector<LinkClass> classes = distinct_links(footprints, topology);
+  std::erase_if(classes, [&](const LinkClass& link) { return !could_bind(link, footprints); });
   std::ranges::stable_sort(classes, std::greater{}, &LinkClass::sum);
   std::vector<Path> paths(footprints.size());
   std::vector<const LinkClass*> kept;
   for (const LinkClass& candidate : classes) {
-    // Whatever dominates a link carries its first footprint too, so only that footprint's links need a look.
+    // Whatever dominates a link carries all its footprints too, so only the shortest of their paths needs a look.
+    const Use rarest =
+        std::ranges::min(candidate.uses, {}, [&](const Use& use) { return paths[use.footprint].size(); });
     const auto dominated_by = [&](const LinkUse& use) { return dominates(*kept[use.link], candidate); };
-    if (std::ranges::any_of(paths[candidate.uses.front().footprint], dominated_by)) continue;
+    if (std::ranges::any_of(paths[rarest.footprint], dominated_by)) continue;
     for (const Use& use : candidate.uses) paths[use.footprint].push_back({count_of(kept), candidate.kind, use.time});
     kept.push_back(&candidate);
   }

@@ -12,6 +12,7 @@ struct Outline {
   double switches = 0;  // passed by the mean edge between domains
   double least_share = 1;
   ByLinkKind<SecondsPerByte> busiest{};
+  ByLinkKind<SecondsPerByte> lightest{};  // the least of `busiest` among a pipeline's stages
 
   void widen(const Outline& other);
 };

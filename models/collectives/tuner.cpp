@@ -166,10 +166,14 @@ class Candidate {
     const double network = network_ * filled(net_.ramp, on_a_nic);
     transfer_.efficiency = {{scale_up_ * fill, 1, network, network}};
     transfer_.pace /= fill;
-    SecondsPerByte slowest = transfer_.pace;
-    for (std::size_t kind = 0; kind < link_kinds; ++kind)
-      slowest = std::max(slowest, outline_.busiest[kind] / transfer_.efficiency[kind]);
-    transfer_.time_alone = transfer_.latency + transfer_.volume * slowest;
+    const auto time_over = [this](const ByLinkKind<SecondsPerByte>& links) {
+      SecondsPerByte slowest = transfer_.pace;
+      for (std::size_t kind = 0; kind < link_kinds; ++kind)
+        slowest = std::max(slowest, links[kind] / transfer_.efficiency[kind]);
+      return transfer_.latency + transfer_.volume * slowest;
+    };
+    transfer_.time_alone = time_over(outline_.busiest);
+    transfer_.least_time = time_over(outline_.lightest);
     return transfer_;
   }
 

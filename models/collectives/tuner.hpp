@@ -18,6 +18,7 @@ struct Transfer {
   ByLinkKind<double> efficiency{{1, 1, 1, 1}};
   SecondsPerByte pace;  // the least time that the GPUs' own channels take for a byte of volume
   Seconds time_alone;
+  Seconds least_time;  // alone, in the stage where it is quickest
 };
 
 struct Call {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <unordered_map>
 
 #include "models/base/random.hpp"
@@ -29,6 +30,11 @@ std::vector<std::vector<int>> by_domain(const Topology& topology, std::span<cons
   }
   return domains;
 }
+
+Router::Router(const Topology& topology)
+    : topology_(topology),
+      stripes_(topology.nics_per_node() / std::gcd(topology.nics_per_node(), topology.gpus_per_node())),
+      loads_(topology.link_count()) {}
 
 void Router::add(LinkId link, double load) {
   if (load <= 0) return;
@@ -65,17 +71,10 @@ int Router::relay_for(int from, int local_index) const {
   return topology_.relays_to_rail() && relay < topology_.gpus() ? relay : from;
 }
 
-// A node's GPUs divide its NICs evenly. Visits each NIC of this GPU with its share, and where in the GPU's part it
-// lies.
-template <class Visit>
-void Router::for_each_nic(int gpu, Visit visit) const {
+// A node's GPUs divide its NICs evenly. A GPU's traffic is cut into equal stripes, each of which has one NIC.
+int Router::nic_for(int gpu, int stripe) const {
   const int gpus = topology_.gpus_per_node(), nics = topology_.nics_per_node();
-  const int begin = gpu % gpus * nics, end = begin + nics;
-  for (int at = begin; at < end;) {
-    const int nic = at / gpus, next = std::min(end, (nic + 1) * gpus);
-    visit(live_nic(gpu / gpus, nic), static_cast<double>(next - at) / nics, at - begin);
-    at = next;
-  }
+  return live_nic(gpu / gpus, (gpu % gpus * nics + stripe * (nics / stripes_)) / gpus);
 }
 
 int Router::send(int from, int to, double load, std::uint64_t hash, bool uniform) {
@@ -88,13 +87,13 @@ int Router::send(int from, int to, double load, std::uint64_t hash, bool uniform
   cross_domain(from, relay, load);
   const SwitchNetwork& switches = topology_.switches();
   int passed = 0;
-  for_each_nic(relay, [&](int nic, double share, int offset) {
-    const int far_nic = live_nic(to_node, (to % gpus * topology_.nics_per_node() + offset) / gpus);
-    add_nic(from_node, nic, true, load * share);
-    add_nic(to_node, far_nic, false, load * share);
-    passed = cross_switches(switches.leaf_of(from_node, nic), switches.leaf_of(to_node, far_nic), load * share,
-                            hash + nic, uniform);
-  });
+  for (int stripe = 0; stripe < stripes_; ++stripe) {
+    const int nic = nic_for(relay, stripe), far_nic = nic_for(to, stripe);
+    add_nic(from_node, nic, true, load / stripes_);
+    add_nic(to_node, far_nic, false, load / stripes_);
+    passed = cross_switches(switches.leaf_of(from_node, nic), switches.leaf_of(to_node, far_nic), load / stripes_,
+                            hash + stripe, uniform);
+  }
   return passed;
 }
 
@@ -127,9 +126,10 @@ void Router::send_to_scale_up_switch(int gpu, double load) {
 }
 
 void Router::send_to_leaf(int gpu, double load) {
-  for_each_nic(gpu, [&](int nic, double share, int /*offset*/) {
-    for (const bool outward : {true, false}) add_nic(gpu / topology_.gpus_per_node(), nic, outward, load * share);
-  });
+  for (int stripe = 0; stripe < stripes_; ++stripe) {
+    for (const bool outward : {true, false})
+      add_nic(gpu / topology_.gpus_per_node(), nic_for(gpu, stripe), outward, load / stripes_);
+  }
 }
 
 void Router::exchange_in_domain(std::span<const int> members, double load) {
@@ -147,10 +147,11 @@ void Router::exchange(std::span<const int> gpus, double load) {
   for (const std::vector<int>& members : domains) exchange_in_domain(members, load);
   if (domains.size() == 1) return;
 
-  // With PXN each rail is an exchange of its own, among the GPUs that relay for it.
+  // With PXN each rail is an exchange of its own, among the GPUs that relay for it. So is each stripe.
   const int per_node = topology_.gpus_per_node(), rails = topology_.relays_to_rail() ? per_node : 1;
   std::vector<Endpoint> endpoints;
-  for (int rail = 0; rail < rails; ++rail) {
+  for (int part = 0; part < rails * stripes_; ++part) {
+    const int rail = part / stripes_;
     const auto on_rail = [&](int gpu) { return rails == 1 || gpu % per_node == rail; };
     const auto receivers = std::ranges::count_if(gpus, on_rail);
     if (receivers == 0) continue;
@@ -159,17 +160,17 @@ void Router::exchange(std::span<const int> gpus, double load) {
       const auto elsewhere = static_cast<double>(receivers - std::ranges::count_if(members, on_rail));
       for (const int gpu : members) {
         const int relay = relay_for(gpu, rail);
-        cross_domain(gpu, relay, load * elsewhere);
-        for_each_nic(relay, [&](int nic, double share, int /*offset*/) {
-          if (endpoints.empty() || endpoints.back().node != gpu / per_node || endpoints.back().nic != nic) {
-            endpoints.push_back({gpu / per_node, nic, topology_.domain_of(gpu), 0, 0});
-          }
-          endpoints.back().sends += share;
-          if (on_rail(gpu)) endpoints.back().receives += share;
-        });
+        cross_domain(gpu, relay, load / stripes_ * elsewhere);
+        const Endpoint endpoint{gpu / per_node, nic_for(relay, part % stripes_), topology_.domain_of(gpu), 0, 0};
+        if (endpoints.empty() || endpoints.back().node != endpoint.node || endpoints.back().nic != endpoint.nic ||
+            endpoints.back().domain != endpoint.domain) {
+          endpoints.push_back(endpoint);
+        }
+        ++endpoints.back().sends;
+        if (on_rail(gpu)) ++endpoints.back().receives;
       }
     }
-    exchange_between(endpoints, load);
+    exchange_between(endpoints, load / stripes_);
   }
 }
 

@@ -16,7 +16,7 @@ struct LinkLoad {
 // Adds traffic up, link by link. It is as large as the topology, so make one and use it many times.
 class Router {
  public:
-  explicit Router(const Topology& topology) : topology_(topology), loads_(topology.link_count()) {}
+  explicit Router(const Topology& topology);
 
   // Sends between two GPUs. `hash` names the connection, and `uniform` says that it is one of an exchange among all,
   // which needs no detours. Returns the switches passed. Throws Partitioned.
@@ -45,13 +45,13 @@ class Router {
   int cross_switches(int from_leaf, int to_leaf, double load, std::uint64_t hash, bool uniform);
   int live_nic(int node, int nic) const;
   int relay_for(int from, int local_index) const;
-  template <class Visit>
-  void for_each_nic(int gpu, Visit visit) const;
+  int nic_for(int gpu, int stripe) const;
   void exchange_in_domain(std::span<const int> members, double load);
   void exchange_between(std::span<const Endpoint> endpoints, double load);
   void deal(Crossing first_cable, const Bundle& bundle, std::uint64_t seed);
 
   const Topology& topology_;
+  int stripes_;
   std::vector<double> loads_;
   std::vector<LinkId> touched_;
   std::vector<Crossing> path_;

@@ -22,8 +22,8 @@ const Record& Architecture::record() {
                  "Share of that FP8 rate left on random data, which toggles more bits.", share)
           .field("burst_efficiency", &A::burst, "Share of its peak that a busy SM reaches when power does not bind.",
                  share)
-          .field("matmul_traffic", &A::matmul_traffic,
-                 "Share of a product's memory time that is not hidden behind its arithmetic.", {.max = 2})
+          .field("matmul_epilogue", &A::matmul_epilogue,
+                 "Peak FLOPs forgone while an SM writes out one byte of a product.", {.max = 1e4})
           .field("memory_efficiency", &A::memory, "Share of the memory bandwidth that streaming kernels reach.", share)
           .field("kernel_floor_us", &A::kernel_floor, "Time to start and drain a kernel.", delay)
           .field("attention_forward_efficiency", &A::attention_forward,

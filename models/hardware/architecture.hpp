@@ -10,7 +10,7 @@ struct KernelRates {
   FlopRate reference_peak;
   double clock_exponent = 0.4;
   double matmul = 0.65, matmul_fp8 = 0.58, burst = 0.85;
-  double matmul_traffic = 0.5;
+  double matmul_epilogue = 180;
   double random_fp8 = 1;
   double memory = 0.9;
   double attention_forward = 0.55, attention_backward = 0.5;

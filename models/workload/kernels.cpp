@@ -57,12 +57,12 @@ Seconds Kernels::product(const Product& p) const {
   const Architecture& design = gpu_.architecture;
   const bool fp8 = p.precision == Precision::fp8;
   const Seconds at_peak = 2 * p.m * p.n * p.k * p.batch * units::flop / gpu_.peak(p.precision);
-  const Seconds output = p.batch * p.m * p.n * p.output_traffic / memory_;
+  const Bytes output = p.batch * p.m * p.n * p.output_traffic;
+  const Seconds epilogue = output / units::byte * design.matmul_epilogue * units::flop / gpu_.peak_bf16;
   const Seconds input = p.batch * (p.m + p.n) * p.k * (fp8 ? 1 : 2) * units::byte / memory_;
   // Idle SMs leave power to the busy ones, so the two limits do not multiply.
   const double efficiency = std::min((fp8 ? design.matmul_fp8 : design.matmul) * clock_, design.burst * busy_share(p));
-  return design.kernel_floor +
-         std::max(at_peak / (efficiency * maturity_) + design.matmul_traffic * output, input + output);
+  return design.kernel_floor + std::max(at_peak / (efficiency * maturity_) + epilogue, input + output / memory_);
 }
 
 Seconds Kernels::stream(Bytes traffic, double launches) const {

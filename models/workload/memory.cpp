@@ -57,9 +57,7 @@ Bytes activations_of(const Job& job, int stage) {
   return static_cast<double>(order.most_in_flight()) * all_chunks / layout.vpp + rebuilt;
 }
 
-}  // namespace
-
-MemoryUse memory_of_stage(const Job& job, int stage) {
+MemoryUse memory_with(const Job& job, int stage, Bytes gradient_size, Bytes logit_size) {
   const Layout& layout = job.layout;
   const Stack& stack = job.stack();
   const Parameters parameters = job.stage_parameters(stage);
@@ -68,15 +66,17 @@ MemoryUse memory_of_stage(const Job& job, int stage) {
 
   MemoryUse use;
   use.optimizer = (layout.zero >= 1 ? own : all) * adam_state;
-  use.gradients = (layout.zero >= 2 ? own : all) * (job.fp8() ? stack.fp8_gradient_size : stack.gradient_size);
+  use.gradients = (layout.zero >= 2 ? own : all) * gradient_size;
   use.weights = all * (job.fp8() ? stack.fp8_weight_size : half);
   use.activations = activations_of(job, stage);
-  if (last) use.logits = job.tokens() * job.vocab() * stack.logit_size;
+  if (last) use.logits = job.tokens() * job.vocab() * logit_size;
   // A layer's gathered input, and the gradients of its widest tensors.
   use.buffers = job.tokens() * (2.0 * job.model.hidden + 1.0 * job.model.ffn_hidden / layout.tp) * half;
 
   const double layer = job.layer_parameters(job.model.is_moe()).total();
-  if (layout.zero >= 2) use.buffers += layer * half;
+  // Weight gradients in 16 bits, before they are added in.
+  use.buffers += (layout.zero >= 2 ? layer : job.layer_parameters(job.model.is_moe()).dense) * half;
+  if (last && !stack.casts_master_weights) use.buffers += job.vocab() * job.model.hidden * half;
   if (layout.zero == 3) {
     // The layer in use and the one being fetched, beside the embedding and the output layer.
     const double gathered =
@@ -93,6 +93,21 @@ MemoryUse memory_of_stage(const Job& job, int stage) {
   }
   use.needed = use.peak() * (1 + allocator_slack) + runtime_reserve;
   return use;
+}
+
+}  // namespace
+
+// Whoever runs out of memory turns on what costs no time before changing the layout.
+MemoryUse memory_of_stage(const Job& job, int stage) {
+  const Stack& stack = job.stack();
+  const Bytes gradient = job.fp8() ? stack.fp8_gradient_size : stack.gradient_size;
+  const MemoryUse usual = memory_with(job, stage, gradient, stack.logit_size);
+  if (usual.needed <= job.machine.gpu.memory) return usual;
+  MemoryUse lean = memory_with(
+      job, stage, stack.lean_gradient_size > Bytes{} ? std::min(gradient, stack.lean_gradient_size) : gradient,
+      std::min(stack.logit_size, stack.lean_logit_size));
+  lean.lean = true;
+  return lean.needed <= job.machine.gpu.memory ? lean : usual;
 }
 
 }  // namespace flopcast::core

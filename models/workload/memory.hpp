@@ -8,6 +8,8 @@ struct MemoryUse {
   Bytes weights, gradients, optimizer, activations, logits, buffers;
   Bytes needed;  // the peak, with the allocator's slack and what the driver and the collective library hold
 
+  bool lean = false;  // it fits only with the stack's memory-saving options
+
   Bytes peak() const { return weights + gradients + optimizer + activations + logits + buffers; }
 };
 

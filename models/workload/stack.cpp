@@ -69,6 +69,10 @@ const Record& Stack::record() {
           .field("fp8_weight_bytes", &S::fp8_weight_size, "All working copies of a weight in FP8 training.", size)
           .field("reduced_bytes", &S::reduced_size, "A gradient on the wire.", size)
           .field("logit_bytes", &S::logit_size, "All live copies of a logit during the loss.", size)
+          .field("lean_gradient_bytes", &S::lean_gradient_size,
+                 "A stored gradient when memory is short; unchanged by default.", size)
+          .field("lean_logit_bytes", &S::lean_logit_size, "A logit's copies when memory is short, with a fused loss.",
+                 size)
           .field("casts_master_weights", &S::casts_master_weights,
                  "As PyTorch's FSDP: weights are cast from fp32 as they are gathered, and gradients are allocated as "
                  "they arrive.")

@@ -32,6 +32,7 @@ struct Stack : Part {
 
   Bytes gradient_size = 4 * units::byte, fp8_gradient_size = 4 * units::byte, fp8_weight_size = 4 * units::byte;
   Bytes reduced_size = 2 * units::byte, logit_size = 6 * units::byte;
+  Bytes lean_gradient_size, lean_logit_size = 4 * units::byte;
   bool casts_master_weights = false;
   double unfused_activations = 0;
   bool rebuilds_cheap_activations = false;

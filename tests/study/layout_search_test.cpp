@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include "engine/sim/step.hpp"
+#include "engine/study/layout_search.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/scenarios.hpp"
+
+namespace flopcast::core {
+namespace {
+
+TrainingResult training_of(const std::string& json, std::initializer_list<std::string> settings = {}) {
+  const Scenario scenario = scenario_of(json, settings);
+  Context context;
+  return study_training(scenario.cluster, *scenario.model, scenario.training, scenario.seed, {}, {}, context);
+}
+
+std::string message_of(const TrainingResult& result, const std::string& code) {
+  const auto found = std::ranges::find(result.findings, code, &Finding::code);
+  return found == result.findings.end() ? "" : found->message;
+}
+
+TEST_CASE("the pruned layout search finds what an exhaustive one finds", "[layout]") {
+  const std::string dense = R"("layers": 6, "hidden": 8192, "heads": 8, "vocab": 32000)",
+                    moe = dense + R"(, "ffn_hidden": 8192, "experts": 4, "experts_per_token": 2)";
+  for (const auto& [model, cluster, stack] :
+       {std::tuple{dense, R"("gpu": "a100-sxm-40gb", "gpus": 12)", "megatron-core"},
+        {dense, R"("gpu": "h100-sxm", "gpus": 16, "fabric": {"transport": "tcp", "nic_gbps": 25})", "fsdp"},
+        {moe, R"("gpu": "l40s", "gpus": 8, "gpus_per_node": 4)", "nanotron"}}) {
+    const Scenario scenario = scenario_of(fmt::format(
+        R"({{"cluster": {{{}}}, "model": {{{}}}, "training": {{"stack": "{}", "seq_len": 1024, "global_batch": 24}}}})",
+        cluster, model, stack));
+    const LayoutSpace space(scenario.cluster, *scenario.model, scenario.training);
+    Context context;
+    std::vector<Seconds> times;
+    int unsound_bounds = 0;
+    for (const Layout& split : space.splits()) {
+      for (const Layout& layout : space.variants(split)) {
+        if (memory_needed(space.job(layout)) > scenario.cluster.gpu.memory) continue;
+        times.push_back(estimate_step(space.job(layout), 1, context).time);
+        if (least_step_time(space.job(layout), 1, context) > times.back() * (1 + 1e-9)) ++unsound_bounds;
+      }
+    }
+    CAPTURE(cluster);
+    CHECK(times.size() > 100);
+    CHECK(unsound_bounds == 0);
+    CHECK(fastest_layouts(space, 1, 1, context).best.front().time == std::ranges::min(times));
+  }
+}
+
+TEST_CASE("a batch that dp does not divide is refused with batches that it does", "[layout]") {
+  const std::string refusal = refusal_of([] {
+    training_of(
+        R"({"cluster": {"gpu": "h100-sxm", "gpus": 1472}, "model": "llama3-70b", "training": {"global_batch": 32, "layout": {"tp": 8, "pp": 8}}})");
+  });
+  CHECK(contains(refusal, "dp 23"));
+  CHECK(contains(refusal, "23 or 46"));
+}
+
+TEST_CASE("only a search may leave GPUs idle", "[layout]") {
+  const std::string json =
+      R"({"cluster": {"gpu": "h100-sxm", "gpus": 17}, "model": "llama3-8b", "training": {"global_batch": 16}})";
+  CHECK(contains(message_of(training_of(json), "idle_gpus"), "17"));
+  CHECK(contains(refusal_of([&] { training_of(json, {"training.layout.tp=2", "training.layout.pp=2"}); }),
+                 "training.gpus to 16"));
+}
+
+TEST_CASE("a model that does not fit gets its step, the shortfall and what would fit", "[layout]") {
+  const TrainingResult result = training_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 1}, "model": "llama3-405b"})");
+  CHECK_FALSE(workable(result.findings));
+  CHECK(result.step.time > Seconds{});
+  CHECK(contains(message_of(result, "out_of_memory"), "GiB short"));
+  // 16 bytes a parameter are 6,048 GiB: more than 64 GPUs hold, and less than 128.
+  CHECK(contains(message_of(result, "out_of_memory"), "fit on 128"));
+}
+
+TEST_CASE("a GPU given only by its datasheet runs, and says that it is uncalibrated", "[layout]") {
+  const std::string json = R"({"cluster": {"gpu": "h100-sxm", "gpus": 8}, "model": "llama3-1b"})";
+  const TrainingResult
+      known = training_of(json),
+      unknown = training_of(
+          json, {R"(cluster.gpu={"memory_gib": 96, "memory_gb_s": 4000, "bf16_tflops": 1200, "tdp_w": 800})"});
+  CHECK(message_of(known, "uncalibrated_gpu").empty());
+  CHECK(contains(message_of(unknown, "uncalibrated_gpu"), "uncalibrated"));
+  CHECK(unknown.time_error > known.time_error);
+}
+
+TEST_CASE("faults that stop the job are an error, and the report is still made", "[layout]") {
+  const std::string json =
+      R"({"cluster": {"gpu": "h100-sxm", "gpus": 16, "faults": [{"kind": "switch"}]}, "model": "llama3-8b", "training": {"layout": {"tp": 1, "pp": 1}}})";
+  CHECK(contains(message_of(training_of(json), "partitioned"), "no working NIC"));
+}
+
+}  // namespace
+}  // namespace flopcast::core
