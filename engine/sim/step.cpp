@@ -15,7 +15,7 @@ namespace {
 
 constexpr double same_period = 2e-3;
 constexpr int most_gpus_kept_apart = 256;
-constexpr double most_flows_kept_apart = 5e5;
+constexpr double most_flows_kept_apart = 1e6;
 constexpr double most_exact_flows = 3e8;
 constexpr std::int64_t most_timeline_passes = 4'096;
 
@@ -49,19 +49,20 @@ Execution extrapolated(const StepPlan& plan, const Cast& cast, int micro_batches
   }
 }
 
-// Where some groups are slower than others, a stage's ranks drift apart, and moving them in step would be too slow by a
-// few percent. Among many ranks the slowest are near the worst throughout, and the difference fades.
-bool worth_keeping_ranks_apart(const Job& job, Wiring& wiring) {
+// Where some groups are slower than others, a stage's ranks drift apart, and moving them in step is several percent
+// too slow. Small jobs on such fabrics can afford to keep their ranks apart.
+Fidelity fidelity_for(const Job& job, std::uint64_t seed, Context& context) {
   const Layout& l = job.layout;
-  if (l.gpus() > most_gpus_kept_apart || !wiring.is_uneven()) return false;
-  const auto shared = [&](Communicator stream, double flows) {
-    return group_size(job, stream) > 1 && !wiring.is_private(stream) ? flows : 0;
-  };
-  const double own_flows = shared(Communicator::tp, 40) + shared(Communicator::cp, 4) +
-                           shared(Communicator::ep, 4 * l.ep) + shared(Communicator::etp, 16);
-  const double per_micro_batch = (own_flows + (l.zero >= 2 ? 24 : 0)) * job.model.layers / l.pp + 2 * l.vpp;
-  return (own_flows > 0 || l.pp > 1) &&
-         l.gpus() * per_micro_batch * std::min(job.micro_batches(), 9 * l.pp) <= most_flows_kept_apart;
+  const double gradient_flows = 2.0 * std::clamp(job.machine.gpus_per_node / l.tp, 1, l.dp * l.cp);
+  const double layer_flows =
+      (l.tp > 1 ? 10 : 0) + (l.cp > 1 ? 3 : 0) + 4 * (l.ep - 1) + (l.zero >= 2 ? 1.5 * gradient_flows : 0);
+  const double flows =
+      l.gpus() * (layer_flows * job.model.layers / l.pp + 2 * l.vpp) * std::min(job.micro_batches(), 9 * l.pp);
+  const bool one_group = l.gpus() == l.dp && l.ep == 1;
+  if (one_group || l.gpus() > most_gpus_kept_apart || flows > most_flows_kept_apart) return Fidelity::folded;
+  Wiring wiring(job, seed, Fidelity::folded, context);
+  plan_step(job, wiring);
+  return wiring.is_uneven() ? Fidelity::by_rank : Fidelity::folded;
 }
 
 void refuse_if_too_large(const Job& job) {
@@ -115,9 +116,9 @@ StepResult result_of(const Job& job, const Execution& execution, Seconds input_t
 
 StepResult simulate_racked(const Job& job, std::uint64_t seed, const StepOptions& options, Context& context) {
   if (options.exact) refuse_if_too_large(job);
-  Wiring wiring(job, seed, options.exact, context);
+  Wiring wiring(job, seed, options.exact ? Fidelity::exact : fidelity_for(job, seed, context), context);
   const StepPlan plan = plan_step(job, wiring);
-  const Cast cast = wiring.cast(worth_keeping_ranks_apart(job, wiring));
+  const Cast cast = wiring.cast();
   const int micro_batches = job.micro_batches(), round = job.layout.pp;
   Execution execution = options.exact ? execute(plan, cast, micro_batches, options.timeline, context)
                                       : extrapolated(plan, cast, micro_batches, context);
@@ -140,7 +141,7 @@ StepResult simulate_step(const Job& job, std::uint64_t seed, const StepOptions& 
 
 std::vector<Seconds> link_busy_times(const Job& job, std::uint64_t seed, Context& context) {
   return when_racked(job, [&](const Job& racked) {
-    Wiring wiring(racked, seed, false, context);
+    Wiring wiring(racked, seed, Fidelity::folded, context);
     const StepPlan plan = plan_step(racked, wiring);
     std::vector<Seconds> busy(wiring.topology().link_count());
     for (int stage = 0; stage < racked.layout.pp; ++stage) {
@@ -155,7 +156,7 @@ std::vector<Seconds> link_busy_times(const Job& job, std::uint64_t seed, Context
 
 StepEstimate estimate_step(const Job& job, std::uint64_t seed, Context& context) {
   return when_racked(job, [&](const Job& racked) {
-    Wiring wiring(racked, seed, false, context);
+    Wiring wiring(racked, seed, Fidelity::folded, context);
     const StepPlan plan = plan_step(racked, wiring);
     const Execution execution = extrapolated(plan, wiring.cast(), racked.micro_batches(), context);
     return StepEstimate{execution.time, execution.effort};
@@ -164,7 +165,7 @@ StepEstimate estimate_step(const Job& job, std::uint64_t seed, Context& context)
 
 Seconds least_step_time(const Job& job, std::uint64_t seed, Context& context) {
   return when_racked(job, [&](const Job& racked) {
-    Wiring wiring(racked, seed, false, context);
+    Wiring wiring(racked, seed, Fidelity::folded, context);
     return least_step_time(plan_step(racked, wiring), racked.micro_batches());
   });
 }

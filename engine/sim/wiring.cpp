@@ -26,8 +26,8 @@ std::shared_ptr<const Topology> topology_of(const Machine& machine, Context& con
   return context.cached<Topology>("topology " + Topology::key_of(machine), [&] { return Topology(machine); });
 }
 
-Wiring::Wiring(const Job& job, std::uint64_t seed, bool exact, Context& context)
-    : job_(job), seed_(seed), exact_(exact), context_(context), topology_(topology_of(job.machine, context)) {
+Wiring::Wiring(const Job& job, std::uint64_t seed, Fidelity fidelity, Context& context)
+    : job_(job), seed_(seed), fidelity_(fidelity), context_(context), topology_(topology_of(job.machine, context)) {
   const Layout& l = job.layout;
   key_ = fmt::format("{} | {} {} {} {} {} {} {} {} {} {} {}", Topology::key_of(job.machine), seed,
                      name_of(job.training.placement), name_of(job.training.neighbours), job.training.rank_order, l.tp,
@@ -81,7 +81,7 @@ Outline Wiring::outline(Communicator communicator, Pattern pattern) {
 }
 
 bool Wiring::is_private(Communicator communicator) {
-  return !exact_ && communicator <= Communicator::etp && shape(communicator).domains == 1;
+  return fidelity_ == Fidelity::folded && communicator <= Communicator::etp && shape(communicator).domains == 1;
 }
 
 const Transfer* Wiring::transfer(Communicator communicator, Collective collective, Bytes size, double pieces) {
@@ -188,7 +188,7 @@ void Wiring::cast_by_rank(Cast& cast) {
         for (const auto& [used, pattern] : uses_) {
           if (used != communicator) continue;
           channel.routes[pattern] = exact_route(pattern, group, hash_for(communicator), *topology_, router());
-          channel.routes[pattern].exact = exact_;
+          channel.routes[pattern].exact = fidelity_ == Fidelity::exact;
         }
         for (const int actor : channel.actors) cast.actors[actor].channels[i] = count_of(cast.channels);
         cast.channels.push_back(std::move(channel));
@@ -207,9 +207,9 @@ bool Wiring::is_uneven() {
   });
 }
 
-Cast Wiring::cast(bool by_rank) {
+Cast Wiring::cast() {
   Cast result;
-  if (exact_ || by_rank) {
+  if (fidelity_ != Fidelity::folded) {
     cast_by_rank(result);
   } else {
     cast_folded(result);

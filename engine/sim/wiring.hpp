@@ -31,13 +31,19 @@ struct Cast {
   int links = 0;
 };
 
+enum class Fidelity {
+  folded,
+  by_rank,  // every rank and edge, with each collective's steps merged into one
+  exact,
+};
+
 std::shared_ptr<const Topology> topology_of(const Machine& machine, Context& context);
 
 // Lays a job's collectives on the wires. Routing is cached by placement, so other sizes and constants cost nothing
 // more.
 class Wiring {
  public:
-  Wiring(const Job& job, std::uint64_t seed, bool exact, Context& context);
+  Wiring(const Job& job, std::uint64_t seed, Fidelity fidelity, Context& context);
 
   // The call, made in `pieces` one after another. The transfer lasts as long as this does. Null for a group of one.
   const Transfer* transfer(Communicator communicator, Collective collective, Bytes size, double pieces = 1);
@@ -47,8 +53,7 @@ class Wiring {
 
   // These are for the transfers asked for so far. On an uneven fabric, uplinks or faults set the pace of some groups.
   bool is_uneven();
-  // `by_rank` keeps the ranks and their edges apart, and folds only time.
-  Cast cast(bool by_rank = false);
+  Cast cast();
   const Footprint& footprint(Communicator communicator, Pattern pattern, int stage);
   const Topology& topology() const { return *topology_; }
 
@@ -68,7 +73,7 @@ class Wiring {
 
   const Job& job_;
   std::uint64_t seed_;
-  bool exact_;
+  Fidelity fidelity_;
   Context& context_;
   std::shared_ptr<const Topology> topology_;
   std::string key_;

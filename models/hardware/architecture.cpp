@@ -41,7 +41,8 @@ const Record& Architecture::record() {
           .field("attention_power", &A::attention_power, "Share of the dynamic power limit drawn in attention.",
                  {.max = 1})
           .field("memory_power", &A::memory_power, "The same in memory-bound kernels.", {.max = 1})
-          .field("waiting_power", &A::waiting_power, "The same while waiting for other GPUs.", {.max = 1})
+          .field("waiting_power", &A::waiting_power, "The same while moving data or waiting for other GPUs.",
+                 {.max = 1})
           .field("collective_launch_us", &A::launch, "Time to launch a collective.", delay)
           .field("hop_ll_us", &A::hop_ll, "One hop inside a domain, LL protocol.", delay)
           .field("hop_ll128_us", &A::hop_ll128, "The same, LL128.", delay)

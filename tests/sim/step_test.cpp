@@ -118,7 +118,7 @@ TEST_CASE("many micro batches are extrapolated to what running them all gives", 
     const Scenario scenario = llama(16, {fmt::format("training.global_batch={}", 2 * micro_batches)});
     const Job job = job_of(scenario, layout);
     Context context;
-    Wiring wiring(job, scenario.seed, false, context);
+    Wiring wiring(job, scenario.seed, Fidelity::folded, context);
     const StepPlan plan = plan_step(job, wiring);
     CHECK(step_of(scenario, layout).time / execute(plan, wiring.cast(), micro_batches, false, context).time ==
           Approx(1).epsilon(0.003));

@@ -33,7 +33,7 @@ TEST_CASE("calibrating on a user's runs writes a catalog that a scenario can use
   const std::string table =
       folder.write("runs.csv",
                    "gpu,gpus,model,global_batch,micro_batch,tp,pp,cp,zero,recompute,step_time_s\n"
-                   "l40s,8,llama3-1b,64,1,1,1,1,1,none,3.9\nl40s,8,llama3-1b,128,1,1,1,1,1,none,7.6\n");
+                   "l40s,8,llama3-1b,64,1,1,1,1,1,none,4.6\nl40s,8,llama3-1b,128,1,1,1,1,1,none,9.0\n");
   const std::vector<Measurement> runs = read_runs({table}, {});
   Context context;
   const Calibration calibration = calibrate(runs, test_library(), context);
@@ -41,7 +41,7 @@ TEST_CASE("calibrating on a user's runs writes a catalog that a scenario can use
   fitted.catalog.add(catalog_file(calibration, nullptr, fitted.catalog, {}));
   const Scenario scenario = resolve(runs[1].scenario, fitted);
   CHECK(std::abs(calibration.rows[1].other_error()) > 0.1);
-  CHECK(predict(scenario, runs[1].data, context).front() == Approx(7.6).epsilon(0.03));
+  CHECK(predict(scenario, runs[1].data, context).front() == Approx(9.0).epsilon(0.03));
   CHECK(scenario.cluster.gpu.measured_gpus == 8);
   for (const auto& [constant, prior, value] : calibration.constants)
     CHECK((value >= constant.what->min && value <= constant.what->max));
