@@ -42,8 +42,8 @@ Usage run(std::vector<std::string> words) {
 }
 
 void measure(const char* name, const char* limit, const std::vector<std::string>& settings) {
-  std::vector<std::string> words = {FLOPCAST_PROGRAM, "simulate", FLOPCAST_SOURCE_DIR "/scenarios/llama3-405b-16k.json",
-                                    "--format", "json"};
+  const std::string scenario = FLOPCAST_SOURCE_DIR "/scenarios/llama3-405b-16k.json";
+  std::vector<std::string> words = {FLOPCAST_PROGRAM, "simulate", scenario, "--format", "json"};
   for (const std::string& setting : settings) words.insert(words.end(), {"--set", setting});
   std::vector<Usage> runs(repeats);
   std::ranges::generate(runs, [&] { return run(words); });
@@ -59,7 +59,7 @@ void measure(const char* name, const char* limit, const std::vector<std::string>
 int main() {  // NOLINT(bugprone-exception-escape): a benchmark may as well abort
   measure("Llama 3 405B on 16,384 GPUs", "100 ms", {});
   measure("The same on 131,072 GPUs", "1 s and 1 GiB", {"cluster.gpus=131072", "training.global_batch=16384"});
-  measure("32,768 micro batches a step", "1 s", {"training.global_batch=4194304", "training.layout.vpp=2"});
+  measure("32,768 micro batches a step", "1 s", {"training.global_batch=4194304", "training.layout.recompute=full"});
   measure("Layout search, GPT-3 175B on 4,096 A100s", "2 s",
           {R"(cluster={"gpu": "a100-sxm-80gb", "gpus": 4096})", "model=gpt3-175b",
            R"(training={"seq_len": 2048, "global_batch": 4096})"});

@@ -78,8 +78,24 @@ void refuse_if_too_large(const Job& job) {
                                           abbreviated(most_exact_flows)));
 }
 
+// The mean time by which overlapped traffic stretches a stage's kernels. The breakdown charges it to the traffic, but
+// the GPU is computing.
+Seconds stretched_time(const StepPlan& plan, int micro_batches) {
+  Seconds stretched;
+  for (const auto& stage : plan.stages) {
+    for_each_program(*stage, micro_batches, [&stretched](const Program& program, double times) {
+      for (const Instruction& instruction : program.instructions()) stretched += times * instruction.duration;
+      for (std::size_t i = 0; i <= static_cast<std::size_t>(Activity::optimizer); ++i)
+        stretched -= times * program.busy()[i];
+    });
+  }
+  return stretched / count_of(plan.stages);
+}
+
 // Matrix products hold a GPU at its limit. Other work draws a share of the uncapped dynamic power.
-Watts mean_power(const Machine& machine, const Breakdown& breakdown, Seconds time) {
+Watts mean_power(const Machine& machine, Breakdown breakdown, Seconds time, Seconds stretched) {
+  breakdown.of(Activity::matmul) += stretched;
+  breakdown.of(Activity::tp) -= stretched;
   const Gpu& gpu = machine.gpu;
   Joules energy;
   for (std::size_t i = 0; i < activity_count; ++i) {
@@ -93,7 +109,7 @@ Watts mean_power(const Machine& machine, const Breakdown& breakdown, Seconds tim
   return energy / time;
 }
 
-StepResult result_of(const Job& job, const Execution& execution, Seconds input_time) {
+StepResult result_of(const Job& job, const StepPlan& plan, const Execution& execution, Seconds input_time) {
   StepResult step{std::max(execution.time, input_time), execution.breakdown};
   for (Seconds& part : step.breakdown) part = std::max(part, Seconds{});
   const Seconds sum = std::accumulate(step.breakdown.begin(), step.breakdown.end(), Seconds{});
@@ -110,7 +126,9 @@ StepResult result_of(const Job& job, const Execution& execution, Seconds input_t
   step.hfu = step.mfu + share_of_peak(recomputed_flops_per_token(job));
   step.palm_mfu = share_of_peak(3 * model.forward_flops_per_token(training.seq_len));
   const double used = 1.0 * job.layout.gpus() / training.gpus;
-  step.gpu_power = used * mean_power(job.machine, step.breakdown, step.time) + (1 - used) * job.machine.gpu.idle;
+  step.gpu_power =
+      used * mean_power(job.machine, step.breakdown, step.time, stretched_time(plan, job.micro_batches())) +
+      (1 - used) * job.machine.gpu.idle;
   return step;
 }
 
@@ -128,7 +146,7 @@ StepResult simulate_racked(const Job& job, std::uint64_t seed, const StepOptions
         static_cast<int>(std::max<std::int64_t>(2, most_timeline_passes / (2 * round * round * job.layout.vpp)));
     execution.timeline = execute(plan, cast, std::min(micro_batches, rounds * round), true, context).timeline;
   }
-  StepResult step = result_of(job, execution, options.input_time);
+  StepResult step = result_of(job, plan, execution, options.input_time);
   step.timeline = std::move(execution.timeline);
   return step;
 }

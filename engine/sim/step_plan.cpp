@@ -232,22 +232,27 @@ StepPlan plan_step(const Job& job, Wiring& wiring) {
   return plan;
 }
 
+void for_each_program(const StagePrograms& stage, int micro_batches,
+                      const std::function<void(const Program&, double)>& visit) {
+  visit(stage.prologue, 1);
+  visit(stage.epilogue, 1);
+  for (const ChunkPrograms& chunk : stage.chunks) {
+    visit(chunk.first_forward, 1);
+    visit(chunk.forward, micro_batches - 1);
+    visit(chunk.backward, micro_batches - 1);
+    visit(chunk.last_backward, 1);
+  }
+}
+
 std::map<std::pair<Communicator, Pattern>, Bytes> volumes_sent(const StepPlan& plan, int stage, int micro_batches) {
   std::map<std::pair<Communicator, Pattern>, Bytes> volumes;
   const auto add = [&volumes](Communicator stream, const Transfer* transfer, double times) {
     if (transfer != nullptr) volumes[{stream, transfer->pattern}] += times * transfer->volume;
   };
-  const auto run = [&add](const Program& program, double times) {
-    for (const Instruction& instruction : program.instructions()) add(instruction.stream, instruction.transfer, times);
-  };
   const StagePrograms& programs = *plan.stages[stage];
-  run(programs.prologue, 1);
-  run(programs.epilogue, 1);
-  for (const ChunkPrograms& chunk : programs.chunks) {
-    run(chunk.forward, micro_batches);
-    run(chunk.backward, micro_batches - 1);
-    run(chunk.last_backward, 1);
-  }
+  for_each_program(programs, micro_batches, [&add](const Program& program, double times) {
+    for (const Instruction& instruction : program.instructions()) add(instruction.stream, instruction.transfer, times);
+  });
   const double chunks = count_of(programs.chunks);
   add(Communicator::pp_forward, plan.activations,
       micro_batches * (stage + 1 == count_of(plan.stages) ? chunks - 1 : chunks));

@@ -6,6 +6,10 @@ namespace flopcast::core {
 // Writes every stage's programs. The plan points into `wiring`.
 StepPlan plan_step(const Job& job, Wiring& wiring);
 
+// Each of a stage's programs, with how many times it runs in a step.
+void for_each_program(const StagePrograms& stage, int micro_batches,
+                      const std::function<void(const Program&, double)>& visit);
+
 // What one stage sends in a step.
 std::map<std::pair<Communicator, Pattern>, Bytes> volumes_sent(const StepPlan& plan, int stage, int micro_batches);
 

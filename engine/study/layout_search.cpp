@@ -1,6 +1,7 @@
 #include "engine/study/layout_search.hpp"
 
 #include <algorithm>
+#include <map>
 #include <queue>
 #include <set>
 
@@ -11,8 +12,8 @@ namespace flopcast::core {
 namespace {
 
 // Effort is counted in the flow solver's steps, and not in seconds, so that every machine gives the same answer.
-constexpr double most_effort = 3e8, planning_effort = 1e4;
-double routing_effort(const Job& job) { return 50.0 * job.layout.gpus(); }
+constexpr double most_effort = 2e8, planning_effort = 3e4, variant_effort = 1e3;
+double routing_effort(const Job& job) { return 100.0 * job.layout.gpus(); }
 
 // What is known of a candidate's time. Each is a lower bound on the next, and costs more to work out.
 enum class Knowledge { split, kernels, routed, simulated };
@@ -40,17 +41,25 @@ Seconds split_bound(const Job& job) {
   return model_time * std::max(1.0, 1.0 * job.micro_batches() / job.layout.pp);
 }
 
-// Every kernel, with the time that the pipeline takes to fill and drain.
-Seconds kernel_bound(const Job& job) {
+// Every kernel of one micro batch, forward and backward.
+struct KernelTimes {
+  Seconds dense, moe, head;
+};
+
+KernelTimes kernel_times(const Job& job) {
   const auto both_ways = [&job](bool moe) {
     const LayerCost forward = layer_cost(job, moe, Pass::forward);
     return forward.total() + recomputed(job, forward).total() + layer_cost(job, moe, Pass::backward).total();
   };
-  const Seconds dense = job.model.moe_layers() < job.model.layers ? both_ways(false) : Seconds{};
-  const Seconds moe = job.model.moe_layers() > 0 ? both_ways(true) : Seconds{};
-  const Seconds head = head_cost(job, Pass::forward).total() + head_cost(job, Pass::backward).total();
+  return {job.model.moe_layers() < job.model.layers ? both_ways(false) : Seconds{},
+          job.model.moe_layers() > 0 ? both_ways(true) : Seconds{},
+          head_cost(job, Pass::forward).total() + head_cost(job, Pass::backward).total()};
+}
+
+// Those, with the time that the pipeline takes to fill and drain.
+Seconds kernel_bound(const Job& job, const KernelTimes& times) {
   const auto time_of = [&](const Chunk& chunk) {
-    return chunk.dense_layers * dense + chunk.moe_layers * moe + (chunk.head ? head : Seconds{});
+    return chunk.dense_layers * times.dense + chunk.moe_layers * times.moe + (chunk.head ? times.head : Seconds{});
   };
   Seconds least, lead;
   for (int stage = 0; stage < job.layout.pp; ++stage) {
@@ -100,10 +109,11 @@ class Search {
   }
 
  private:
-  // Where traffic contends, which no bound sees, little can be pruned. Routing then stops first, and simulating later.
+  // Where traffic contends, which no bound sees, little can be pruned. Each kind of work then stops in turn.
   bool can_afford(Knowledge known) const {
     if (known == Knowledge::routed) return simulating_ < most_effort;
-    return routing_ < most_effort && simulating_ < most_effort;
+    return routing_ < most_effort && simulating_ < most_effort &&
+           (known == Knowledge::kernels || expanding_ < most_effort);
   }
 
   void look_closer(Candidate candidate) {
@@ -126,6 +136,7 @@ class Search {
   void expand(const Layout& split) {
     const Bytes capacity = space_.machine.gpu.memory;
     std::optional<Layout> fitting;
+    std::map<std::tuple<int, bool, Recompute>, KernelTimes> times;  // the same for every vpp
     for (const Layout& layout : space_.variants(split)) {
       // Variants come with ever more recomputation, which only helps one that does not yet fit.
       if (fitting) fitting->recompute = layout.recompute;
@@ -135,7 +146,10 @@ class Search {
       const Bytes memory = memory_needed(job);
       if (memory > capacity) continue;
       fitting = layout;
-      queue_.push({kernel_bound(job), order_++, Knowledge::kernels, layout, memory});
+      const auto [known, added] = times.try_emplace({layout.zero, layout.sequence_parallel, layout.recompute});
+      if (added) known->second = kernel_times(job);
+      expanding_ += variant_effort;
+      queue_.push({kernel_bound(job, known->second), order_++, Knowledge::kernels, layout, memory});
     }
   }
 
@@ -145,7 +159,7 @@ class Search {
   std::priority_queue<Candidate> queue_;
   std::set<std::array<int, 6>> routed_;
   int order_ = 0;
-  double routing_ = 0, simulating_ = 0;
+  double expanding_ = 0, routing_ = 0, simulating_ = 0;
 };
 
 }  // namespace

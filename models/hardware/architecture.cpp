@@ -17,7 +17,8 @@ const Record& Architecture::record() {
                  {.min = 0.2, .max = 1})
           .field("matmul_efficiency", &A::matmul,
                  "Share of the bf16 peak that long products sustain within the power limit.", share)
-          .field("matmul_fp8_efficiency", &A::matmul_fp8, "The same for FP8, on training data.", share)
+          .field("matmul_fp8_efficiency", &A::matmul_fp8, "Share of the FP8 peak that they sustain, on training data.",
+                 share)
           .field("random_fp8_efficiency", &A::random_fp8,
                  "Share of that FP8 rate left on random data, which toggles more bits.", share)
           .field("burst_efficiency", &A::burst, "Share of its peak that a busy SM reaches when power does not bind.",
@@ -28,7 +29,8 @@ const Record& Architecture::record() {
           .field("kernel_floor_us", &A::kernel_floor, "Time to start and drain a kernel.", delay)
           .field("attention_forward_efficiency", &A::attention_forward,
                  "Share of the bf16 peak in the best fused attention kernel, forward.", share)
-          .field("attention_backward_efficiency", &A::attention_backward, "The same, backward.", share)
+          .field("attention_backward_efficiency", &A::attention_backward,
+                 "Share of the bf16 peak in that kernel, backward.", share)
           .field("flash2_efficiency", &A::flash2, "FlashAttention-2's rate over the best kernel's.", share)
           .field("softmax_head_dim", &A::softmax_head_dim, "The softmax's cost, as extra head width.", {.max = 1024})
           .field("attention_traffic", &A::attention_traffic,
@@ -40,13 +42,14 @@ const Record& Architecture::record() {
                  {.max = 0.05})
           .field("attention_power", &A::attention_power, "Share of the dynamic power limit drawn in attention.",
                  {.max = 1})
-          .field("memory_power", &A::memory_power, "The same in memory-bound kernels.", {.max = 1})
+          .field("memory_power", &A::memory_power, "Share of the dynamic power limit drawn in memory-bound kernels.",
+                 {.max = 1})
           .field("waiting_power", &A::waiting_power, "The same while moving data or waiting for other GPUs.",
                  {.max = 1})
           .field("collective_launch_us", &A::launch, "Time to launch a collective.", delay)
           .field("hop_ll_us", &A::hop_ll, "One hop inside a domain, LL protocol.", delay)
-          .field("hop_ll128_us", &A::hop_ll128, "The same, LL128.", delay)
-          .field("hop_simple_us", &A::hop_simple, "The same, Simple.", delay)
+          .field("hop_ll128_us", &A::hop_ll128, "One hop inside a domain, LL128.", delay)
+          .field("hop_simple_us", &A::hop_simple, "One hop inside a domain, Simple.", delay)
           .field("peer_us", &A::peer, "Setting up each peer of an all_to_all.", delay)
           .field("link_efficiency", &A::link_efficiency, "Share of the scale-up bandwidth that rings reach.", share)
           .field("all_to_all_efficiency", &A::all_to_all_efficiency, "The same for sends and receives.", share)
