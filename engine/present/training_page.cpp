@@ -23,7 +23,7 @@ constexpr std::array<const char*, activity_count> activity_titles = {"Matrix pro
                                                                      "Data-parallel traffic",
                                                                      "Pipeline traffic",
                                                                      "Pipeline bubble",
-                                                                     "Slowest GPU",
+                                                                     "Waiting for the slowest",
                                                                      "Waiting for data"};
 constexpr double least_share_shown = 0.0005;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "engine/sim/layer_program.hpp"
@@ -166,8 +167,7 @@ class Planner {
     Tickets fetched = fetch(count_of(buckets) - 1);
     for (int i = count_of(buckets) - 1; i >= 0; --i) {
       wait_for(program, std::exchange(fetched, fetch(i - 1)));
-      for (auto part = buckets[i].parts.rbegin(); part != buckets[i].parts.rend(); ++part)
-        run(program, (*part)->backward);
+      for (const ModelPart* part : std::views::reverse(buckets[i].parts)) run(program, part->backward);
       if (reducing) reduce(program, buckets[i].parameters);
     }
     return program;

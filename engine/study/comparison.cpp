@@ -201,7 +201,7 @@ Comparison compare(const std::vector<Contender>& contenders, const Library& libr
   Comparison comparison{.designs = std::vector<Compared>(contenders.size()), .differences = differences_of(contenders)};
   std::atomic<int> done = 0;
   for_each_index(count, [&](int i) {
-    const Document document = with_jobs_timed_on(contenders.front().document, contenders[i].document);
+    const Document document = comparable_with(contenders.front().document, contenders[i].document);
     comparison.designs[i] = {contenders[i].label, simulate_design(document, library, options, context)};
     context.progress("Comparing", 1.0 * ++done / count);
   });

@@ -5,6 +5,14 @@
 #include "models/schema/field.hpp"
 
 namespace flopcast::core {
+namespace {
+
+std::string gpu_type_of(const Document& document) {
+  const Value gpu = given(document, "cluster.gpu").value_or(Value());
+  return folded(gpu.find("base") != nullptr ? gpu.find("base")->text() : gpu.text());
+}
+
+}  // namespace
 
 Document edited(Document document, const Settings& settings) {
   for (const auto& [key, value] : settings) document.set(key, value);
@@ -27,11 +35,18 @@ std::optional<Value> given(const Document& document, std::string_view key) {
   return *value;
 }
 
-Document with_jobs_timed_on(const Document& reference, Document document) {
+Document comparable_with(const Document& reference, Document document) {
   const std::optional<Value> gpu = given(reference, "cluster.gpu");
   const bool has_jobs = given(document, "demand.jobs") || given(document, "demand.trace");
   if (has_jobs && gpu && gpu != given(document, "cluster.gpu") && !given(document, "demand.measured_on")) {
     document.set("demand.measured_on", *gpu);
+  }
+  if (gpu_type_of(reference) == gpu_type_of(document)) return document;
+  for (const char* key : {"finance.quote", "finance.on_demand_usd_per_gpu_hour", "finance.reserved_usd_per_gpu_hour",
+                          "finance.spot_usd_per_gpu_hour"}) {
+    if (!given(reference, key) || given(reference, key) != given(document, key)) continue;
+    document = self_contained(document);
+    document.set(key, {});
   }
   return document;
 }

@@ -20,8 +20,9 @@ Document self_contained(const Document& document);
 // cluster.fabric.transport.
 std::optional<Value> given(const Document& document, std::string_view key);
 // Pins the durations of the document's jobs to the GPU of `reference`, unless it says what they were measured on. On
-// another GPU they are then the same work, and not the same hours.
-Document with_jobs_timed_on(const Document& reference, Document document);
+// another GPU they are then the same work, and not the same hours. A quote or a rent that the two share is the
+// reference GPU's, and is dropped for another type.
+Document comparable_with(const Document& reference, Document document);
 // Text without its quotes, and anything else as JSON.
 std::string plain_text(const Value& value);
 

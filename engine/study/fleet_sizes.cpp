@@ -21,7 +21,9 @@ std::vector<int> default_sizes(const Scenario& scenario, const FleetSummary& fle
   if (demand.trace) span = std::min(span, std::max(span - fleet.waits.longest, demand.trace->jobs.back().submit));
   const double mean = (fleet.asked + fleet.services + fleet.unserved) / std::max(span, units::second);
   const double least = std::max(1.0, fleet.service_peak + (demand.burst_after ? 0 : fleet.largest_job));
-  const double base = std::max(mean, least);
+  // A few long jobs can make the mean look larger than all of them running at once.
+  const double all_at_once = fleet.service_peak + 1.0 * fleet.jobs.submitted * fleet.largest_job;
+  const double base = std::max(std::min(mean, all_at_once), least);
   const int step = base < scenario.cluster.gpus_per_node ? 1 : scenario.cluster.gpus_per_node;
   std::vector<int> sizes;
   for (const double factor : {0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.25, 3.0}) {

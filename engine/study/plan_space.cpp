@@ -91,17 +91,16 @@ bool job_keeps_its_size(const Scenario& scenario) {
 
 // Without what belongs to a cluster of one size.
 Document sizeless(const Scenario& scenario) {
-  Document document = edited(self_contained(scenario.document), {{"name", {}}, {"cluster.faults", {}}});
+  Document document =
+      edited(self_contained(scenario.document), {{"name", {}}, {"cluster.faults", {}}, {"finance.quote", {}}});
   if (job_keeps_its_size(scenario)) return document;
   return edited(document, {{"training.gpus", {}}, {"training.layout.dp", {}}});
 }
 
-// Rents and settings that only repeat the scenario's own GPU's figures do not carry over to another.
+// Settings that only repeat the scenario's own GPU's figures do not carry over to another.
 Document on_another_gpu(const Document& original, const Cluster& cluster, const Value& gpu) {
-  Document document = with_jobs_timed_on(original, edited(original, {{"cluster.gpu", gpu}}));
-  for (const char* rent : {"on_demand", "reserved", "spot"}) {
-    document.set(std::string("finance.") + rent + "_usd_per_gpu_hour", {});
-  }
+  Document document = comparable_with(original, edited(original, {{"cluster.gpu", gpu}}));
+
   if (cluster.gpus_per_node == cluster.gpu.server.gpus) document.set("cluster.gpus_per_node", {});
   if (cluster.scale_up_domain == cluster.gpu.server.scale_up_domain) document.set("cluster.scale_up_domain", {});
   if (cluster.power_cap == cluster.gpu.tdp) document.set("cluster.power_cap_w", {});

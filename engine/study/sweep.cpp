@@ -13,9 +13,7 @@ Sweep::Sweep(Document document, Grid grid, Shard shard, const Library& library)
   grid_.check_values(sample_.library->catalog);
 }
 
-Document Sweep::document_at(int point) const {
-  return with_jobs_timed_on(document_, edited(document_, grid_.at(point)));
-}
+Document Sweep::document_at(int point) const { return comparable_with(document_, edited(document_, grid_.at(point))); }
 
 Scenario Sweep::find_sample() const {
   constexpr int most_tries = 400;  // a larger grid is sampled at random

@@ -53,9 +53,10 @@ void assess_range(const LayoutSpace& space, TrainingResult& result) {
     result.time_error = std::max(result.time_error, uncalibrated_error);
     result.findings.push_back(
         {Severity::warning, "uncalibrated_gpu",
-         fmt::format("The {} is uncalibrated: no measured run of it was fitted, so the step time is an extrapolation "
-                     "from its datasheet and may be {} off. Fit a run of your own with calibrate.",
-                     gpu.name, percent(result.time_error, 0))});
+         fmt::format(
+             "This GPU ({}) is uncalibrated: no measured run of it was fitted, so the step time is an extrapolation "
+             "from its datasheet and may be {} off. Fit a run of your own with calibrate.",
+             gpu.name, percent(result.time_error, 0))});
   } else if (result.layout.gpus() > 2 * gpu.measured_gpus) {
     result.time_error *= extrapolated_error_factor;
     result.findings.push_back({Severity::note, "extrapolated_scale",
@@ -72,9 +73,10 @@ void assess_waits(TrainingResult& result) {
     const char *what, *remedy;
   };
   for (const Wait& wait :
-       {Wait{Activity::tp, "tensor-parallel traffic", "Lower tp, or keep it inside a scale-up domain."},
-        Wait{Activity::cp, "context-parallel traffic", "Lower cp, or keep it inside a scale-up domain."},
-        Wait{Activity::ep, "expert-parallel traffic", "Keep ep inside a scale-up domain, or use a faster fabric."},
+       {Wait{Activity::tp, "tensor-parallel traffic", "Lower tp, above all if it is wider than a scale-up domain."},
+        Wait{Activity::cp, "context-parallel traffic",
+             "Lower cp, above all if tp x cp is wider than a scale-up domain."},
+        Wait{Activity::ep, "expert-parallel traffic", "Lower ep, above all if it is wider than a scale-up domain."},
         Wait{Activity::dp, "data-parallel traffic",
              "Raise global_batch, or use a faster or less oversubscribed fabric."},
         Wait{Activity::pp, "pipeline traffic", "Use a faster fabric, or a rank_order that keeps stages close."},
@@ -96,12 +98,18 @@ void assess_placement(const LayoutSpace& space, TrainingResult& result) {
                                            with_commas(idle), with_commas(space.training.gpus))});
   }
   const int domain = racked_domain(space.machine, layout.gpus(), ranks_together(space.machine, layout));
-  if (domain != space.machine.scale_up_domain) {
-    result.findings.push_back(
-        {Severity::note, "part_filled_domains",
-         fmt::format(
-             "Scale-up domains are taken to hold {} GPUs rather than {}, so that no tensor or expert group is split.",
-             domain, space.machine.scale_up_domain)});
+  if (const int full = space.machine.scale_up_domain; domain != full) {
+    const int needed = ceil_div(layout.gpus(), domain), bought = ceil_div(space.machine.gpus, full);
+    std::string message = fmt::format(
+        "Scale-up domains are taken to hold {} GPUs rather than {}, so that no tensor or expert group is split.",
+        domain, full);
+    if (needed > bought) {
+      message += fmt::format(
+          " That takes {} domains, and the racks and costs are for {}. Set cluster.scale_up_domain to {}, or "
+          "training.gpus to {}.",
+          needed, bought, domain, space.machine.gpus / full * domain);
+    }
+    result.findings.push_back({needed > bought ? Severity::warning : Severity::note, "part_filled_domains", message});
   }
   if (layout.ep > 1 && space.training.expert_imbalance == 0) {
     result.findings.push_back({Severity::note, "even_routing",

@@ -58,6 +58,19 @@ void choose_layout(const LayoutSpace& space, std::uint64_t seed, const Options& 
   }
 }
 
+void assess_faults(const LayoutSpace& space, std::uint64_t seed, Seconds input_time, Context& context,
+                   TrainingResult& result) {
+  Machine repaired = space.machine;
+  repaired.faults.clear();
+  const Seconds healthy =
+      simulate_step({repaired, space.model, space.training, result.layout}, seed, {.input_time = input_time}, context)
+          .time;
+  if (result.step.time < 1.01 * healthy) return;
+  result.findings.push_back({Severity::warning, "faults_slow_the_step",
+                             fmt::format("cluster.faults make the step {} longer. Repaired, the same layout takes {}.",
+                                         percent(result.step.time / healthy - 1, 0), readable(healthy))});
+}
+
 TrainingResult study_connected(const LayoutSpace& space, std::uint64_t seed, Seconds input_time, const Options& options,
                                Context& context) {
   TrainingResult result;
@@ -68,6 +81,8 @@ TrainingResult study_connected(const LayoutSpace& space, std::uint64_t seed, Sec
   result.memory = std::ranges::max(result.memory_by_stage, {}, &MemoryUse::needed);
   result.memory_capacity = space.machine.gpu.memory;
   if (options.depth == Depth::charts) result.scaling = scaling_of(space, result.layout, seed, context);
+  if (options.depth != Depth::figures && !space.machine.faults.empty())
+    assess_faults(space, seed, input_time, context, result);
   assess_training(space, result);
   return result;
 }

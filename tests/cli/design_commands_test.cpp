@@ -60,4 +60,19 @@ TEST_CASE_METHOD(Office, "A sweep that could not write its file resumes from the
   CHECK(run("test -e rows.csv.partial").status == 1);
 }
 
+TEST_CASE_METHOD(Shell, "A quote for one GPU does not price another", "[compare]") {
+  write("quote.csv", "item,quantity,unit price\nHGX H100 server,4,250000\n");
+  write("s.json", R"({"cluster": {"gpu": "h100-sxm", "gpus": 32}})");
+  const std::string sweep = "flopcast sweep s.json --format json --vary cluster.gpu=h100-sxm,b200";
+  const Outcome listed = run(sweep), quoted = run(sweep + " --set finance.quote=quote.csv");
+  CHECK(quoted.at("rows.0.capex_usd").number() != listed.at("rows.0.capex_usd").number());
+  CHECK(quoted.at("rows.1.capex_usd").number() == listed.at("rows.1.capex_usd").number());
+}
+
+TEST_CASE_METHOD(Shell, "An output file may not replace the scenario", "[cli]") {
+  write("s.json", R"({"cluster": {"gpu": "h100-sxm", "gpus": 8}})");
+  CHECK(run("flopcast simulate s.json --report ./s.json").status == 2);
+  CHECK(run("flopcast simulate s.json").status == 0);
+}
+
 }  // namespace flopcast::core

@@ -113,6 +113,7 @@ TEST_CASE("Backfill starts every job when textbook EASY does, where placement ca
   const int gpus_per_node = random.below(2) == 0 ? 1 : gpus;
   const FleetOutcome outcome = simulate_fleet({.layout = {gpus, gpus_per_node}}, workload, Context());
   std::vector<double> waits;
+  waits.reserve(outcome.jobs.size());
   for (const JobOutcome& job : outcome.jobs) waits.push_back(job.wait / second);
   CHECK(waits == textbook_waits(workload.jobs, gpus));
 }

@@ -70,7 +70,8 @@ std::vector<double> finish_times_from_scratch(int links, std::vector<TestFlow> f
     }
     now += step;
     for (std::size_t f = 0; f < flows.size(); ++f) {
-      if (active[f] && (flows[f].spec.work -= rates[f] * step) < 1e-10) finish[f] = now;
+      flows[f].spec.work -= rates[f] * step;
+      if (active[f] && flows[f].spec.work < 1e-10) finish[f] = now;
     }
   }
   return finish;

@@ -85,6 +85,13 @@ TEST_CASE("a GPU given only by its datasheet runs, and says that it is uncalibra
   CHECK(unknown.time_error > known.time_error);
 }
 
+TEST_CASE("a fault that slows the job is named with its cost", "[layout]") {
+  const std::string json =
+      R"({"cluster": {"gpu": "h100-sxm", "gpus": 16, "faults": [{"kind": "gpu", "speed": 0.5}]}, "model": "llama3-1b", "training": {"layout": {"tp": 1, "pp": 1}}})";
+  CHECK(contains(message_of(training_of(json), "faults_slow_the_step"), "Repaired"));
+  CHECK(message_of(training_of(json, {"cluster.faults.0.speed=1"}), "faults_slow_the_step").empty());
+}
+
 TEST_CASE("faults that stop the job are an error, and the report is still made", "[layout]") {
   const std::string json =
       R"({"cluster": {"gpu": "h100-sxm", "gpus": 16, "faults": [{"kind": "switch"}]}, "model": "llama3-8b", "training": {"layout": {"tp": 1, "pp": 1}}})";
