@@ -15,7 +15,7 @@ namespace {
 
 constexpr double same_period = 2e-3;
 constexpr int most_gpus_kept_apart = 256;
-constexpr double most_flows_kept_apart = 1e6;
+constexpr double most_flows_kept_apart = 1e7;
 constexpr double most_exact_flows = 3e8;
 constexpr std::int64_t most_timeline_passes = 4'096;
 
