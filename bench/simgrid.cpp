@@ -6,10 +6,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <ctime>
+
 #include <simgrid/s4u.hpp>
 #include <vector>
 
+#include "bench/stopwatch.hpp"
 #include "engine/sim/flow_network.hpp"
 #include "models/base/numbers.hpp"
 #include "models/base/random.hpp"
@@ -47,8 +48,6 @@ struct Outcome {
   double cpu_s = 0;
 };
 
-double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
-
 Workload ring(int hosts) {
   Workload ring{"ring all_reduce, 1,024 ranks", hosts, 2 * (hosts - 1), {}, 10};
   for (int host = 0; host < hosts; ++host) ring.messages.push_back({host, (host + 1) % hosts, units::gib / hosts});
@@ -73,7 +72,8 @@ Outcome run_flopcast(const Workload& workload) {
     paths.emplace_back();
     for (const int link : workload.path(message)) paths.back().push_back({link, 1 / link_speed.base()});
   }
-  Outcome outcome{std::vector<double>(paths.size()), -cpu_seconds()};
+  Outcome outcome{std::vector<double>(paths.size())};
+  const Stopwatch watch;
   FlowNetwork network(workload.links());
   FineInstant now;
   std::vector<int> ended;
@@ -87,7 +87,7 @@ Outcome run_flopcast(const Workload& workload) {
       for (const int i : ended) outcome.finish_s[i] = now.since_start() / units::second;
     }
   }
-  outcome.cpu_s += cpu_seconds();
+  outcome.cpu_s = watch.cpu();
   return outcome;
 }
 
@@ -112,7 +112,8 @@ Outcome run_simgrid(const Workload& workload) {
   }
   zone->seal();
 
-  Outcome outcome{std::vector<double>(workload.messages.size()), -cpu_seconds()};
+  Outcome outcome{std::vector<double>(workload.messages.size())};
+  const Stopwatch watch;
   s4u::Actor::create("driver", hosts.front(), [&] {
     for (int round = 0; round < workload.rounds; ++round) {
       std::vector<s4u::CommPtr> sends;
@@ -125,7 +126,7 @@ Outcome run_simgrid(const Workload& workload) {
     }
   });
   engine.run();
-  outcome.cpu_s += cpu_seconds();
+  outcome.cpu_s = watch.cpu();
   return outcome;
 }
 

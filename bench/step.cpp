@@ -7,9 +7,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <string>
 #include <vector>
+
+#include "bench/stopwatch.hpp"
 
 namespace {
 
@@ -28,7 +29,7 @@ Usage run(std::vector<std::string> words) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  const auto start = std::chrono::steady_clock::now();
+  const flopcast::core::Stopwatch watch;
   pid_t child = 0;
   int status = -1;
   rusage usage{};
@@ -37,8 +38,8 @@ Usage run(std::vector<std::string> words) {
   const auto seconds = [](timeval time) {
     return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
   };
-  return {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
-          seconds(usage.ru_utime) + seconds(usage.ru_stime), static_cast<double>(usage.ru_maxrss) / 1024, status};
+  return {watch.wall(), seconds(usage.ru_utime) + seconds(usage.ru_stime), static_cast<double>(usage.ru_maxrss) / 1024,
+          status};
 }
 
 void measure(const char* name, const char* limit, const std::vector<std::string>& settings) {

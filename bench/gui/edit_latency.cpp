@@ -9,8 +9,7 @@
 #include <QThread>
 #include <algorithm>
 #include <cstdio>
-#include <ctime>
-
+#include "bench/stopwatch.hpp"
 #include "engine/io/text_file.hpp"
 #include "gui/screenshots.hpp"
 #include "gui/theme.hpp"
@@ -46,17 +45,15 @@ void time_edits(MainWindow& window) {
   std::vector<double> wall, cpu;
   for (int edit = 0; edit < edits; ++edit) {
     const QPointer<QLabel> old_figure = window.findChild<QLabel*>("MFU");
-    QElapsedTimer timer;
-    timer.start();
-    const std::clock_t start = std::clock();
+    const core::Stopwatch watch;
     type_into(window, "cluster.fabric.nic_gbps", 200 + 10 * edit);
     const auto unchanged = [&old_figure] { return old_figure && old_figure->isVisible(); };
     wait_while([&] { return unchanged() && window.busy(); });
     if (unchanged()) throw std::runtime_error("the edit brought no new results");
     QApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
     window.repaint();
-    wall.push_back(static_cast<double>(timer.nsecsElapsed()) / 1e6);
-    cpu.push_back(1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+    wall.push_back(1e3 * watch.wall());
+    cpu.push_back(1e3 * watch.cpu());
     settle(window);
   }
   report("Edit to repainted Overview, 1,024 GPUs: wall time", wall, " (limit 200 ms)");

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
-#include "engine/sim/step.hpp"
+#include "engine/sim/fidelity.hpp"
 #include "engine/sim/wiring.hpp"
 #include "models/base/format.hpp"
 

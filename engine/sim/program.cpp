@@ -8,7 +8,7 @@ Activity activity_of(Communicator stream) {
   constexpr std::array<Activity, communicator_count> activities = {Activity::tp, Activity::cp, Activity::ep,
                                                                    Activity::ep, Activity::dp, Activity::dp,
                                                                    Activity::dp, Activity::pp, Activity::pp};
-  return activities[static_cast<std::size_t>(stream)];
+  return activities[index_of(stream)];
 }
 
 void Program::spend(Seconds duration, Seconds fixed) {
@@ -30,7 +30,7 @@ void Program::idle(Activity activity, Seconds duration) {
 
 int Program::start(Communicator stream, const Transfer& transfer) {
   instructions_.push_back({.kind = Instruction::Kind::start, .stream = stream, .transfer = &transfer});
-  return ++started_[static_cast<std::size_t>(stream)];
+  return ++started_[index_of(stream)];
 }
 
 void Program::wait(Communicator stream, int lag) {

@@ -41,7 +41,7 @@ class Program {
   void wait(Communicator stream, int lag = 0);
   void barrier() { instructions_.push_back({Instruction::Kind::barrier}); }
   void append(const Program& other);
-  int started(Communicator stream) const { return started_[static_cast<std::size_t>(stream)]; }
+  int started(Communicator stream) const { return started_[index_of(stream)]; }
 
  private:
   std::vector<Instruction> instructions_;

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "engine/sim/event_queue.hpp"
+#include "models/base/percentile.hpp"
 #include "models/base/random.hpp"
 
 namespace flopcast::core {
@@ -147,12 +148,7 @@ void extend(RunOutcomes& outcomes, double slices) {
 
 }  // namespace
 
-Seconds RunOutcomes::percentile(double share) const {
-  const double place = share * static_cast<double>(times.size() - 1);
-  const auto below = static_cast<std::size_t>(place);
-  const Seconds next = times[std::min(below + 1, times.size() - 1)];
-  return times[below] + (place - std::floor(place)) * (next - times[below]);
-}
+Seconds RunOutcomes::percentile(double share) const { return percentile_of(times, share); }
 
 double RunOutcomes::chance_within(Seconds deadline) const {
   return static_cast<double>(std::ranges::upper_bound(times, deadline) - times.begin()) /

@@ -16,8 +16,8 @@ constexpr auto names_of(RunPhase) {
 }
 
 struct RunPhases : std::array<Seconds, names_of(RunPhase{}).size()> {
-  Seconds& of(RunPhase phase) { return (*this)[static_cast<std::size_t>(phase)]; }
-  Seconds of(RunPhase phase) const { return (*this)[static_cast<std::size_t>(phase)]; }
+  Seconds& of(RunPhase phase) { return (*this)[index_of(phase)]; }
+  Seconds of(RunPhase phase) const { return (*this)[index_of(phase)]; }
 };
 
 struct RunSpec {

@@ -5,8 +5,6 @@
 
 namespace flopcast::core {
 
-inline constexpr int most_exact_gpus = 1024;
-
 struct StepOptions {
   bool exact = false;
   bool timeline = false;

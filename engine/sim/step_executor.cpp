@@ -8,8 +8,6 @@
 namespace flopcast::core {
 namespace {
 
-std::size_t index_of(Communicator stream) { return static_cast<std::size_t>(stream); }
-std::size_t index_of(Pass pass) { return static_cast<std::size_t>(pass); }
 Communicator sender_for(Pass pass) {
   return pass == Pass::forward ? Communicator::pp_forward : Communicator::pp_backward;
 }

@@ -31,8 +31,8 @@ constexpr auto names_of(Activity) {
 inline constexpr std::size_t activity_count = names_of(Activity{}).size();
 
 struct Breakdown : std::array<Seconds, activity_count> {
-  Seconds& of(Activity activity) { return (*this)[static_cast<std::size_t>(activity)]; }
-  Seconds of(Activity activity) const { return (*this)[static_cast<std::size_t>(activity)]; }
+  Seconds& of(Activity activity) { return (*this)[index_of(activity)]; }
+  Seconds of(Activity activity) const { return (*this)[index_of(activity)]; }
 };
 
 enum class SpanKind { forward, backward, optimizer, pipeline_send, data_parallel };

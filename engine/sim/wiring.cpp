@@ -9,7 +9,6 @@ namespace flopcast::core {
 namespace {
 
 bool is_pipeline(Communicator communicator) { return communicator >= Communicator::pp_forward; }
-std::size_t index_of(Communicator communicator) { return static_cast<std::size_t>(communicator); }
 
 int receiving_stage(Communicator communicator, int stage, int stages) {
   return (stage + (communicator == Communicator::pp_forward ? 1 : stages - 1)) % stages;

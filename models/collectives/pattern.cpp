@@ -32,7 +32,8 @@ class Group {
     }
   }
 
-  // Sums go up a chain to each channel's head, and results come back down it.
+  // Sums go up a chain to each channel's head, and results come back down it. Every port then sends and receives
+  // twice, so one direction at twice the share loads the links alike with half the edges.
   void chains() const {
     for (int channel = 0; channel < channels_; ++channel) {
       for (int domain = 0; domain < domains(); ++domain)

@@ -16,8 +16,8 @@ inline constexpr std::size_t link_kinds = 4;
 
 template <class T>
 struct ByLinkKind : std::array<T, link_kinds> {
-  T& of(LinkKind kind) { return (*this)[static_cast<std::size_t>(kind)]; }
-  const T& of(LinkKind kind) const { return (*this)[static_cast<std::size_t>(kind)]; }
+  T& of(LinkKind kind) { return (*this)[index_of(kind)]; }
+  const T& of(LinkKind kind) const { return (*this)[index_of(kind)]; }
 };
 
 // The faults leave the job without a GPU or a path that it needs.

@@ -146,7 +146,7 @@ int group_size(const Job& job, Communicator communicator) {
   const int pair = l.pp > 1 ? 2 : 1;
   const std::array<int, communicator_count> sizes = {
       l.tp, l.cp, l.ep, l.etp, job.shard_ranks(), job.replica_ranks(), job.expert_ranks(), pair, pair};
-  return sizes[static_cast<std::size_t>(communicator)];
+  return sizes[index_of(communicator)];
 }
 
 }  // namespace flopcast::core

@@ -47,7 +47,7 @@ struct Paper {
   }
   double span() const { return outcome.usage.span() / second; }
   double gpu_seconds(Use use) const { return outcome.usage.gpu_time(use) / second; }
-  double lost(Setback cause) const { return outcome.kinds[0].lost[static_cast<std::size_t>(cause)] / second; }
+  double lost(Setback cause) const { return outcome.kinds[0].lost[index_of(cause)] / second; }
 };
 
 TEST_CASE("FIFO lets nobody pass, and backfill only those who end by the reservation", "[fleet]") {
@@ -171,7 +171,7 @@ TEST_CASE("A service follows its daily curve, whatever jobs want the GPUs", "[fl
 TEST_CASE("A job that a growing service will never leave room for does not block the queue", "[fleet]") {
   constexpr double days = 86400;
   Paper paper(16, {{0, 300 * days, 8}, {1, 10, 12}, {2, 10, 1}});
-  paper.workload.services = {{{.yearly_growth = 1}, 3}};
+  paper.workload.services = {{{.growth_per_year = 1}, 3}};
   paper.waits(SchedulerKind::fifo);
   CHECK(paper.outcome.jobs[1].fate == Fate::too_large);
   CHECK(paper.outcome.jobs[2].fate == Fate::finished);

@@ -158,7 +158,7 @@ TEST_CASE("a neighbour slows a job only where they share uplinks", "[step]") {
                  {.zero = 3, .dp = 64})
           .time;
     };
-    return beside("training.neighbours=all_reduce") / beside("training.neighbours=none");
+    return beside("training.neighbors=all_reduce") / beside("training.neighbors=none");
   };
   CHECK(slowdown("training.placement=packed") == Approx(1));
   CHECK(slowdown("training.placement=random") > 1.1);

@@ -137,8 +137,8 @@ void FleetState::evict(int tenancy, Setback cause) {
   }
   progress.stopped = now();
   progress.cause = cause;
-  outcome.kinds[workload.jobs[job].kind].lost[static_cast<std::size_t>(cause)] += gpu_time(parts, unsaved);
-  ++outcome.setbacks[static_cast<std::size_t>(cause)];
+  outcome.kinds[workload.jobs[job].kind].lost[index_of(cause)] += gpu_time(parts, unsaved);
+  ++outcome.setbacks[index_of(cause)];
   enqueue(job);
 }
 

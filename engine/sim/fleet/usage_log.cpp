@@ -33,7 +33,7 @@ void UsageLog::widen() {
 
 Seconds UsageLog::gpu_time(Use use) const {
   double sum = 0;
-  for (const Bin& bin : bins_) sum += bin[static_cast<std::size_t>(use)];
+  for (const Bin& bin : bins_) sum += bin[index_of(use)];
   return sum / parts_per_gpu * CoarseInstant{1}.since_start();
 }
 
@@ -43,7 +43,7 @@ std::vector<double> UsageLog::means(Use use, int count) const {
   for (int bin = 0; bin < count_of(bins_); ++bin) {
     const auto begin = static_cast<double>(bin * width_);
     const auto end = static_cast<double>(std::min((bin + 1) * width_, now_.ticks));
-    const double gpus = bins_[bin][static_cast<std::size_t>(use)] / (end - begin) / parts_per_gpu;
+    const double gpus = bins_[bin][index_of(use)] / (end - begin) / parts_per_gpu;
     for (int i = static_cast<int>(begin / stretch); i < count && i * stretch < end; ++i) {
       means[i] += gpus * std::max(0.0, std::min(end, (i + 1) * stretch) - std::max(begin, i * stretch)) / stretch;
     }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/sim/event_queue.hpp"
+#include "models/base/choice.hpp"
 
 namespace flopcast::core {
 
@@ -23,11 +24,11 @@ inline constexpr std::size_t use_count = static_cast<std::size_t>(Use::unserved)
 // GPUs in each use over time. Its bins double in width as time goes on, so it stays small however long that is.
 class UsageLog {
  public:
-  void change(Use use, std::int64_t parts) { parts_[static_cast<std::size_t>(use)] += parts; }
-  void set(Use use, std::int64_t parts) { parts_[static_cast<std::size_t>(use)] = parts; }
+  void change(Use use, std::int64_t parts) { parts_[index_of(use)] += parts; }
+  void set(Use use, std::int64_t parts) { parts_[index_of(use)] = parts; }
   void advance_to(CoarseInstant time);
 
-  std::int64_t parts(Use use) const { return parts_[static_cast<std::size_t>(use)]; }
+  std::int64_t parts(Use use) const { return parts_[index_of(use)]; }
   Seconds span() const { return now_.since_start(); }
   Seconds gpu_time(Use use) const;
   // Mean GPUs in each of `count` equal stretches of the span.
