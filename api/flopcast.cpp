@@ -8,6 +8,7 @@
 #include "engine/io/html.hpp"
 #include "engine/io/scenario_file.hpp"
 #include "engine/io/scenario_writer.hpp"
+#include "engine/io/standard_library.hpp"
 #include "engine/io/text_file.hpp"
 #include "engine/present/report_answer.hpp"
 #include "engine/study/report.hpp"

@@ -2,10 +2,9 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
-#include <chrono>
-#include <ctime>
-
+#include "bench/stopwatch.hpp"
 #include "engine/io/scenario_file.hpp"
+#include "engine/io/standard_library.hpp"
 #include "engine/study/fleet_detail.hpp"
 #include "engine/study/report.hpp"
 #include "models/scenario.hpp"
@@ -48,13 +47,11 @@ double peak_mib() {
 double run(const Case& test, double years) {
   const Scenario scenario = scenario_for(test, years);
   Context context;
-  const auto wall_start = std::chrono::steady_clock::now();
-  const std::clock_t cpu_start = std::clock();
+  const Stopwatch watch;
   const FleetResult fleet = study_fleet(scenario, {}, {Depth::figures}, context);
-  const double cpu = static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
-  const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - wall_start;
+  const double cpu = watch.cpu(), wall = watch.wall();
   fmt::print("{:<24}{:>10}{:>10}{:>12.1f}%{:>9.3f}{:>9.3f}\n", test.name, fleet.detail->jobs.submitted,
-             fleet.detail->jobs.waiting, 100 * fleet.utilization, cpu, wall.count());
+             fleet.detail->jobs.waiting, 100 * fleet.utilization, cpu, wall);
   return cpu;
 }
 

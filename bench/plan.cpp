@@ -7,6 +7,7 @@
 
 #include "bench/stopwatch.hpp"
 #include "engine/io/scenario_file.hpp"
+#include "engine/io/standard_library.hpp"
 #include "engine/present/design_figures.hpp"
 
 int main() {

@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 
+#include "engine/io/variation_reader.hpp"
 #include "models/base/spelling.hpp"
 #include "models/schema/reading.hpp"
 
@@ -30,7 +31,7 @@ std::vector<std::string> Arguments::texts(std::string_view name) const {
 std::vector<std::string> Arguments::items(std::string_view name) const {
   std::vector<std::string> result;
   for (const std::string& list : texts(name)) {
-    for (const std::string_view item : split(list, ',')) result.emplace_back(trimmed(item));
+    for (const std::string& item : listed_values(list, "--" + std::string(name))) result.emplace_back(trimmed(item));
   }
   return result;
 }

@@ -15,7 +15,14 @@ struct Option {
   std::string value;  // what help calls it, such as FILE; empty for a switch
   std::string help;
   Times times = Times::optional;
+  bool is_output = false;  // it names a file to write
 };
+
+inline Option output_option(std::string name, std::string value, std::string help) {
+  return {std::move(name), std::move(value), std::move(help), Times::optional, true};
+}
+
+Option set_option();
 
 struct Operand {
   std::string name;  // in capitals

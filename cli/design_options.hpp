@@ -4,12 +4,13 @@
 #include "engine/present/page.hpp"
 #include "engine/study/grid.hpp"
 
-// What the commands that weigh several designs share.
+// What the commands that simulate designs share.
 namespace flopcast::core {
 
 Option vary_option(Times times);
 // From each --vary KEY=A,B.
-Grid grid_of(const Arguments& arguments, int most);
+Grid grid_of(const Invocation& invocation, int most);
+std::vector<std::string> files_varied(const Grid& grid);
 
 Option report_option();
 // Writes the file of --report, if it was asked for.

@@ -5,6 +5,8 @@
 #include "cli/terminal.hpp"
 #include "engine/io/json.hpp"
 #include "engine/io/scenario_file.hpp"
+#include "engine/io/scenario_paths.hpp"
+#include "engine/io/standard_library.hpp"
 #include "engine/io/text_file.hpp"
 #include "engine/present/page.hpp"
 #include "models/base/spelling.hpp"
@@ -41,6 +43,8 @@ Document Invocation::load(const std::string& path) {
   if (!scenario_texts_.contains(name)) scenario_texts_[name] = read_text(path, most_json_bytes);
   Document document = parse_document(scenario_texts_[name], path);
   apply_settings(arguments, document);
+  outputs.protect(path);
+  for (const std::string& file : files_named(document)) outputs.protect(file);
   return document;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
+#include "cli/output_files.hpp"
 #include "engine/io/answer_writer.hpp"
 #include "engine/sim/context.hpp"
 #include "models/schema/document.hpp"
@@ -26,12 +27,15 @@ class Invocation {
 
   Arguments arguments;
   Format format = Format::text;
+  OutputFiles outputs;
 
   const Library& library();
   // With a progress bar on a terminal, and cancelled by Ctrl-C.
   Context& context();
 
-  // The SCENARIO operands, each with --set applied.
+  // With --set applied. No output may replace it, or a file that it names.
+  Document load(const std::string& path);
+  // The SCENARIO operands, each loaded so.
   std::vector<Document> documents();
   // The first of them. With none given, an empty document with --set applied.
   Document document();
@@ -50,8 +54,6 @@ class Invocation {
   const std::string* scenario_text(const std::string& shown_path) const;
 
  private:
-  Document load(const std::string& path);
-
   std::optional<Library> library_;
   Context context_;
   std::unique_ptr<Watch> watch_;

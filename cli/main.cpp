@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <filesystem>
 #include <new>
 
 #include "cli/command_line.hpp"
@@ -31,23 +30,20 @@ ExitStatus show(const std::string& text) {
   return ExitStatus::done;
 }
 
-void refuse_overwriting_inputs(const Command& command, const Arguments& arguments) {
+void declare_files(const Command& command, Invocation& invocation) {
+  for (const Option& option : command.options) {
+    const std::optional<std::string> path = invocation.arguments.text(option.name);
+    if (option.is_output && path) invocation.outputs.add("--" + option.name, *path);
+  }
   for (const Operand& operand : command.all_operands()) {
-    for (const std::string& input : arguments.texts(operand.name)) {
-      for (const Option& option : command.options) {
-        const std::vector<std::string> values = arguments.texts(option.name);
-        std::error_code absent;
-        if (values.size() != 1 || !std::filesystem::equivalent(values.front(), input, absent)) continue;
-        throw InputError("--" + option.name, "\"" + input + "\" is also an input of this command. Name another file.");
-      }
-    }
+    for (const std::string& input : invocation.arguments.texts(operand.name)) invocation.outputs.protect(input);
   }
 }
 
 ExitStatus run(const Command& command, const std::vector<std::string>& words, Invocation& invocation) {
   const Arguments& arguments = invocation.arguments = parse_command_line(command, words);
   if (arguments.has("help")) return show(command_help(command));
-  refuse_overwriting_inputs(command, arguments);
+  declare_files(command, invocation);
   invocation.format = arguments.choice<Format>("format").value_or(command.default_format);
   std::optional<tbb::global_control> thread_limit;
   if (const std::optional<int> threads = arguments.integer("threads", 1, 4096)) {

@@ -1,9 +1,12 @@
 #include "cli/measured_files.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <filesystem>
 
 #include "engine/io/measurement_files.hpp"
-#include "engine/io/scenario_file.hpp"
+#include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 #include "models/scenario.hpp"
 
@@ -20,20 +23,27 @@ Option measured_scenario_option() {
 
 std::vector<Measurement> measured_files(Invocation& invocation) {
   const std::optional<std::string> scenario = invocation.arguments.text("scenario");
-  const Document base = scenario ? load_document(*scenario) : Document{};
+  const Document base = scenario ? invocation.load(*scenario) : invocation.document();
   std::vector<Measurement> all;
   for (const std::string& path : invocation.arguments.texts("FILE")) {
     const std::string extension = folded(std::filesystem::path(path).extension().string());
-    const bool table = extension == ".csv" || extension == ".tsv";
-    if (!table && !scenario) {
+    if (extension == ".csv" || extension == ".tsv") {
+      RunTable table = read_runs({path}, base);
+      std::ranges::move(table.runs, std::back_inserter(all));
+      if (!table.unused_columns.empty())
+        invocation.tell(fmt::format("{}: these columns are not used: {}.", path, joined(table.unused_columns)));
+    } else if (extension == ".json") {
       throw InputError(
-          "--scenario",
-          "missing, and \"" + path +
-              "\" is read as an nccl-tests log, which needs it. A table of runs must end in .csv or .tsv.");
+          "FILE",
+          fmt::format("\"{0}\" is not a file of measurements. To check a scenario, run \"flopcast simulate {0}\".",
+                      path));
+    } else if (!scenario) {
+      throw InputError("--scenario", fmt::format("missing, and \"{}\" is read as an nccl-tests log, which needs it. A "
+                                                 "table of runs must end in .csv or .tsv.",
+                                                 path));
+    } else {
+      std::ranges::move(read_logged_collectives(path, resolve(base, invocation.library())), std::back_inserter(all));
     }
-    for (Measurement& each :
-         table ? read_runs({path}, base) : read_logged_collectives(path, resolve(base, invocation.library())))
-      all.push_back(std::move(each));
   }
   return all;
 }

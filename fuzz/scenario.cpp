@@ -1,6 +1,7 @@
 #include "models/scenario.hpp"
 #include "engine/io/json.hpp"
 #include "engine/io/scenario_file.hpp"
+#include "engine/io/standard_library.hpp"
 #include "fuzz/target.hpp"
 
 using namespace flopcast::core;

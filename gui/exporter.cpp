@@ -33,7 +33,7 @@ void write_outcome(const std::string& path, Export kind, const Outcome& outcome)
 void write_simulation(const std::string& path, Export kind, const std::shared_ptr<const Scenario>& scenario,
                       Context& context) {
   const Report report = simulate(*scenario, {.depth = kind == Export::report ? Depth::charts : Depth::report}, context);
-  if (kind == Export::workbook) return write_workbook(path, *scenario, report);
+  if (kind == Export::workbook) return write_workbook(path, WorkbookDesign{scenario->name, &*scenario, &report});
   write_outcome(path, kind, {scenario, present(*scenario, report)});
 }
 
@@ -48,7 +48,7 @@ Exporter::Exporter(const Draft& draft, const Workspace& workspace, const Dialogs
 
 void Exporter::ask_and_write(Export kind) {
   if (worker_.busy()) return dialogs_.failure("Another export is still being written. Wait for it, or stop it.");
-  const auto& [name, suffix] = file_types.at(static_cast<std::size_t>(kind));
+  const auto& [name, suffix] = file_types.at(index_of(kind));
   const QString stem = draft_.file().empty() ? "flopcast" : QFileInfo(qt(draft_.file())).completeBaseName();
   const QString path =
       dialogs_.file_to_save("Export", QString("%1 (*.%2)").arg(name, suffix), stem + "-results." + suffix);

@@ -6,6 +6,7 @@
 #include <QTabBar>
 
 #include "engine/io/scenario_file.hpp"
+#include "engine/io/standard_library.hpp"
 #include "engine/present/assumptions_page.hpp"
 #include "engine/present/dashboard.hpp"
 #include "gui/pages/compare_view.hpp"

@@ -12,23 +12,40 @@
 namespace flopcast::core {
 namespace {
 
-void check_version(const Value& document) {
-  const Value* version = document.find("version");
-  if (version != nullptr && version->is(Value::Type::number) && version->number() > scenario_format_version) {
-    throw InputError("version",
-                     fmt::format("{} is a newer format than this program reads ({}). Upgrade Flopcast.",
-                                 version->brief(), scenario_format_version),
-                     version->origin);
+const Record* record_of_kind(const Record& within, std::string_view kind) {
+  for (const Field& field : within.fields) {
+    if (field.record == nullptr) continue;
+    if (field.catalog_kind == kind) return field.record;
+    if (const Record* below = record_of_kind(*field.record, kind)) return below;
   }
+  return nullptr;
 }
 
-// Nothing would look up parts of a new kind, so one is a slip.
+// A new part that could not stand alone was meant to change a known one.
+void check_new_part(const Catalog& before, const Catalog& after, const std::string& kind, const Member& part) {
+  const Record* record = record_of_kind(Scenario::record(), kind);
+  if (record == nullptr || before.spelled(kind, part.key)) return;
+  const Value fields = *after.find(kind, part.key);
+  const std::vector<std::string> known = before.ids(kind);
+  const auto lacking = [&](const Field& field) { return field.rules.required && fields.find(field.key) == nullptr; };
+  if (nearest(part.key, known) == nullptr || fields.find("hf_config") != nullptr ||
+      std::ranges::none_of(record->fields, lacking))
+    return;
+  throw InputError(kind + "." + part.key,
+                   "is not in the catalog, and is not a whole part. " + suggestion(part.key, known), part.value.origin);
+}
+
 void add_own_parts(const Value& file, Catalog& catalog) {
-  const std::vector<std::string> kinds = catalog.kinds();
+  const Catalog before = catalog;
+  const std::vector<std::string> kinds = before.kinds();
   catalog.add(file);
   for (const std::string& kind : catalog.kinds()) {
-    if (std::ranges::count(kinds, kind) > 0) continue;
-    throw InputError(kind, "no such kind of part. " + suggestion(kind, kinds), file.find(kind)->origin);
+    const Value* parts = file.find(kind);
+    if (parts == nullptr) continue;
+    // Nothing would look up parts of a new kind, so one is a slip.
+    if (std::ranges::count(kinds, kind) == 0)
+      throw InputError(kind, "no such kind of part. " + suggestion(kind, kinds), parts->origin);
+    for (const Member& part : parts->members()) check_new_part(before, catalog, kind, part);
   }
 }
 
@@ -96,6 +113,16 @@ void Scenario::finish(Reading& reading) {
   fit_section(reliability, *this, reading);
   fit_section(demand, *this, reading);
   fit_section(finance, *this, reading);
+}
+
+void check_version(const Value& document) {
+  const Value* version = document.find("version");
+  if (version != nullptr && version->is(Value::Type::number) && version->number() > scenario_format_version) {
+    throw InputError("version",
+                     fmt::format("{} is a newer format than this program reads ({}). Upgrade Flopcast.",
+                                 version->brief(), scenario_format_version),
+                     version->origin);
+  }
 }
 
 Scenario resolve(const Document& document, const Library& library) {

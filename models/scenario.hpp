@@ -43,6 +43,9 @@ struct Scenario {
   void finish(Reading& reading);
 };
 
+// Throws an InputError if the file's format is newer than this program.
+void check_version(const Value& document);
+
 // Throws an InputError with all of the document's problems.
 Scenario resolve(const Document& document, const Library& library);
 

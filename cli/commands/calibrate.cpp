@@ -1,6 +1,7 @@
 #include "cli/measured_files.hpp"
 #include "engine/io/json.hpp"
-#include "engine/io/measurement_files.hpp"
+#include "engine/io/shipped_measurements.hpp"
+#include "engine/io/standard_library.hpp"
 #include "engine/present/calibration_answer.hpp"
 #include "models/base/format.hpp"
 
@@ -42,7 +43,8 @@ Command calibrate_command() {
               "scenario uses the result through \"catalog\": \"FILE\".",
           .operands = {measured_files_operand()},
           .options = {measured_scenario_option(),
-                      {"output", "FILE", "Write the constants as a catalog file."},
+                      set_option(),
+                      output_option("output", "FILE", "Write the constants as a catalog file."),
                       {"date", "DATE", "The date of the measurements, to record in it."},
                       {"shipped", "",
                        "Fit the shipped measurements from the unfitted catalog, as the shipped constants were."}},

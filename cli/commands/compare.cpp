@@ -7,7 +7,7 @@ namespace {
 
 ExitStatus run(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  const std::vector<Contender> contenders = contenders_of(invocation.documents(), grid_of(arguments, most_compared));
+  const std::vector<Contender> contenders = contenders_of(invocation.documents(), grid_of(invocation, most_compared));
   const Options options{arguments.has("workbook") ? Depth::report : Depth::figures};
   const Comparison comparison = compare(contenders, invocation.library(), options, invocation.context());
   const Answer answer = present(comparison);

@@ -33,10 +33,10 @@ Command fabric_command() {
           .summary = "Switches, cables, optics, bisection and cost, with exports for the installers.",
           .details = "The storage and management networks are counted apart, and are not in the exports.",
           .scenarios = Times::once,
-          .options = {{"cables", "FILE", "Write the port-to-port cable list, as CSV."},
-                      {"graphml", "FILE", "Write the graph as GraphML."},
-                      {"dot", "FILE", "Write it for Graphviz."},
-                      {"slurm", "FILE", "Write Slurm's topology.conf."}},
+          .options = {output_option("cables", "FILE", "Write the port-to-port cable list, as CSV."),
+                      output_option("graphml", "FILE", "Write the graph as GraphML."),
+                      output_option("dot", "FILE", "Write it for Graphviz."),
+                      output_option("slurm", "FILE", "Write Slurm's topology.conf.")},
           .examples = {"flopcast fabric cluster.json --cables cables.csv --slurm topology.conf"},
           .run = run};
 }

@@ -1,4 +1,5 @@
 #include <array>
+#include <filesystem>
 
 #include "cli/command.hpp"
 #include "engine/io/scenario_file.hpp"
@@ -35,11 +36,12 @@ Scenario starter(const Arguments& arguments, const Library& library) {
   document.set("version", scenario_format_version);
   document.set("cluster", Value::object({{"gpu", "h100-sxm"}, {"gpus", 512}}));
   for (const auto& [option, value, key, help] : shortcuts) {
-    if (arguments.has(option)) document.set(key, parse_setting(*arguments.text(option), std::string("--") + option));
+    if (arguments.has(option)) apply_setting(document, key, *arguments.text(option), std::string("--") + option);
   }
   const std::string model = arguments.text("model").value_or("");
-  if (model == "none" || model.ends_with(".json")) document.set("model", {});
-  if (model.ends_with(".json")) document.set("model.hf_config", model);
+  const bool config = model.ends_with(".json") || (!model.empty() && std::filesystem::exists(model + "/config.json"));
+  if (model == "none" || config) document.set("model", {});
+  if (config) document.set("model.hf_config", model);
   apply_settings(arguments, document);
   if (!arguments.has("model") && document.merged().find("model") == nullptr) {
     document.set("model", model_that_suits(resolve(document, library).cluster));

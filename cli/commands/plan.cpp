@@ -21,15 +21,30 @@ void detach_scenarios(const Plan& result, Format format, Answer& answer) {
   }
 }
 
+std::string design_path(const std::string& folder, std::size_t index) {
+  return (std::filesystem::path(folder) / fmt::format("design-{}.json", index + 1)).string();
+}
+
+void check_folder(Invocation& invocation, const std::string& folder) {
+  std::error_code failure;
+  std::filesystem::create_directories(folder, failure);
+  if (failure)
+    throw InputError("--save",
+                     fmt::format("cannot make the folder \"{}\": {}. Name another.", folder, failure.message()));
+  for (std::size_t i = 0; std::filesystem::exists(design_path(folder, i)); ++i)
+    invocation.outputs.add("--save", design_path(folder, i));
+}
+
 void save_designs(Invocation& invocation, const Plan& result) {
   const std::optional<std::string> folder = invocation.arguments.text("save");
-  if (!folder || result.designs.empty()) return;
-  std::filesystem::create_directories(*folder);
+  if (!folder) return;
   for (std::size_t i = 0; i < result.designs.size(); ++i) {
-    const std::string path = (std::filesystem::path(*folder) / fmt::format("design-{}.json", i + 1)).string();
+    const std::string path = design_path(*folder, i);
     write_file(path, scenario_text(document_of(result.designs[i]), "", path));
     invocation.tell("Wrote " + path);
   }
+  if (const std::string older = design_path(*folder, result.designs.size()); std::filesystem::exists(older))
+    invocation.tell(older + ", and any after it, are left from an earlier plan.");
 }
 
 std::vector<WorkbookDesign> sheets_of(const Plan& result) {
@@ -43,6 +58,7 @@ std::vector<WorkbookDesign> sheets_of(const Plan& result) {
 }
 
 ExitStatus run(Invocation& invocation) {
+  if (const auto folder = invocation.arguments.text("save")) check_folder(invocation, *folder);
   const Scenario scenario = invocation.scenario();
   const Plan result = plan(scenario, invocation.context());
   Answer answer = present(scenario, result);

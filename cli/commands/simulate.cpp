@@ -1,7 +1,5 @@
-#include "cli/command.hpp"
+#include "cli/design_options.hpp"
 #include "engine/io/chrome_trace.hpp"
-#include "engine/io/html.hpp"
-#include "engine/io/workbook.hpp"
 #include "engine/present/report_answer.hpp"
 #include "engine/study/report.hpp"
 #include "models/scenario.hpp"
@@ -11,12 +9,9 @@ namespace {
 
 void save_files(Invocation& invocation, const Scenario& scenario, const Report& report, const Answer& answer) {
   const Arguments& arguments = invocation.arguments;
-  if (arguments.has("report")) invocation.save("report", html_report(answer, scenario));
+  save_report(invocation, answer, scenario);
   if (arguments.has("timeline")) invocation.save("timeline", chrome_trace(report.training->step));
-  if (const std::optional<std::string> path = arguments.text("workbook")) {
-    write_workbook(*path, scenario, report);
-    invocation.tell("Wrote " + *path);
-  }
+  save_workbook(invocation, WorkbookDesign{scenario.name, &scenario, &report});
 }
 
 ExitStatus run(Invocation& invocation) {
@@ -41,9 +36,10 @@ Command simulate_command() {
       .summary = "MFU, days to train, power and cost: everything that a scenario describes.",
       .details = "A design that cannot work still gets its report, and exit status 3.",
       .scenarios = Times::once,
-      .options = {{"report", "FILE.html", "Also write the report, with charts, as one web page."},
-                  {"workbook", "FILE.xlsx", "Also write the buy-versus-rent case, in live formulas."},
-                  {"timeline", "FILE.json", "Also write one step as a Chrome trace, which Perfetto opens."},
+      .options = {output_option("report", "FILE.html", "Also write the report, with charts, as one web page."),
+                  output_option("workbook", "FILE.xlsx", "Also write the buy-versus-rent case, in live formulas."),
+                  output_option("timeline", "FILE.json",
+                                "Also write one step as a Chrome trace, which Perfetto opens."),
                   {"exact", "", "Simulate every rank and every step of each collective. Slow; for small clusters."}},
       .examples = {"flopcast simulate cluster.json",
                    "flopcast simulate cluster.json --report report.html --workbook case.xlsx",

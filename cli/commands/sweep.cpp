@@ -3,6 +3,8 @@
 #include "cli/design_options.hpp"
 #include "engine/io/csv_writer.hpp"
 #include "engine/io/row_journal.hpp"
+#include "engine/io/scenario_paths.hpp"
+#include "engine/io/text_file.hpp"
 #include "engine/present/report_answer.hpp"
 #include "engine/present/sweep_answer.hpp"
 #include "models/base/spelling.hpp"
@@ -25,7 +27,10 @@ Shard shard_of(const Arguments& arguments) {
 // All that the rows depend on.
 Value work_of(Invocation& invocation, const Sweep& sweep) {
   Value work = blank_answer(sweep.sample()).data;
-  work.set("scenario", invocation.document().merged());
+  const Document document = invocation.document();
+  work.set("scenario", document.merged());
+  work.set("files", Value::list_of(files_named(document), file_stamp));
+  work.set("files_varied", Value::list_of(files_varied(sweep.grid()), file_stamp));
   for (const char* option : {"vary", "shard", "column"})
     work.set(option, Value::list_of(invocation.arguments.texts(option)));
   return work;
@@ -88,7 +93,7 @@ ExitStatus to_standard_output(Invocation& invocation, const Sweep& sweep, const 
 
 ExitStatus run(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  const Sweep sweep(invocation.document(), grid_of(arguments, most_swept), shard_of(arguments), invocation.library());
+  const Sweep sweep(invocation.document(), grid_of(invocation, most_swept), shard_of(arguments), invocation.library());
   const SweepRows layout(sweep, arguments.items("column"), invocation.context());
   return arguments.has("output") ? to_file(invocation, sweep, layout) : to_standard_output(invocation, sweep, layout);
 }
@@ -105,7 +110,8 @@ Command sweep_command() {
       .scenarios = Times::once,
       .options = {vary_option(Times::at_least_once),
                   {"column", "KEY", "Add a figure from simulate's JSON, such as step.breakdown_s.bubble.", Times::any},
-                  {"output", "FILE", "Write to a .csv, .json or .xlsx file. If stopped, the same command resumes."},
+                  output_option("output", "FILE",
+                                "Write to a .csv, .json or .xlsx file. If stopped, the same command resumes."),
                   {"shard", "I/N", "Only rows I, I+N, I+2N and so on. I runs from 1 to N, or from 0 to N-1."},
                   workbook_option()},
       .examples = {"flopcast sweep cluster.json --vary cluster.gpus=256,512,1024 --vary cluster.gpu=h100-sxm,b200",

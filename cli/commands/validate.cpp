@@ -1,5 +1,6 @@
 #include "cli/measured_files.hpp"
-#include "engine/io/measurement_files.hpp"
+#include "engine/io/shipped_measurements.hpp"
+#include "engine/io/standard_library.hpp"
 #include "engine/present/calibration_answer.hpp"
 
 namespace flopcast::core {
@@ -25,6 +26,7 @@ Command validate_command() {
               "new cluster.",
           .operands = {measured_files_operand()},
           .options = {measured_scenario_option(),
+                      set_option(),
                       {"quick", "", "Skip the held-out figures."},
                       {"constants", "", "List the fitted constants instead."}},
           .examples = {"flopcast validate", "flopcast validate our-runs.csv --format csv"},

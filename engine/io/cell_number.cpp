@@ -91,6 +91,12 @@ DecimalMark CellNumber::proves() const {
   return with_point ? DecimalMark::point : DecimalMark::comma;
 }
 
+std::string_view foreign_currency_in(std::string_view text) {
+  const auto* found =
+      std::ranges::find_if(other_currencies, [text](std::string_view sign) { return text.find(sign) != text.npos; });
+  return found == other_currencies.end() ? std::string_view() : *found;
+}
+
 std::optional<CellNumber> cell_number(std::string_view text) {
   constexpr std::size_t longest = 64;
   if (text.empty() || text.size() > longest) return std::nullopt;

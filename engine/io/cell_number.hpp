@@ -2,12 +2,9 @@
 #include <optional>
 #include <string_view>
 
-#include "models/base/choice.hpp"
-
 namespace flopcast::core {
 
 enum class DecimalMark { automatic, point, comma };
-constexpr auto names_of(DecimalMark) { return names("auto", "point", "comma"); }
 
 // A number read both ways. 1.234 has two readings; 1.5 and 1.234,5 have one each; 12 has the same one twice.
 struct CellNumber {
@@ -22,5 +19,7 @@ struct CellNumber {
 
 // Reads 1,234.5, 1 234,5, 1'234, $27k, (500) for a negative, 15% and 1.5E+03.
 std::optional<CellNumber> cell_number(std::string_view text);
+// The sign or code of a currency other than dollars, anywhere in the text; empty if there is none.
+std::string_view foreign_currency_in(std::string_view text);
 
 }  // namespace flopcast::core

@@ -112,7 +112,7 @@ class DateParts {
       const std::string_view minutes = in_.digits();
       return set_clock(digits, minutes, in_.take(':') ? in_.digits() : "00");
     }
-    if (count_ == 0 && (digits.size() == 8 || digits.size() == 14)) {
+    if (count_ == 0 && (digits.size() == 8 || digits.size() == 12 || digits.size() == 14)) {
       numbers_ = {digits.substr(0, 4), digits.substr(4, 2), digits.substr(6, 2)};
       count_ = 3;
       return digits.size() == 8 || set_compact_clock(digits.substr(8));
@@ -123,7 +123,7 @@ class DateParts {
   }
 
   bool set_compact_clock(std::string_view digits) {
-    return set_clock(digits.substr(0, 2), digits.substr(2, 2), digits.substr(4));
+    return set_clock(digits.substr(0, 2), digits.substr(2, 2), digits.size() > 4 ? digits.substr(4) : "00");
   }
 
   bool set_clock(std::string_view hours, std::string_view minutes, std::string_view seconds) {
@@ -219,11 +219,22 @@ DateOrder CellTime::proves() const {
 }
 
 std::optional<CellTime> cell_time(std::string_view text) {
-  return text.size() > longest_cell ? std::nullopt : DateParts(text).read();
+  if (text.size() > longest_cell) return std::nullopt;
+  std::optional<CellTime> time = DateParts(text).read();
+  const auto pair_at = [text](std::size_t at) { return is_digit(text[at]) && is_digit(text[at + 1]); };
+  if (time && text.size() >= 8 && !is_digit(text[2]) && text[2] != ':' && pair_at(0) && pair_at(3) && pair_at(6) &&
+      (text.size() == 8 || !is_digit(text[8]))) {
+    time->year_may_lead =
+        midnight(2000 + value_of(text.substr(0, 2)), value_of(text.substr(3, 2)), value_of(text.substr(6, 2)))
+            .has_value();
+  }
+  return time;
 }
 
 std::optional<Seconds> time_unit(std::string_view word) {
-  constexpr std::array<std::pair<std::string_view, Seconds>, 6> spellings = {{{" ms millis milliseconds ", millisecond},
+  constexpr std::array<std::pair<std::string_view, Seconds>, 8> spellings = {{{" ns nanoseconds ", microsecond / 1000},
+                                                                              {" us µs microseconds ", microsecond},
+                                                                              {" ms millis milliseconds ", millisecond},
                                                                               {" s sec secs second seconds ", second},
                                                                               {" m min mins minute minutes ", minute},
                                                                               {" h hr hrs hour hours ", hour},

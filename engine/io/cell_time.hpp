@@ -13,6 +13,7 @@ constexpr auto names_of(DateOrder) { return names("auto", "day-first", "month-fi
 // Time since 1970 in UTC, read both ways. 03/04/2026 has two readings; 25/04/2026 has one; 2026-04-03 the same twice.
 struct CellTime {
   std::optional<Seconds> day_first, month_first;
+  bool year_may_lead = false;  // it begins NN/NN/NN, which is also a date with the year first
 
   // The order that this cell proves the file to use, or `automatic`.
   DateOrder proves() const;

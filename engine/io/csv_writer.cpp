@@ -45,20 +45,28 @@ std::string csv_line(std::span<const Value> cells) {
   return line + '\n';
 }
 
-std::string csv_rows(const Value& rows) {
-  std::vector<Value> header;
+FlatTable flat_table(const Value& rows) {
+  FlatTable table;
   std::unordered_map<std::string, std::size_t> columns;
-  for (const Value& row : rows.items()) {
-    for (const Member& leaf : flattened(row)) {
-      if (columns.try_emplace(leaf.key, header.size()).second) header.emplace_back(leaf.key);
+  for (std::size_t row = 0; row < rows.items().size(); ++row) {
+    for (Member& leaf : flattened(rows.items()[row])) {
+      const auto [column, added] = columns.try_emplace(leaf.key, table.keys.size());
+      if (added) {
+        table.keys.push_back(leaf.key);
+        table.columns.emplace_back(rows.items().size());
+      }
+      table.columns[column->second][row] = std::move(leaf.value);
     }
   }
-  std::string out = csv_line(header);
-  for (const Value& row : rows.items()) {
-    std::vector<Value> cells(header.size());
-    for (Member& leaf : flattened(row)) cells[columns.at(leaf.key)] = std::move(leaf.value);
-    out += csv_line(cells);
-  }
+  return table;
+}
+
+std::string csv_rows(const Value& rows) {
+  const FlatTable table = flat_table(rows);
+  std::string out = csv_line(Value::list_of(table.keys).items());
+  for (std::size_t row = 0; row < rows.items().size(); ++row)
+    out += csv_line(
+        Value::list_of(table.columns, [row](const std::vector<Value>& column) { return column[row]; }).items());
   return out;
 }
 

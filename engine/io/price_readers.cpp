@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "engine/io/table_reader.hpp"
 #include "engine/io/text_file.hpp"
@@ -13,7 +14,7 @@
 namespace flopcast::core {
 namespace {
 
-constexpr std::size_t most_quote_lines = 5000, longest_item = 200;
+constexpr std::size_t most_quote_lines = 5000, most_offers = 1'000'000, longest_item = 200;
 constexpr double largest_figure = 1e12, lowest_rent = 0.001, highest_rent = 1e4;
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
@@ -61,7 +62,7 @@ class QuoteReader {
     }
     if (!table_.foreign_currency().empty()) {
       quote_.findings.push_back(
-          {Severity::warning, "quote-currency",
+          {Severity::warning, "quote_currency",
            fmt::format("The quote has prices in {}, which are read as dollars. Convert them first.",
                        table_.foreign_currency())});
     }
@@ -92,12 +93,33 @@ class QuoteReader {
     }
   }
 
+  // Such as "Total excl. VAT" or "Hardware subtotal". With a quantity it is a product that has the word in its name.
+  bool mentions_a_total() const {
+    const auto label = std::ranges::find_if_not(table_.cells(), &std::string_view::empty);
+    return table_.blank(quantity) && label != table_.cells().end() &&
+           folded(table_.blank(item) ? *label : table_.text(item)).find("total") != std::string::npos;
+  }
+
+  void pass_over_total() {
+    const std::optional<double> stated = figure(table_.blank(amount) ? unit_price : amount);
+    if (!stated) return;
+    Usd sum;
+    for (const QuoteLine& line : std::views::reverse(quote_.lines)) {
+      sum += line.cost();
+      if (std::abs(sum / units::usd - *stated) <= 1) return;
+    }
+    table_.refuse(item,
+                  "looks like a total, but is not the sum of the lines above it. Remove the row, or give it a quantity "
+                  "if it is a charge.");
+  }
+
   void read_row() {
     if (row_is_called({"total", "totals", "grandtotal", "quotetotal", "totalusd", "totaldue", "totalprice", "sum"})) {
       return read_stated_total();
     }
     const bool heading = table_.blank(quantity) && table_.blank(unit_price) && table_.blank(amount);
     if (heading || row_is_called({"subtotal"})) return;
+    if (mentions_a_total()) return pass_over_total();
 
     const double count = figure(quantity).value_or(1);
     const std::optional<double> each = figure(unit_price), charged = figure(amount);
@@ -111,7 +133,8 @@ class QuoteReader {
                    stated_category(), parts_listed(table_.text(includes))};
     if (charged && count != 0) take_amount(line, *charged * units::usd, each.has_value());
     const Spend kind = (line.category ? line.category : spend_described(line.item)).value_or(Spend::other);
-    if (table_.blank(quantity) && !charged && line.cost() > Usd{} && kind <= Spend::server) {
+    if (table_.blank(quantity) && !charged && line.cost() > Usd{} && is_hardware(kind) && kind != Spend::other &&
+        kind != Spend::discount) {
       return table_.refuse(quantity, "is no quantity. Give one, or 1 for a lump sum.");
     }
     if (line.cost() > Usd{} && kind == Spend::discount) {
@@ -125,8 +148,10 @@ class QuoteReader {
   std::optional<Spend> stated_category() const {
     const std::optional<Spend> stated = spend_described(table_.text(category)),
                                own = spend_described(table_.text(item));
-    const bool network_part = stated == Spend::fabric && own >= Spend::nic && own <= Spend::management;
-    const bool service = stated == Spend::services && own >= Spend::installation && own <= Spend::tax;
+    const bool network_part = stated == Spend::fabric && own &&
+                              is_any(*own, {Spend::nic, Spend::network_switch, Spend::optics, Spend::storage,
+                                            Spend::storage_network, Spend::management});
+    const bool service = stated == Spend::services && own && is_service(*own);
     return network_part || service ? own : stated;
   }
 
@@ -135,7 +160,7 @@ class QuoteReader {
     const double difference = std::abs((charged - line.cost()) / units::usd);
     if (priced && difference > std::max(1.0, 0.005 * line.quantity) && quote_.findings.empty()) {
       quote_.findings.push_back(
-          {Severity::note, "quote-amount",
+          {Severity::note, "quote_amount",
            fmt::format("The quote's amount for \"{}\" is {}, and its quantity times its price is {}. "
                        "Amounts are what count here. Check that they are meant to differ.",
                        line.item, readable(charged), readable(line.cost()))});
@@ -161,6 +186,9 @@ PriceList read_price_list(const std::string& path) {
     if (table.blank(gpu)) continue;
     const double count = table.number(gpus).value_or(0);
     if (count <= 0 && !table.row_refused()) table.refuse(gpus, "is no count of GPUs. Give a number above 0.");
+    if (list.offers.size() == most_offers)
+      table.refuse_row(
+          fmt::format("a price list may have {} offers. Keep the regions that you use.", with_commas(most_offers)));
     if (table.row_refused()) continue;
     // SkyPilot writes nothing, or 0, for a price that it does not know.
     const auto per_gpu = [&](int column) -> std::optional<UsdRate> {
@@ -175,6 +203,7 @@ PriceList read_price_list(const std::string& path) {
   }
   if (list.offers.empty())
     throw InputError("", "lists no instance with a GPU. Give SkyPilot's vms.csv.", file_origin(path));
+  list.foreign_currency = table.foreign_currency();
   return list;
 }
 

@@ -24,7 +24,9 @@ RowJournal::RowJournal(std::string path, const Value& work) : path_(std::move(pa
   const std::string heading = json_line(work) + '\n';
   std::string text = std::filesystem::exists(path_) ? read_text(path_, most_journal_bytes) : heading;
   if (!text.starts_with(heading)) {
-    throw InputError("", "holds the rows of a different sweep. Delete it, or choose another --output.",
+    throw InputError("",
+                     "holds the rows of a different sweep, or of input files that have since changed. Delete it, or "
+                     "choose another --output.",
                      file_origin(path_));
   }
   text.erase(text.rfind('\n') + 1);

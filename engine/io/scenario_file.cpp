@@ -10,6 +10,7 @@
 #include "engine/io/text_file.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
+#include "models/scenario.hpp"
 #include "models/schema/reading.hpp"
 
 namespace flopcast::core {
@@ -48,6 +49,7 @@ Value inherited_by(const Value& scenario, std::vector<std::string>& chain) {
   if (extends == nullptr || extends->is(Value::Type::null)) return Value::object();
   chain.push_back(parent_path(*extends, chain));
   const Value parent = scenario_object(read_json(chain.back()));
+  check_version(parent);
   return overlaid(inherited_by(parent, chain), parent);
 }
 
@@ -85,6 +87,7 @@ void follow_extends(Document& document) {
   std::vector<std::string> chain;
   if (!document.path.empty()) chain.push_back(document.path);
   document.inherited = inherited_by(document.own, chain);
+  document.extended.assign(chain.begin() + (document.path.empty() ? 0 : 1), chain.end());
 }
 
 Value parse_setting(std::string_view text, const std::string& source) {
@@ -94,10 +97,28 @@ Value parse_setting(std::string_view text, const std::string& source) {
   return value;
 }
 
+Value parse_setting_for(std::string_view key, std::string_view text, const std::string& source) {
+  Value value = parse_setting(text, source);
+  const Field* field = Scenario::record().at_path(key);
+  if (!value.is(Value::Type::number) || field == nullptr ||
+      (field->type != FieldType::text && field->type != FieldType::path))
+    return value;
+  Value as_typed = trimmed(text);
+  as_typed.origin = value.origin;
+  return as_typed;
+}
+
 void apply_setting(Document& document, std::string_view key, std::string_view text, const std::string& source) {
-  const Value value = parse_setting(text, source);
+  const Value value = parse_setting_for(key, text, source);
+  // A null is kept where it must hide an inherited value, or be refused as an unknown key.
+  const bool unknown = Scenario::record().at_path(key) == nullptr && document.own.at_path(key) == nullptr;
   try {
-    document.set(key, value);
+    if (value.is(Value::Type::null) && !is_digit(key.empty() ? 0 : key.back()) &&
+        (unknown || (key != "extends" && document.inherited.at_path(key) != nullptr))) {
+      document.store(key, value);
+    } else {
+      document.set(key, value);
+    }
   } catch (const InputError& error) {
     throw InputError(error.problems().front().key, error.problems().front().message, value.origin);
   }

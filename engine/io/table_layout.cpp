@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/io/table_heading.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 #include "models/schema/input_error.hpp"
@@ -14,15 +15,6 @@ namespace {
 
 constexpr std::size_t sample_bytes = std::size_t{1} << 18, most_columns = 4096, most_delimiters = 12;
 constexpr int rows_searched = 100;
-
-std::string heading_key(std::string_view heading) {
-  std::string key = folded(heading);
-  for (std::size_t at = 0; (at = key.find("\u00A0")) != key.npos;) key.erase(at, 2);
-  std::erase_if(key, [](unsigned char letter) { return letter < 0x80 && !is_letter(letter) && !is_digit(letter); });
-  return key;
-}
-
-std::string_view without_note(std::string_view heading) { return heading.substr(0, heading.find_first_of("([")); }
 
 std::vector<TableColumn> keyed(std::vector<TableColumn> columns) {
   for (TableColumn& column : columns) {
@@ -141,12 +133,22 @@ class Search {
       fitting += width > 0 && (cells.size() == width || (cells.size() == width + 1 && cells.back().empty()));
       TableLayout layout{dialect, rows.line(), {cells.begin(), cells.end()}};
       layout.positions = positions_in(layout.headings, keys_);
-      if (is_better(layout)) headed_ = std::move(layout);
+      if (!is_better(layout)) continue;
+      headed_ = std::move(layout);
+      // A fuller header further down would hide the rows between. Left as a row, it is refused.
+      if (is_complete(headed_)) break;
     }
     if (fitting > rows_that_fit_) {
       rows_that_fit_ = fitting;
       fitting_ = dialect;
     }
+  }
+
+  bool is_complete(const TableLayout& layout) const {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (columns_[i].required && layout.positions[i] == absent_column) return false;
+    }
+    return columns_found(layout) >= 3;
   }
 
   bool is_better(const TableLayout& layout) const {

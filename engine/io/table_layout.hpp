@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/io/cell_number.hpp"
-#include "engine/io/cell_time.hpp"
+
 #include "engine/io/table_rows.hpp"
 
 namespace flopcast::core {
@@ -20,9 +20,6 @@ struct TableOptions {
   std::vector<std::string> free_text;  // headings of columns in which sacct may leave its delimiter
   std::string comment;                 // lines that begin so are skipped
   DecimalMark decimal_mark = DecimalMark::automatic;
-  DateOrder date_order = DateOrder::automatic;
-  // The scenario's keys for those two, if it has any, so that messages can offer them.
-  std::string decimal_mark_key, date_order_key;
 };
 
 inline constexpr std::size_t absent_column = std::string::npos;
@@ -35,7 +32,7 @@ struct TableLayout {
   std::size_t free_text = absent_column;
 };
 
-// Tries each likely delimiter on the first rows, and keeps the row that names the most columns. Throws InputError.
+// Tries each likely delimiter on the first rows, and keeps the first row that names enough columns. Throws InputError.
 TableLayout find_layout(const TableSource& source, const std::vector<TableColumn>& columns,
                         const TableOptions& options);
 

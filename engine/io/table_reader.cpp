@@ -4,25 +4,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
+
 #include <limits>
+#include <set>
 #include <utility>
 
+#include "models/base/numbers.hpp"
 #include "models/base/spelling.hpp"
 
 namespace flopcast::core {
 namespace {
 
-constexpr std::size_t most_problems = 25, rows_of_evidence = 10'000, most_piped_bytes = std::size_t{2} << 30;
-
-// Settling an ambiguous cell takes a second look at the file, which a pipe does not allow.
-TableSource rereadable(TableSource source) {
-  std::error_code unknown;
-  if (!source.text && (source.path == "-" || !std::filesystem::is_regular_file(source.path, unknown))) {
-    source.text = std::make_shared<const std::string>(read_text(source.path, most_piped_bytes));
-  }
-  return source;
-}
+constexpr std::size_t most_problems = 25, rows_of_evidence = 10'000;
 
 std::string_view cell_at(const std::vector<std::string_view>& cells, std::size_t position) {
   return position < cells.size() ? cells[position] : std::string_view();
@@ -34,15 +27,17 @@ bool is_blank(std::string_view cell) {
   return !is_digit(cell[0]) && cell.size() < 8 && words.find(" " + folded(cell) + " ") != words.npos;
 }
 
-std::string or_set(const std::string& key, std::string_view words) {
-  return key.empty() ? "." : fmt::format(", or set {} to {}.", key, words);
+std::string_view name_matched(std::string_view heading, const TableColumn& column) {
+  const auto found = std::ranges::find_if(column.names, [heading](const std::string& name) {
+    return heading_key(name) == heading_key(heading) || heading_key(name) == heading_key(without_note(heading));
+  });
+  return found == column.names.end() ? std::string_view() : *found;
 }
 
-// The last word, as in "runtime (h)" or duration_hours.
-std::optional<Seconds> unit_in_heading(std::string_view heading) {
-  const auto last = std::ranges::find_if(heading.rbegin(), heading.rend(), is_letter);
-  const auto first = std::find_if_not(last, heading.rend(), is_letter);
-  return time_unit(std::string_view(first.base(), last.base()));
+// As "$12" and "500.00" are.
+bool halves_of_a_number(std::string_view left, std::string_view right) {
+  const std::optional<CellNumber> number = cell_number(fmt::format("{},{}", left, right));
+  return number && number->with_point && !left.empty() && !right.empty();
 }
 
 }  // namespace
@@ -54,7 +49,10 @@ TableReader::TableReader(TableSource source, const std::vector<TableColumn>& col
       rows_(source_, layout_.dialect),
       file_(file_origin(source_.path).file),
       habits_(columns.size()) {
-  if (options_.date_order != DateOrder::automatic) date_order_ = options_.date_order;
+  for (int column = 0; column < count_of(columns); ++column) {
+    if (has(column))
+      habits_[column].unit = unit_in_heading(heading(column), name_matched(heading(column), columns[column]));
+  }
 }
 
 bool TableReader::is_data(TableRows& rows) const {
@@ -79,6 +77,23 @@ bool TableReader::has_surplus_cells() const {
   return false;
 }
 
+// An unquoted 12,500 becomes two cells. If the last column is empty, the row then only seems to end with a comma.
+bool TableReader::is_split(int column) {
+  const std::size_t position = layout_.positions[column], width = layout_.headings.size();
+  const bool priced = text(column).starts_with('$');
+  if (layout_.dialect.delimiter != "," || (!priced && cells().size() <= width)) return false;
+  if (!halves_of_a_number(text(column), cell_at(cells(), position + 1))) return false;
+  if (priced && std::ranges::count(layout_.positions, position + 1) == 0) return true;
+  if (!narrowest_row_) {
+    narrowest_row_ = cells().size();
+    scan(rows_of_evidence, [this](const std::vector<std::string_view>& row) {
+      narrowest_row_ = std::min(*narrowest_row_, row.size());
+      return true;
+    });
+  }
+  return cells().size() > std::max(width, *narrowest_row_) || (cells().size() > width && priced);
+}
+
 bool TableReader::next() {
   while (problems_.size() < most_problems && rows_.next()) {
     if (!is_data(rows_)) continue;
@@ -94,6 +109,14 @@ bool TableReader::next() {
   }
   if (!problems_.empty()) throw InputError(problems_);
   return false;
+}
+
+std::vector<std::string> TableReader::unused_headings() const {
+  std::vector<std::string> unused;
+  for (std::size_t i = 0; i < headings().size(); ++i) {
+    if (!headings()[i].empty() && std::ranges::count(layout_.positions, i) == 0) unused.push_back(headings()[i]);
+  }
+  return unused;
 }
 
 std::string_view TableReader::text(int column) const { return cell_at(cells(), layout_.positions[column]); }
@@ -160,15 +183,26 @@ std::optional<double> TableReader::settled(int column, const CellNumber& number,
   const double small = has_point ? *number.with_point : *number.with_comma;
   const double large = has_point ? *number.with_comma : *number.with_point;
   if (whole && small != std::floor(small)) return large;
-  refuse(column, fmt::format("could be {} or {}. Write it without a thousands separator, or with two decimals{}", small,
-                             large, or_set(options_.decimal_mark_key, R"("point" or "comma")")));
+  refuse(column,
+         fmt::format("could be {} or {}. Write it without a thousands separator, or with two decimals.", small, large));
   return std::nullopt;
 }
 
 std::optional<double> TableReader::read_number(int column, bool whole) {
-  if (const std::optional<CellNumber> number = cell_number(text(column))) return settled(column, *number, whole);
-  if (!blank(column)) refuse(column, "is not a number. Write one such as 1234.5.");
-  return std::nullopt;
+  const std::optional<CellNumber> number = cell_number(text(column));
+  if (!number) {
+    if (!blank(column)) refuse(column, "is not a number. Write one such as 1234.5.");
+    return std::nullopt;
+  }
+  if (is_split(column)) {
+    refuse(column,
+           "and the next cell could be one number, cut at its comma. Put it in double quotes, or give decimals.");
+    return std::nullopt;
+  }
+  const HeadingUnit& unit = habits_[column].unit;
+  if (foreign_currency_.empty()) foreign_currency_ = unit.foreign_currency;
+  const std::optional<double> read = settled(column, *number, whole);
+  return read ? std::optional(*read * unit.scale) : std::nullopt;
 }
 
 std::optional<double> TableReader::number(int column) { return read_number(column, false); }
@@ -193,6 +227,25 @@ DateOrder TableReader::date_order() {
   return *date_order_;
 }
 
+// Where the last number of NN/NN/NN changes more than the first, it is likelier to be the day than the year.
+bool TableReader::years_lead(int column) {
+  std::optional<bool>& known = habits_[column].years_lead;
+  if (known) return *known;
+  std::set<std::string> firsts, lasts;
+  bool possible = true;
+  scan(rows_of_evidence, [&](const std::vector<std::string_view>& row) {
+    const std::string_view cell = cell_at(row, layout_.positions[column]);
+    const std::optional<CellTime> date = cell_time(cell);
+    if (!date) return true;
+    possible = date->year_may_lead;
+    if (!possible) return false;
+    firsts.emplace(cell.substr(0, 2));
+    lasts.emplace(cell.substr(6, 2));
+    return true;
+  });
+  return known.emplace(possible && lasts.size() > firsts.size());
+}
+
 std::optional<Seconds> TableReader::time_of_date(int column, const CellTime& date) {
   if (date.day_first == date.month_first) return date.day_first;
   const DateOrder order = date_order();
@@ -201,8 +254,7 @@ std::optional<Seconds> TableReader::time_of_date(int column, const CellTime& dat
   const std::string why = order == DateOrder::automatic
                               ? "could have the day or the month first, and no date in the file settles it"
                               : fmt::format("is not {} like the file's other dates", name_of(order));
-  refuse(column, fmt::format("{}. Write dates as YYYY-MM-DD{}", why,
-                             or_set(options_.date_order_key, R"("day-first" or "month-first")")));
+  refuse(column, why + ". Write dates as YYYY-MM-DD.");
   return std::nullopt;
 }
 
@@ -210,7 +262,8 @@ TableReader::BareTime TableReader::bare_time(int column) {
   constexpr double day_of_2000 = 36526, day_of_2060 = 58441;
   std::optional<BareTime>& known = habits_[column].bare_time;
   if (known) return *known;
-  bool dates = true, days = true, fractions = false;
+  if (habits_[column].unit.time) return known.emplace(BareTime::seconds);
+  bool dates = true, days = true;
   scan(rows_of_evidence, [&](const std::vector<std::string_view>& row) {
     const std::string_view cell = cell_at(row, layout_.positions[column]);
     const std::optional<CellNumber> number = cell_number(cell);
@@ -218,16 +271,17 @@ TableReader::BareTime TableReader::bare_time(int column) {
     const double value = number->with_point ? *number->with_point : *number->with_comma;
     dates = dates && cell_time(cell);
     days = days && value >= day_of_2000 && value < day_of_2060;
-    fractions = fractions || value != std::floor(value);
+
     return dates || days;
   });
-  if (days && fractions) return known.emplace(BareTime::spreadsheet_day);
+  if (days) return known.emplace(BareTime::spreadsheet_day);
   return known.emplace(dates ? BareTime::compact_date : BareTime::seconds);
 }
 
 std::optional<Seconds> TableReader::time_of_number(int column, const CellNumber& number) {
   if (bare_time(column) == BareTime::spreadsheet_day) {
-    refuse(column, "could be seconds or a spreadsheet's day number. Format the cells as dates, or give whole seconds.");
+    refuse(column,
+           "could be seconds or a spreadsheet's day number. Format the cells as dates, or add (s) to the heading.");
     return std::nullopt;
   }
   std::optional<Seconds> read = duration_of_number(column, number, units::second);
@@ -244,17 +298,19 @@ std::optional<Seconds> TableReader::time(int column) {
       number && bare_time(column) != BareTime::compact_date) {
     return time_of_number(column, *number);
   }
-  if (const std::optional<CellTime> date = cell_time(cell)) return time_of_date(column, *date);
+  if (const std::optional<CellTime> date = cell_time(cell)) {
+    if (!date->year_may_lead || !years_lead(column)) return time_of_date(column, *date);
+    refuse(column, "could have the year first or last. Write dates as YYYY-MM-DD.");
+    return std::nullopt;
+  }
   refuse(column, "is not a date. Write one such as 2026-03-04 14:05:00.");
   return std::nullopt;
 }
 
 std::optional<Seconds> TableReader::duration_of_number(int column, const CellNumber& number, Seconds unit) {
-  auto& in_heading = habits_[column].heading_unit;
-  if (!in_heading) in_heading = unit_in_heading(heading(column));
   const std::optional<double> amount = settled(column, number, false);
   if (!amount) return std::nullopt;
-  if (std::abs(*amount) < 1e20) return *amount * in_heading->value_or(unit);
+  if (std::abs(*amount) < 1e20) return *amount * habits_[column].unit.time.value_or(unit);
   refuse(column, "is too long to be a time. Check the column.");
   return std::nullopt;
 }

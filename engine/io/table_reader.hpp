@@ -7,6 +7,7 @@
 
 #include "engine/io/cell_number.hpp"
 #include "engine/io/cell_time.hpp"
+#include "engine/io/table_heading.hpp"
 #include "engine/io/table_layout.hpp"
 #include "models/schema/input_error.hpp"
 
@@ -28,6 +29,7 @@ class TableReader {
   bool has(int column) const { return layout_.positions[column] != absent_column; }
   const std::string& heading(int column) const { return layout_.headings[layout_.positions[column]]; }  // as written
   const std::vector<std::string>& headings() const { return layout_.headings; }
+  std::vector<std::string> unused_headings() const;
 
   // Passes over empty rows, rules, comments and repeats of the header. Views of the last row end here.
   bool next();
@@ -40,9 +42,10 @@ class TableReader {
   std::optional<double> whole_number(int column);
   // Since 1970 in UTC, which a time with no zone is taken to be in. A bare number is seconds from any start.
   std::optional<Seconds> time(int column);
-  // A bare number is in the unit that the heading ends with, as in "runtime (h)", or else in `unit`.
+  // A bare number is in the unit that the heading gives, as in "runtime (h)", or else in `unit`.
   std::optional<Seconds> duration(int column, Seconds unit = units::second);
-  // The first currency other than dollars that a number has carried, such as "€"; else empty. Nothing is converted.
+  // The first currency other than dollars that a number or its heading has carried, such as "€"; else empty. Nothing is
+  // converted.
   std::string_view foreign_currency() const { return foreign_currency_; }
 
   Origin origin(int column) const;
@@ -59,15 +62,18 @@ class TableReader {
   struct Habits {
     std::optional<DecimalMark> decimal_mark;
     std::optional<BareTime> bare_time;
-    std::optional<std::optional<Seconds>> heading_unit;
+    std::optional<bool> years_lead;
+    HeadingUnit unit;
   };
 
   bool is_data(TableRows& rows) const;
   bool has_surplus_cells() const;
+  bool is_split(int column);
   template <class Visit>
   void scan(std::size_t most_rows, Visit visit) const;
   DecimalMark decimal_mark(int column);
   DateOrder date_order();
+  bool years_lead(int column);
   BareTime bare_time(int column);
   std::optional<double> settled(int column, const CellNumber& number, bool whole);
   std::optional<double> read_number(int column, bool whole);
@@ -82,6 +88,7 @@ class TableReader {
   std::shared_ptr<const std::string> file_;
   std::vector<Habits> habits_;
   std::optional<DateOrder> date_order_;
+  std::optional<std::size_t> narrowest_row_;
   std::string_view foreign_currency_;
   std::vector<Problem> problems_;
   bool row_refused_ = false;

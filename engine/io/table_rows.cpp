@@ -1,6 +1,7 @@
 #include "engine/io/table_rows.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "models/schema/input_error.hpp"
@@ -30,6 +31,15 @@ std::string_view without_padding(std::string_view cell) {
 }
 
 }  // namespace
+
+TableSource rereadable(TableSource source) {
+  constexpr std::size_t most_piped_bytes = std::size_t{2} << 30;
+  std::error_code unknown;
+  if (!source.text && (source.path == "-" || !std::filesystem::is_regular_file(source.path, unknown))) {
+    source.text = std::make_shared<const std::string>(read_text(source.path, most_piped_bytes));
+  }
+  return source;
+}
 
 TableRows::TableRows(const TableSource& source, Dialect dialect) : source_(source), dialect_(std::move(dialect)) {
   if (!source.text) stream_.emplace(source.path, most_table_bytes);

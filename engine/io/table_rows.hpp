@@ -17,6 +17,9 @@ struct TableSource {
   std::shared_ptr<const std::string> text;  // decoded; if it is given, `path` only names it
 };
 
+// Finding a table's format, and settling an ambiguous cell, take a second look. So a pipe is read into memory.
+TableSource rereadable(TableSource source);
+
 struct Dialect {
   std::string delimiter = ",";      // a space stands for any run of spaces and tabs
   std::vector<std::size_t> starts;  // instead, for fixed widths: the character at which each column begins

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -43,8 +44,20 @@ int write_and_close(int descriptor, std::string_view bytes, bool durably) {
   return error;
 }
 
+// Of standard output or error, if the path leads there; else -1.
+int standard_descriptor(const std::string& path) {
+  struct stat named{}, open{};
+  if (::stat(path.c_str(), &named) != 0) return -1;
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fstat(descriptor, &open) == 0 && open.st_dev == named.st_dev && open.st_ino == named.st_ino)
+      return descriptor;
+  }
+  return -1;
+}
+
 int write_in_place(const std::string& path, std::string_view bytes) {
-  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  const int standard = standard_descriptor(path);
+  const int descriptor = standard >= 0 ? ::dup(standard) : ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
   return descriptor < 0 ? errno : write_and_close(descriptor, bytes, false);
 }
 
@@ -70,6 +83,13 @@ int write_and_rename(const fs::path& target, const fs::file_status& before, std:
 std::string shown_path(const std::string& path) { return path == "-" ? "<stdin>" : path; }
 
 Origin file_origin(const std::string& path) { return {std::make_shared<const std::string>(shown_path(path))}; }
+
+std::string file_stamp(const std::string& path) {
+  std::error_code unknown;
+  if (!fs::is_regular_file(path, unknown)) return "a pipe, which can be read only once";
+  return fmt::format("{} {}", fs::file_size(path, unknown),
+                     fs::last_write_time(path, unknown).time_since_epoch().count());
+}
 
 TextStream::TextStream(const std::string& path, std::size_t most_bytes) : path_(path), most_bytes_(most_bytes) {
   if (path == "-") {
@@ -126,8 +146,8 @@ void write_file(const std::string& path, std::string_view bytes) {
   std::error_code unknown;
   const fs::file_status before = fs::status(path, unknown);
   const fs::path target = fs::canonical(path, unknown);  // a link stays a link
-  // A device or a pipe cannot be replaced.
-  const bool in_place = fs::exists(before) && !fs::is_regular_file(before);
+  // A device or a pipe cannot be replaced, and nor may a log that /dev/stdout leads to.
+  const bool in_place = fs::exists(before) && (!fs::is_regular_file(before) || standard_descriptor(path) >= 0);
   const int error =
       in_place ? write_in_place(path, bytes) : write_and_rename(unknown ? fs::path(path) : target, before, bytes);
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot write " + path);

@@ -16,6 +16,9 @@ std::string shown_path(const std::string& path);
 // The origin of a whole file.
 Origin file_origin(const std::string& path);
 
+// Changes when the file does.
+std::string file_stamp(const std::string& path);
+
 // A file as UTF-8 with \n line ends, whatever it was saved as, a piece at a time. "-" is standard input. Throws
 // InputError for a file that is missing, too large or not text.
 class TextStream {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "engine/io/trace_table.hpp"
 #include "models/base/format.hpp"
@@ -11,8 +10,6 @@
 
 namespace flopcast::core {
 namespace {
-
-constexpr std::size_t most_piped_bytes = std::size_t{2} << 30;
 
 constexpr std::string_view swf_columns =
     "job,submit,wait,run,processors,cpu time,memory,requested processors,requested time,requested memory,status,user,"
@@ -31,13 +28,6 @@ std::vector<std::string> headings_in(std::string_view list) {
   for (const std::string_view heading : split(list, ','))
     headings.emplace_back(trimmed(heading.substr(0, heading.find('%'))));
   return headings;
-}
-
-// The format is told from a first look at the file, which a pipe does not allow.
-TableSource source_of(const std::string& path) {
-  std::error_code unknown;
-  if (path != "-" && std::filesystem::is_regular_file(path, unknown)) return {path};
-  return {path, std::make_shared<const std::string>(read_text(path, most_piped_bytes))};
 }
 
 std::string first_line_of(const TableSource& source) {
@@ -99,7 +89,7 @@ std::vector<std::string> usual_headings_for(std::string_view first_line, TraceBu
 }
 
 JobTrace read_job_trace(const std::string& path, std::string_view columns) {
-  const TableSource source = source_of(path);
+  const TableSource source = rereadable({path});
   const std::string first_line = first_line_of(source);
   TraceBuilder builder;
   if (columns.empty() && is_swf_row(first_line)) {

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <deque>
 #include <map>
 
-#include "engine/io/csv_writer.hpp"
 #include "engine/io/workbook/model_sheets.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/numbers.hpp"
@@ -16,7 +14,7 @@
 namespace flopcast::core {
 namespace {
 
-constexpr int header_row = ModelLayout::header_row, columns_on_a_page = 10;
+constexpr int header_row = ModelLayout::header_row;
 
 CostModel analysed_model(const Report& report) {
   CostModel model = report.cost.detail->model;
@@ -103,48 +101,12 @@ void write_comparison(Sheet sheet, std::span<const WorkbookDesign> designs, cons
                   {SheetChart::Kind::columns, title, "", {{title, across(header_row), costs}}}, 860, 300);
 }
 
-// Each leaf of a list's items as a column, in the order of first appearance.
-struct Grid {
-  std::vector<std::string> keys;
-  std::vector<std::vector<Value>> columns;
-};
-
-Grid grid_of(const Value& rows) {
-  Grid grid;
-  for (std::size_t row = 0; row < rows.items().size(); ++row) {
-    for (Member& leaf : flattened(rows.items()[row])) {
-      const auto column = std::ranges::find(grid.keys, leaf.key) - grid.keys.begin();
-      if (column == count_of(grid.keys)) {
-        grid.keys.push_back(leaf.key);
-        grid.columns.emplace_back(rows.items().size());
-      }
-      grid.columns[column][row] = std::move(leaf.value);
-    }
-  }
-  return grid;
-}
-
-std::string_view format_of_column(std::string_view key, const std::vector<Value>& values) {
-  double largest = 0;
-  bool whole = true, switches = false;
-  for (const Value& value : values) {
-    if (value.is(Value::Type::text)) return {};
-    switches = switches || value.is(Value::Type::flag);
-    largest = std::max(largest, std::abs(value.number()));
-    whole = whole && value.number() == std::floor(value.number());
-  }
-  if (switches) return number_format_of(Measure::flag);
-  if (key.find("usd") != key.npos) return number_format_of(largest < 1000 ? Measure::price : Measure::usd);
-  if (whole || largest >= 1000) return number_format_of(Measure::count);
-  return largest < 0.01 ? "General" : number_format_of(largest < 10 ? Measure::factor : Measure::number);
-}
-
 }  // namespace
 
-void write_workbook(const std::string& path, const Scenario& scenario, const Report& report) {
-  const CostModel model = analysed_model(report);
-  Spreadsheet file(scenario.name);
-  write_design(file, {scenario.name, &scenario, &report}, ModelLayout(model, 0), nullptr);
+void write_workbook(const std::string& path, const WorkbookDesign& design) {
+  const CostModel model = analysed_model(*design.report);
+  Spreadsheet file(design.name);
+  write_design(file, design, ModelLayout(model, 0), nullptr);
   file.save(path);
 }
 
@@ -159,32 +121,6 @@ void write_workbook(const std::string& path, std::span<const WorkbookDesign> des
   write_comparison(file.add_sheet("Comparison"), designs, layouts);
   for (std::size_t i = 0; i < designs.size(); ++i)
     write_design(file, designs[i], layouts[i], i == 0 ? nullptr : &layouts.front());
-  file.save(path);
-}
-
-void write_workbook(const std::string& path, const Answer& answer) {
-  const Value* listed = answer.data.find(answer.rows_key);
-  const Grid grid = grid_of(listed != nullptr ? *listed : Value::list({answer.data}));
-  Spreadsheet file(answer.title);
-  Sheet sheet = file.add_sheet("Results");
-  sheet.heading(answer.title,
-                "Simulated values, which do not recalculate. For a live model of one row, use simulate --workbook.");
-  for (int column = 0; column < count_of(grid.keys); ++column) {
-    const std::string& key = grid.keys[column];
-    const std::vector<Value>& values = grid.columns[column];
-    const CellStyle style{Look::plain, format_of_column(key, values)};
-    std::size_t width = std::max<std::size_t>(key.size() + 2, 14);
-    int row = header_row;
-    sheet.header(row, {key}, style.number_format.empty() ? 1 : 0, column);
-    for (const Value& value : values) {
-      sheet.put(++row, column, value, style);
-      width = std::max(width, value.text().size());
-    }
-    sheet.set_widths({static_cast<double>(std::min<std::size_t>(width, 60) + 2)}, column);
-  }
-  sheet.freeze(header_row + 1, 1);
-  sheet.fit_to_pages(1 + count_of(grid.keys) / columns_on_a_page);
-  if (!grid.keys.empty()) sheet.filter(header_row, count_of(grid.columns.front()), count_of(grid.keys));
   file.save(path);
 }
 

@@ -11,14 +11,14 @@ namespace flopcast::core {
 struct Scenario;
 struct Report;
 
-// The buy-versus-rent case, in live formulas. The tornado and the Monte Carlo need a report deeper than Depth::figures.
-void write_workbook(const std::string& path, const Scenario& scenario, const Report& report);
-
 struct WorkbookDesign {
   std::string name;
   const Scenario* scenario = nullptr;
   const Report* report = nullptr;
 };
+// The buy-versus-rent case, in live formulas. The tornado and the Monte Carlo need a report deeper than Depth::figures.
+void write_workbook(const std::string& path, const WorkbookDesign& design);
+
 // Designs side by side, each with its live model behind it. Inputs that they share are entered once.
 void write_workbook(const std::string& path, std::span<const WorkbookDesign> designs);
 

@@ -53,7 +53,7 @@ Value record_part(const Catalog& catalog, const std::string& kind, const std::st
 
 // The numeric keys that most of the parts give, as many as fit beside the ids. A price always does.
 std::vector<std::string> common_keys(const std::vector<Value>& parts) {
-  constexpr std::size_t room = 84;
+  constexpr std::size_t room = 90;
   std::vector<std::pair<std::string, std::size_t>> counts;
   for (const Value& part : parts) {
     for (const auto& [key, value] : part.members()) {

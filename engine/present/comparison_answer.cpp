@@ -40,22 +40,26 @@ std::vector<Measure> measures_of(const Comparison& comparison) {
   using R = const Report&;
   const CostUnit unit = unit_of(comparison.yardstick);
   const Usd least = comparison.cheapest ? *comparison.designs[*comparison.cheapest].unit_cost : Usd{};
-  return {
-      {"Layout", false, [](C, R r) { return r.training ? summary(r.training->layout) : "-"; }},
-      {"Step", false, [](C, R r) { return r.training ? readable(r.training->step.time) : "-"; }},
-      {"MFU", true, [](C, R r) { return r.training ? percent(r.training->step.mfu) : "-"; }},
-      {"Goodput", false, [](C, R r) { return r.run ? percent(r.run->goodput) : "-"; }},
-      {"Time to train", true, [](C c, R r) { return c.design->finishes() ? readable(r.run->p50) : "-"; }},
-      {"Utilization", false, [](C, R r) { return percent(r.fleet.utilization, 0); }},
-      {"Wait at p95", true, [](C c, R) { return c.design->wait() ? readable(*c.design->wait()) : "-"; }},
-      {"IT nameplate", false, [](C, R r) { return readable(r.site.peak_power); }},
-      {"Racks", false, [](C, R r) { return with_commas(r.site.racks); }},
-      {"Fabric", false, [](C, R r) { return readable(r.fabric.cost); }},
-      {"Capex", true, [](C, R r) { return readable(r.cost.capex); }},
-      {"Present cost of owning", false, [](C, R r) { return readable(r.cost.present_cost_of_owning); }},
-      {unit.title, true, [unit](C c, R) { return c.unit_cost ? readable(*c.unit_cost * unit.count) : "cannot work"; }},
-      {"Over the cheapest", true,
-       [least](C c, R) { return c.unit_cost && least > Usd{} ? signed_percent(*c.unit_cost / least - 1) : "-"; }}};
+  return {{"Layout", false, [](C, R r) { return r.training ? summary(r.training->layout) : "-"; }},
+          {"Step", false, [](C, R r) { return r.training ? readable(r.training->step.time) : "-"; }},
+          {"MFU", true, [](C, R r) { return r.training ? percent(r.training->step.mfu) : "-"; }},
+          {"Goodput", false, [](C, R r) { return r.run ? percent(r.run->goodput) : "-"; }},
+          {"Time to train", true, [](C c, R r) { return c.design->finishes() ? readable(r.run->p50) : "-"; }},
+          {"Utilization", false, [](C, R r) { return percent(r.fleet.utilization, 0); }},
+          {"Wait at p95", true, [](C c, R) { return c.design->wait() ? readable(*c.design->wait()) : "-"; }},
+          {"IT nameplate", false, [](C, R r) { return readable(r.site.peak_power); }},
+          {"Racks", false, [](C, R r) { return with_commas(r.site.racks); }},
+          {"Fabric", false, [](C, R r) { return readable(r.fabric.cost); }},
+          {"Capex", true, [](C, R r) { return readable(r.cost.capex); }},
+          {"Present cost of owning", false, [](C, R r) { return readable(r.cost.present_cost_of_owning); }},
+          {unit.title, true,
+           [unit](C c, R) {
+             return c.unit_cost                   ? readable(*c.unit_cost * unit.count)
+                    : c.design->problem().empty() ? "falls behind"
+                                                  : "cannot work";
+           }},
+          {"Over the cheapest", true,
+           [least](C c, R) { return c.unit_cost && least > Usd{} ? signed_percent(*c.unit_cost / least - 1) : "-"; }}};
 }
 
 Table transposed(const Table& table) {
@@ -181,9 +185,9 @@ void add_data(const Comparison& comparison, Value& data) {
 }
 
 std::string headline(const Comparison& comparison) {
-  if (!comparison.cheapest) return "None of the designs can work.";
+  if (!comparison.cheapest) return "None of the designs can do the work.";
   const std::string& best = comparison.designs[*comparison.cheapest].label;
-  if (!comparison.verdict) return fmt::format("Only {} can work.", best);
+  if (!comparison.verdict) return fmt::format("Only {} can do the work.", best);
   const std::string verdict = verdict_text(*comparison.verdict, comparison.yardstick);
   return comparison.designs.size() == 2 ? verdict : fmt::format("{} does the work for least. {}", best, verdict);
 }

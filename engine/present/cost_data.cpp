@@ -70,7 +70,7 @@ Value bill_data(const Purchase& purchase, Hosting hosting) {
 Value tornado_data(const CostModel& model) {
   const Ledger& book = model.ledger;
   return Value::list_of(model.drivers, [&](const Driver& driver) {
-    return Value::object({{"input", book.line(driver.input).key},
+    return Value::object({{"input", driver.key},
                           {"result", book.line(*model.tornado_result).key},
                           {"low", book.value(driver.low)},
                           {"high", book.value(driver.high)},
@@ -102,7 +102,7 @@ Value cost_data(const CostDetail& detail, const Finance& finance) {
                               {"irr", book.figure("buy_irr")},
                               {"discounted_payback_months", book.figure("discounted_payback_months")},
                               {"years", book.value("horizon_months") / 12},
-                              {"gpu_hours", book.value("allocated_gpu_hours")},
+                              {"allocated_gpu_hours", book.value("allocated_gpu_hours")},
                               {"rented_gpu_speed", book.value("rented_gpu_speed")},
                               {"estimated_share", book.value("estimated_share")}});
   Value options = Value::object(), against = Value::object();

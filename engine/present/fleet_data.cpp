@@ -11,7 +11,7 @@ using namespace units;
 
 template <class T>
 T by_cause(const std::array<T, setback_count>& values, Setback cause) {
-  return values[static_cast<std::size_t>(cause)];
+  return values[index_of(cause)];
 }
 
 Value waits_data(const Waits& waits) {
@@ -50,6 +50,7 @@ Value size_data(const SizePoint& size) {
                         {"jobs_too_large", size.too_large},
                         {"jobs_left_waiting", size.left_waiting},
                         {"cloud_share", size.cloud_share},
+                        {"within_site_power", size.site_carries_it},
                         {"present_cost_usd", size.present_cost ? *size.present_cost / usd : Value()},
                         {"usd_per_gpu_hour", size.gpu_rate ? *size.gpu_rate * hour / usd : Value()}});
 }

@@ -115,7 +115,7 @@ Table teams_table(const FleetDetail& fleet) {
 
 Table sizes_table(const Scenario& scenario, const FleetDetail& fleet) {
   const bool bursts = scenario.demand.burst_after.has_value();
-  Table table{"The same work on other sizes, owned at catalog prices",
+  Table table{"The same work on other sizes, owned",
               {{"GPUs"},
                {"Utilization"},
                {"Mean wait"},
@@ -126,6 +126,7 @@ Table sizes_table(const Scenario& scenario, const FleetDetail& fleet) {
                {"", false}}};
   for (const SizePoint& size : fleet.sizes) {
     const char* remark = size.gpus == fleet.gpus ? "this design" : size.gpus == fleet.knee_gpus ? "knee" : "";
+    if (size.gpus != fleet.gpus && !size.site_carries_it) remark = "over site_kw";
     table.rows.push_back({with_commas(size.gpus), percent(size.utilization), wait(size.waits, &Waits::mean),
                           wait(size.waits, &Waits::p95),
                           bursts ? percent(size.cloud_share) : with_commas(size.too_large + size.left_waiting),

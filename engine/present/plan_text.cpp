@@ -52,8 +52,9 @@ std::string renting_text(const CostResult& cost) {
   const std::string owned =
       fmt::format("The run's share of the cost of owning, with the cluster in use for the rest of its life, is {}.",
                   readable(*cost.run_owned));
-  if (!cost.run_rented) return " No rental price is known for this GPU. " + owned;
-  return fmt::format(" Renting these GPUs for the run alone would cost {}. {}", readable(*cost.run_rented), owned);
+  if (!cost.run_rented) return " No on-demand price is known for this GPU. " + owned;
+  return fmt::format(" Renting these GPUs on demand for the run alone would cost {}. {}", readable(*cost.run_rented),
+                     owned);
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ Value run_data(const RunResult& result, const std::optional<RunFootprint>& footp
     data.set("replicas", run.outcomes->times.size());
     data.set("energy_kwh", footprint->energy / kwh);
     data.set("carbon_kg", footprint->carbon_kg);
-    data.set("water_litres", footprint->water_litres);
+    data.set("water_liters", footprint->water_liters);
   }
   return data;
 }
@@ -145,7 +145,7 @@ Figures site_figures(const Cluster& cluster, const SiteResult& site) {
   if (const auto& used = site.footprint) {
     figures.push_back({"Energy of the run", rounded(used->energy / kwh / 1e3) + " MWh",
                        fmt::format("{} t of CO2, {} m3 of water", rounded(used->carbon_kg / 1e3),
-                                   rounded(used->water_litres / 1e3))});
+                                   rounded(used->water_liters / 1e3))});
   }
   return figures;
 }

@@ -19,7 +19,7 @@ std::string change_text(Q from, Q to, std::string_view less, std::string_view mo
 
 std::string unit_cost_text(double gap, Yardstick yardstick) {
   constexpr auto subjects = names("each trained token costs", "the same jobs cost", "each peak FLOP costs");
-  const std::string_view subject = subjects[static_cast<std::size_t>(yardstick)];
+  const std::string_view subject = subjects[index_of(yardstick)];
   if (std::abs(gap) < negligible) return fmt::format("{} the same", subject);
   return fmt::format("{} {} {}", subject, percent(std::abs(gap)), gap < 0 ? "less" : "more");
 }

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "engine/study/fit.hpp"
+#include "models/base/percentile.hpp"
 #include "models/scenario.hpp"
 
 namespace flopcast::core {
@@ -23,9 +24,10 @@ Calibration compared(const std::vector<Measurement>& measurements, const Fit& fi
     for (std::size_t d = 0; d < measurements[m].data.size(); ++d) {
       const Datum& datum = measurements[m].data[d];
       result.rows.push_back({measurements[m].id, measurements[m].source, scenario.cluster.gpu.id,
-                             scenario.training.stack.id, scenario.cluster.gpus,
-                             scenario.model && scenario.model->is_moe(), datum.metric, datum.measured,
-                             predictions[m][d], others.empty() ? std::nullopt : std::optional(others[m][d])});
+                             scenario.cluster.gpu.architecture.id, scenario.training.stack.id, scenario.cluster.gpus,
+                             scenario.model && scenario.model->is_moe(), scenario.training.precision == Precision::fp8,
+                             datum.metric, datum.measured, predictions[m][d],
+                             others.empty() ? std::nullopt : std::optional(others[m][d])});
     }
   }
   for (int i = 0; i < count_of(fit.constants()); ++i) {
@@ -62,6 +64,37 @@ class CatalogFile {
   Value file_;
 };
 
+double figure_in(const Catalog& catalog, std::string_view kind, const std::string& id, std::string_view key) {
+  const Value part = catalog.find(kind, id).value_or(Value());
+  return part.find(key) == nullptr ? 0 : part.find(key)->number();
+}
+
+void add_largest_runs(const Calibration& calibration, const Catalog& catalog, CatalogFile& file) {
+  std::map<std::string, int> largest;
+  for (const CheckedDatum& row : calibration.rows) {
+    if (row.metric == Measured::step_time && !row.gpu.empty()) largest[row.gpu] = std::max(largest[row.gpu], row.gpus);
+  }
+  for (const auto& [gpu, gpus] : largest) {
+    if (figure_in(catalog, Gpu::catalog_kind, gpu, "measured_gpus") < gpus)
+      file.set(Gpu::catalog_kind, gpu, "measured_gpus", gpus);
+  }
+}
+
+void add_source_counts(const Calibration& calibration, const Catalog& catalog, CatalogFile& file) {
+  std::map<std::string, std::array<std::set<std::string>, 2>> sources;
+  for (const CheckedDatum& row : calibration.rows) {
+    if (row.metric == Measured::step_time && !row.architecture.empty())
+      sources[row.architecture][row.fp8 ? 1 : 0].insert(row.source);
+  }
+  constexpr std::array keys{"bf16_sources", "fp8_sources"};
+  for (const auto& [architecture, by_precision] : sources) {
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const double before = figure_in(catalog, Architecture::catalog_kind, architecture, keys[i]);
+      file.set(Architecture::catalog_kind, architecture, keys[i], before + count_of(by_precision[i]));
+    }
+  }
+}
+
 // A stack that few sources measured says too little about itself, so it gets no less than the error over all of them.
 void add_errors(const Calibration& held_out, CatalogFile& file) {
   std::map<std::string, std::vector<double>> by_stack;
@@ -88,10 +121,7 @@ void add_errors(const Calibration& held_out, CatalogFile& file) {
 double share_below(std::vector<double> errors, double quantile) {
   if (errors.empty()) return 0;
   for (double& error : errors) error = std::abs(error);
-  std::ranges::sort(errors);
-  const double place = quantile * (count_of(errors) - 1);
-  return std::lerp(errors[static_cast<std::size_t>(place)], errors[static_cast<std::size_t>(std::ceil(place))],
-                   place - std::floor(place));
+  return percentile_of(std::move(errors), quantile);
 }
 
 Calibration validate(const std::vector<Measurement>& measurements, const Library& library, const Catalog* unfitted,
@@ -117,15 +147,8 @@ Value catalog_file(const Calibration& calibration, const Calibration* held_out, 
   CatalogFile file(provenance);
   for (const FittedConstant& each : calibration.constants)
     file.set(each.constant.what->kind, each.constant.part, each.constant.what->key, four_digits(each.value));
-  std::map<std::string, int> largest;
-  for (const CheckedDatum& row : calibration.rows) {
-    if (row.metric == Measured::step_time && !row.gpu.empty()) largest[row.gpu] = std::max(largest[row.gpu], row.gpus);
-  }
-  for (const auto& [gpu, gpus] : largest) {
-    const Value known = catalog.find(Gpu::catalog_kind, gpu).value_or(Value());
-    if (known.find("measured_gpus") == nullptr || known.find("measured_gpus")->number() < gpus)
-      file.set(Gpu::catalog_kind, gpu, "measured_gpus", gpus);
-  }
+  add_largest_runs(calibration, catalog, file);
+  add_source_counts(calibration, catalog, file);
   if (held_out != nullptr) add_errors(*held_out, file);
   return file.value();
 }

@@ -8,9 +8,9 @@ namespace flopcast::core {
 
 // One datum against the model.
 struct CheckedDatum {
-  std::string id, source, gpu, stack;
+  std::string id, source, gpu, architecture, stack;
   int gpus = 0;
-  bool moe = false;
+  bool moe = false, fp8 = false;
   Measured metric = Measured::step_time;
   double measured = 0, predicted = 0;
   std::optional<double> other;  // validating: with its source held out; calibrating: before the fit
@@ -36,8 +36,8 @@ Calibration validate(const std::vector<Measurement>& measurements, const Library
 // Fits the library's constants, with their present values as priors.
 Calibration calibrate(const std::vector<Measurement>& measurements, const Library& library, Context& context);
 
-// A catalog file of the fitted constants, and of how large each GPU's measured runs were. With `held_out`, from
-// validating the fit, it also holds each stack's error.
+// A catalog file of the fitted constants, and of how large and how many the measured runs behind them were. With
+// `held_out`, from validating the fit, it also holds each stack's error.
 Value catalog_file(const Calibration& calibration, const Calibration* held_out, const Catalog& catalog,
                    const Provenance& provenance);
 

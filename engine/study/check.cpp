@@ -151,7 +151,7 @@ CheckResult study_check(const Scenario& scenario, const std::vector<MeasuredSwee
   CheckResult result;
   if (log.empty()) result.to_run = acceptance_tests(scenario, context);
   for (const MeasuredSweep& sweep : log) {
-    const std::optional<Collective> collective = collective_of(sweep);
+    const std::optional<Collective> collective = named<Collective>(sweep.op);
     if (!collective || sweep.points.empty() || sweep.ranks == 1) {
       result.findings.push_back(
           {Severity::note, "test_skipped",

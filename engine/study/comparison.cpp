@@ -4,12 +4,11 @@
 #include <algorithm>
 #include <atomic>
 #include <numeric>
-#include <set>
 
+#include "engine/study/comparison_findings.hpp"
+#include "engine/study/comparison_labels.hpp"
 #include "engine/study/parallel.hpp"
 #include "engine/study/verdict.hpp"
-#include "models/base/format.hpp"
-#include "models/base/spelling.hpp"
 #include "models/schema/field.hpp"
 
 namespace flopcast::core {
@@ -45,52 +44,6 @@ std::vector<Difference> differences_of(const std::vector<Contender>& contenders)
   return differences;
 }
 
-std::string setting_label(const std::string& key, const Value& value, const Scenario& scenario) {
-  const Cluster& cluster = scenario.cluster;
-  if (key == "cluster.gpu" && value.is(Value::Type::text)) return cluster.gpu.name;
-  if (key == "cluster.gpus") return with_commas(cluster.gpus) + " GPUs";
-  if (key == "cluster.fabric.transport") return cluster.fabric.transport.name;
-  if (key == "cluster.storage.kind") return cluster.storage.kind->name;
-  if (key == "cluster.fabric.oversubscription" && cluster.fabric.oversubscription.size() == 1) {
-    return fmt::format("{:g}:1", cluster.fabric.oversubscription.front());
-  }
-  const std::string word = key.substr(key.rfind('.') + 1);
-  if (value.is(Value::Type::null)) return "default " + word;
-  const Field* field = Scenario::record().at_path(key);
-  const bool speaks_for_itself = field != nullptr && value.is(Value::Type::text) &&
-                                 (field->type == FieldType::choice || field->type == FieldType::part);
-  return speaks_for_itself ? value.text() : fmt::format("{} {}", word, clipped(plain_text(value), 30));
-}
-
-// "RoCE (256 GPUs)", from no more settings than it takes to tell the designs apart.
-std::vector<std::string> setting_labels(const Comparison& comparison) {
-  std::vector<std::string> labels(comparison.designs.size());
-  const auto distinct = [](const std::vector<std::string>& all) { return std::set(all.begin(), all.end()).size(); };
-  for (const auto& [key, values] : comparison.differences) {
-    std::vector<std::string> longer = labels;
-    for (std::size_t i = 0; i < labels.size(); ++i) {
-      const std::string words = setting_label(key, values[i], comparison.designs[i].design->scenario);
-      longer[i] += labels[i].empty() ? words : " (" + words + ")";
-    }
-    if (distinct(longer) > distinct(labels)) labels = std::move(longer);
-  }
-  return labels;
-}
-
-// Scenarios that differ in many ways go by their names, if those tell them apart.
-void fill_labels(Comparison& comparison) {
-  constexpr std::size_t few_differences = 3;
-  std::set<std::string> names, taken;
-  for (const Compared& each : comparison.designs) names.insert(each.design->scenario.name);
-  const bool by_name = comparison.differences.size() > few_differences && names.size() == comparison.designs.size();
-  const std::vector<std::string> settings = setting_labels(comparison);
-  for (std::size_t i = 0; i < settings.size(); ++i) {
-    auto& [label, design, cost] = comparison.designs[i];
-    if (label.empty()) label = by_name || settings[i].empty() ? design->scenario.name : settings[i];
-    if (!taken.insert(label).second) label += fmt::format(" ({})", i + 1);
-  }
-}
-
 Yardstick yardstick_of(const std::vector<Compared>& designs) {
   const auto all = [&](auto test) {
     return std::ranges::all_of(designs, [&](const Compared& each) { return test(each.design->scenario); });
@@ -103,7 +56,8 @@ Yardstick yardstick_of(const std::vector<Compared>& designs) {
 std::optional<Usd> unit_cost(const Design& design, Yardstick yardstick) {
   if (!design.problem().empty()) return std::nullopt;
   if (yardstick == Yardstick::token) return design.cost_per_token();
-  if (yardstick == Yardstick::jobs) return design.report.cost.present_cost_of_owning;
+  if (yardstick == Yardstick::jobs)
+    return design.keeps_up() ? std::optional(design.report.cost.present_cost_of_owning) : std::nullopt;
   return design.report.cost.owned_gpu_rate / design.scenario.cluster.gpu.peak_bf16 * units::flop;
 }
 
@@ -117,11 +71,6 @@ void rank(Comparison& comparison) {
   if (order.size() < 2) return;
   comparison.verdict =
       judge(comparison.designs[std::min(order[0], order[1])], comparison.designs[std::max(order[0], order[1])]);
-}
-
-bool differs(const Comparison& comparison, std::string_view section) {
-  return std::ranges::any_of(comparison.differences,
-                             [&](const Difference& row) { return row.key.starts_with(section); });
 }
 
 // The RoCE design that is most like InfiniBand design `i`, among those that differ from it only in their fabric.
@@ -159,25 +108,6 @@ std::vector<FabricDuel> duels_of(const Comparison& comparison, Context& context)
   return duels;
 }
 
-Findings findings_of(const Comparison& comparison) {
-  Findings findings;
-  for (const auto& [label, design, cost] : comparison.designs) {
-    if (design->problem().empty()) continue;
-    findings.push_back({comparison.cheapest ? Severity::warning : Severity::error, "design_cannot_work",
-                        fmt::format("{} cannot work, and is not ranked. {}", label, design->problem())});
-  }
-  if (comparison.yardstick == Yardstick::peak_flop) {
-    findings.push_back({Severity::warning, "no_workload",
-                        "Not every design has a model or jobs, so they are ranked on datasheet FLOPs, which ignore "
-                        "memory, fabric and storage. Give a model to rank them on real work."});
-  } else if (comparison.yardstick == Yardstick::token ? differs(comparison, "model") : differs(comparison, "demand")) {
-    findings.push_back({Severity::warning, "different_work",
-                        "The designs do different work, so their costs are not like for like. Give them the same "
-                        "model and demand to rank the hardware."});
-  }
-  return findings;
-}
-
 }  // namespace
 
 std::vector<Contender> contenders_of(const std::vector<Document>& documents, const Grid& grid) {
@@ -210,7 +140,7 @@ Comparison compare(const std::vector<Contender>& contenders, const Library& libr
   for (Compared& each : comparison.designs) each.unit_cost = unit_cost(*each.design, comparison.yardstick);
   rank(comparison);
   if (comparison.yardstick == Yardstick::token) comparison.duels = duels_of(comparison, context);
-  comparison.findings = findings_of(comparison);
+  comparison.findings = comparison_findings(comparison);
   return comparison;
 }
 

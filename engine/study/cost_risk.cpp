@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "engine/study/cost_detail.hpp"
+#include "models/base/percentile.hpp"
 #include "models/base/random.hpp"
 
 namespace flopcast::core {
@@ -40,7 +41,7 @@ CostRisk study_cost_risk(const CostModel& model, int draws, std::uint64_t seed, 
     outcome = trial.value(npv);
   }
   std::ranges::sort(outcomes);
-  const auto quantile = [&](double share) { return outcomes[static_cast<std::size_t>(share * draws)] * units::usd; };
+  const auto quantile = [&](double share) { return percentile_of(outcomes, share) * units::usd; };
   const auto wins = outcomes.end() - std::ranges::lower_bound(outcomes, 0.0);
   return {draws, static_cast<double>(wins) / draws, quantile(0.1), quantile(0.5), quantile(0.9)};
 }

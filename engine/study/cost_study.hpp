@@ -17,12 +17,11 @@ struct CostResult {
   Usd capex;
   Usd present_cost_of_owning;
   UsdRate owned_gpu_rate;                    // for each allocated GPU
-  std::optional<Usd> run_owned, run_rented;  // the training run, on the owned cluster and by the cheapest way to rent
+  std::optional<Usd> run_owned, run_rented;  // the training run, on the owned cluster and on demand
   double estimated_share = 0;                // of the cost of owning that rests on estimated prices
   std::string verdict;                       // one sentence
   Findings findings;
 
-  std::string cheapest;  // as the JSON names it
   Usd cheapest_present_cost;
   Usd total_cost_of_owning;                    // undiscounted, net of resale
   std::optional<Usd> present_cost_of_renting;  // the cheaper of on-demand and reserved

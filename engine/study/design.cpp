@@ -36,15 +36,21 @@ std::optional<Value> given(const Document& document, std::string_view key) {
 }
 
 Document comparable_with(const Document& reference, Document document) {
-  const std::optional<Value> gpu = given(reference, "cluster.gpu");
-  const bool has_jobs = given(document, "demand.jobs") || given(document, "demand.trace");
-  if (has_jobs && gpu && gpu != given(document, "cluster.gpu") && !given(document, "demand.measured_on")) {
-    document.set("demand.measured_on", *gpu);
+  const auto differs = [&](const char* key) { return given(reference, key) != given(document, key); };
+  const auto shared = [&](const char* key) { return given(reference, key) && !differs(key); };
+  const bool has_work =
+      given(document, "demand.jobs") || given(document, "demand.trace") || given(document, "demand.services");
+  if (has_work && (differs("cluster.gpu") || differs("cluster.power_cap_w")) &&
+      !given(document, "demand.measured_on")) {
+    document.set("demand.measured_on", given(reference, "cluster.gpu"));
+    document.set("demand.measured_power_cap_w", given(reference, "cluster.power_cap_w"));
   }
+  if (shared("finance.quote") && differs("cluster.gpus") && !given(document, "finance.quote_gpus"))
+    document.set("finance.quote_gpus", given(reference, "cluster.gpus"));
   if (gpu_type_of(reference) == gpu_type_of(document)) return document;
   for (const char* key : {"finance.quote", "finance.on_demand_usd_per_gpu_hour", "finance.reserved_usd_per_gpu_hour",
                           "finance.spot_usd_per_gpu_hour"}) {
-    if (!given(reference, key) || given(reference, key) != given(document, key)) continue;
+    if (!shared(key)) continue;
     document = self_contained(document);
     document.set(key, {});
   }

@@ -19,9 +19,9 @@ Document self_contained(const Document& document);
 // The value at a dotted key, unless it is absent, null or "auto". It follows shorthands: "fabric": "roce" gives
 // cluster.fabric.transport.
 std::optional<Value> given(const Document& document, std::string_view key);
-// Pins the durations of the document's jobs to the GPU of `reference`, unless it says what they were measured on. On
-// another GPU they are then the same work, and not the same hours. A quote or a rent that the two share is the
-// reference GPU's, and is dropped for another type.
+// Pins the document's jobs and services to the GPU and cap of `reference`, unless it says what they were measured on.
+// Elsewhere they are then the same work, and not the same hours. A quote or a rent that the two share is the
+// reference's: a quote is scaled to another size, and both are dropped for another GPU type.
 Document comparable_with(const Document& reference, Document document);
 // Text without its quotes, and anything else as JSON.
 std::string plain_text(const Value& value);
@@ -33,6 +33,8 @@ struct Design {
   // The first reason why it cannot work; empty if it can.
   std::string problem() const;
   bool finishes() const { return report.run && report.run->finishes; }
+  // With all but a twentieth of its simulated work.
+  bool keeps_up() const { return report.fleet.shortfall <= 0.05; }
   // That 95% of the jobs stay within, where jobs are simulated.
   std::optional<Seconds> wait() const { return report.fleet.p95_wait; }
   // Owning, for the GPU-hours of the run.

@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -50,13 +51,15 @@ struct UsageHistory {
 struct FleetSummary {
   int gpus = 0;
   Seconds span;
+  Seconds last_submission, last_end_unqueued;  // the second, if no job had to wait
   bool cut_short = false;
   bool long_to_simulate = false;  // other sizes are then tried only on request
 
   JobCounts jobs;
   Seconds asked;  // by all the jobs, whatever became of them
-  Seconds asked_by_too_large;
-  double largest_job = 0;  // GPUs
+  Seconds asked_by_too_large, asked_by_waiting;
+  std::map<int, Seconds> asked_by_size;  // by whole GPUs, of the jobs that were let in
+  double largest_job = 0;                // GPUs
   Waits waits;
   std::vector<SizeWaits> waits_by_size;
   std::vector<TeamUse> teams;  // the busiest first
@@ -84,6 +87,7 @@ struct SizePoint {
   Waits waits;
   int too_large = 0, left_waiting = 0;  // jobs
   double cloud_share = 0;               // of the GPU time used
+  bool site_carries_it = true;
   std::optional<Usd> present_cost;
   std::optional<UsdRate> gpu_rate;
 };

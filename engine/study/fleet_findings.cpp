@@ -1,6 +1,8 @@
 #include "engine/study/fleet_findings.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
+#include <cmath>
 
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
@@ -11,7 +13,7 @@ namespace {
 
 constexpr double noticeable_share = 0.01;
 constexpr double backlog_share = 0.05;  // of the jobs, or of the span
-constexpr double low_utilization = 0.4;
+constexpr double low_utilization = 0.4, noticeable_points = 0.05;
 
 std::string gpu_hours(Seconds gpu_time) { return rounded(gpu_time / units::hour) + " GPU-hours"; }
 
@@ -64,7 +66,24 @@ void note_training_run(const Scenario& scenario, const FleetJob& run, const Flee
   }
 }
 
+// Long jobs near the end of a trace leave the cluster all but idle while they finish. Says whether it matters.
+bool note_drain(const Scenario& scenario, const FleetSummary& fleet, Findings& findings) {
+  if (!scenario.demand.trace || fleet.last_submission < units::day) return false;
+  const Seconds period = std::ceil(fleet.last_submission / units::day) * units::day;
+  const double steady = std::min(1.0, fleet.utilization() * (fleet.span / period));
+  if (steady < fleet.utilization() + noticeable_points) return false;
+  findings.push_back(
+      {Severity::warning, "trace_drains",
+       fmt::format(
+           "The trace's jobs are submitted over {} and end after {}, so costs assume a utilization of {}. If work kept "
+           "coming at that rate it would be about {}: set demand.trace_repeat to {} to play it over the whole horizon.",
+           readable(period), readable(fleet.span), percent(fleet.utilization(), 0), percent(steady, 0),
+           std::ceil(std::max(2.0, scenario.finance.horizon / period) * scenario.demand.trace_repeat))});
+  return true;
+}
+
 void note_load(const Scenario& scenario, const FleetSummary& fleet, Findings& findings) {
+  const bool drains = note_drain(scenario, fleet, findings);
   const Seconds target = scenario.demand.target_wait;
   if (fleet.jobs.waiting > backlog_share * fleet.jobs.submitted && fleet.jobs.waiting > 1) {
     findings.push_back({Severity::warning, "cluster_overloaded",
@@ -77,7 +96,8 @@ void note_load(const Scenario& scenario, const FleetSummary& fleet, Findings& fi
                         fmt::format("One job in twenty waits over {}, against a target of {}. Add GPUs, or set "
                                     "demand.burst_after_hours.",
                                     readable(fleet.waits.p95), readable(target))});
-  } else if (fleet.utilization() < low_utilization && fleet.jobs.too_large == 0 && fleet.cloud == Seconds{}) {
+  } else if (!drains && fleet.utilization() < low_utilization && fleet.jobs.too_large == 0 &&
+             fleet.cloud == Seconds{}) {
     findings.push_back({Severity::note, "low_utilization",
                         fmt::format("The work keeps {} of {} GPUs busy on average. A smaller cluster may do.",
                                     rounded(fleet.utilization() * fleet.gpus), with_commas(fleet.gpus))});
@@ -88,7 +108,8 @@ void note_load(const Scenario& scenario, const FleetSummary& fleet, Findings& fi
 
 Findings plain_demand_findings(const Scenario& scenario, const Report& report, double utilization) {
   if (!report.run || !report.run->finishes) return {};
-  const double needed = scenario.training.gpus * report.run->p50 / (scenario.cluster.gpus * scenario.finance.horizon);
+  const double needed =
+      scenario.training.gpus * report.run->steady_p50 / (scenario.cluster.gpus * scenario.finance.horizon);
   if (needed <= utilization) return {};
   return {{Severity::warning, "run_exceeds_utilization",
            fmt::format("The training run alone needs {} of the horizon's GPU-hours, but costs assume a utilization of "

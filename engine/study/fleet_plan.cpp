@@ -69,7 +69,8 @@ Finding unworkable_class(const JobClass& job_class, int gpus) {
 FleetPlan::FleetPlan(const Scenario& scenario, const Report& report, Context& context)
     : scenario_(scenario),
       setup_(setup_of(scenario)),
-      time_factor_(core::time_factor(scenario, scenario.demand.measured_on, context)) {
+      time_factor_(
+          core::time_factor(scenario, scenario.demand.measured_on, scenario.demand.measured_power_cap, context)) {
   const Demand& demand = scenario.demand;
   frame_.kinds.clear();
   frame_.teams = demand.teams;
@@ -108,7 +109,7 @@ void FleetPlan::add_trace(const JobTrace& trace) {
 
 void FleetPlan::add_class(const JobClass& job_class, Context& context) {
   const double factor =
-      job_class.measured_on ? core::time_factor(scenario_, job_class.measured_on, context) : time_factor_;
+      job_class.measured_on ? core::time_factor(scenario_, job_class.measured_on, {}, context) : time_factor_;
   JobKind kind{team_named(job_class.team.empty() ? job_class.name : job_class.team), job_class.preemptible,
                job_class.may_burst};
   const int priority = job_class.priority + frame_.teams[kind.team].priority;

@@ -48,7 +48,4 @@ class FleetPlan {
   Findings findings_;
 };
 
-// The figures that finance reads, with no detail and no findings.
-FleetResult fleet_result(const FleetSummary& fleet);
-
 }  // namespace flopcast::core

@@ -1,11 +1,11 @@
 #include "engine/study/fleet_sizes.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 
+#include "engine/study/fleet_result.hpp"
+#include "engine/study/parallel.hpp"
 #include "engine/study/report.hpp"
 #include "models/scenario.hpp"
 
@@ -34,23 +34,28 @@ std::vector<int> default_sizes(const Scenario& scenario, const FleetSummary& fle
   return sizes;
 }
 
-// Faults and a vendor's quote belong to one size of cluster, so they are left out of all.
+// Faults belong to one size of cluster, so they are left out of all. What was contracted or quoted scales with it.
 Scenario resized(const Scenario& scenario, int gpus) {
+  const Finance& finance = scenario.finance;
   Document document{.own = scenario.document.merged(), .path = scenario.document.path};
   document.set("cluster.gpus", gpus);
   document.set("training.gpus", std::min(gpus, scenario.training.gpus));
-  for (const char* key : {"cluster.faults", "finance.quote"}) document.set(key, {});
+  document.set("cluster.faults", {});
+  if (finance.quote) document.set("finance.quote_gpus", finance.quote_gpus.value_or(scenario.cluster.gpus));
+  if (finance.contracted_power)
+    document.set("finance.contracted_kw", *finance.contracted_power / units::kilowatt * gpus / scenario.cluster.gpus);
   return resolve(document, *scenario.library);
 }
 
 // The step and the run stay as they are: the job keeps its GPUs.
-CostResult cost_at(const Scenario& scenario, Report report, const FleetSummary& fleet, Context& context) {
+Report priced_at(const Scenario& scenario, Report report, const FleetSummary& fleet, Context& context) {
   const Scenario other = resized(scenario, fleet.gpus);
   report.servers = server_bill(other.cluster);
   report.fabric = summarize_fabric(other.cluster, needs_storage_network(other));
   report.site = study_site(other, report);
-  report.fleet = fleet_result(fleet);
-  return study_cost(other, report, {Depth::figures}, context);
+  report.fleet = fleet_result(scenario.demand, fleet);
+  report.cost = study_cost(other, report, {Depth::figures}, context);
+  return report;
 }
 
 SizePoint point_at(const Scenario& scenario, const Report& report, const FleetSummary& fleet, Context& context) {
@@ -58,9 +63,10 @@ SizePoint point_at(const Scenario& scenario, const Report& report, const FleetSu
   SizePoint point{fleet.gpus,           fleet.utilization(), fleet.waits,
                   fleet.jobs.too_large, fleet.jobs.waiting,  used > Seconds{} ? fleet.cloud / used : 0};
   try {
-    const CostResult cost = cost_at(scenario, report, fleet, context);
-    point.present_cost = cost.present_cost_of_owning;
-    point.gpu_rate = cost.owned_gpu_rate;
+    const Report priced = priced_at(scenario, report, fleet, context);
+    point.site_carries_it = std::ranges::count(priced.site.findings, "site_power", &Finding::code) == 0;
+    point.present_cost = priced.cost.present_cost_of_owning;
+    point.gpu_rate = priced.cost.owned_gpu_rate;
   } catch (const InputError&) {
     point.present_cost.reset();  // the fabric cannot be built at this size; its waits still stand
   }
@@ -78,9 +84,8 @@ std::vector<SizePoint> study_sizes(const Scenario& scenario, const Report& repor
   const FleetPlan plan(scenario, report, context);
   const std::vector<int> sizes(wanted.begin(), wanted.end());
   std::vector<SizePoint> points(sizes.size());
-  tbb::parallel_for(std::size_t{0}, sizes.size(), [&](std::size_t i) {
-    points[i] = point_at(scenario, report, *plan.summary_on(sizes[i], context), context);
-  });
+  for_each_index(count_of(sizes),
+                 [&](int i) { points[i] = point_at(scenario, report, *plan.summary_on(sizes[i], context), context); });
   return points;
 }
 

@@ -37,6 +37,7 @@ StepResult reference_step(const Scenario& scenario, const Gpu& gpu, Watts cap, C
 Scenario scenario_of_class(Scenario scenario, const JobClass& job_class, int gpus) {
   scenario.cluster.gpus = std::max(scenario.cluster.gpus, gpus);  // one that is too large still has its hours
   scenario.cluster.faults.clear();                                // the job may land anywhere
+  scenario.reliability.preemptions_per_node_hour.reset();
   scenario.model = job_class.model;
   Training& training = scenario.training;
   training.gpus = gpus;
@@ -54,8 +55,8 @@ Scenario scenario_of_class(Scenario scenario, const JobClass& job_class, int gpu
 RunAsJob run_as_job(const Scenario& scenario, const Report& report) {
   const TrainingResult& training = *report.training;
   const RunResult& run = *report.run;
-  return {run.finishes ? std::min(run.p50, longest_job) : longest_job,
-          {run.goodput, training.step.mfu * training.layout.gpus() / scenario.training.gpus},
+  return {run.finishes ? std::min(run.steady_p50, longest_job) : longest_job,
+          {run.steady_goodput, training.step.mfu * training.layout.gpus() / scenario.training.gpus},
           training.fits() && run.finishes};
 }
 
@@ -73,11 +74,13 @@ RunAsJob run_as_job(const Scenario& scenario, const JobClass& job_class, int gpu
   });
 }
 
-double time_factor(const Scenario& scenario, const std::optional<Gpu>& measured_on, Context& context) {
+double time_factor(const Scenario& scenario, const std::optional<Gpu>& measured_on, std::optional<Watts> cap,
+                   Context& context) {
   if (!measured_on) return 1;
   const Cluster& cluster = scenario.cluster;
+  const Watts limit = std::clamp(cap.value_or(measured_on->tdp), 2 * measured_on->idle, measured_on->tdp);
   return reference_step(scenario, cluster.gpu, cluster.power_cap, context).time /
-         reference_step(scenario, *measured_on, measured_on->tdp, context).time;
+         reference_step(scenario, *measured_on, limit, context).time;
 }
 
 double reference_mfu(const Scenario& scenario, Context& context) {

@@ -22,8 +22,9 @@ RunAsJob run_as_job(const Scenario& scenario, const Report& report);
 // A job of a class that names a model, trained with the scenario's stack, precision and sequence length.
 RunAsJob run_as_job(const Scenario& scenario, const JobClass& job_class, int gpus, Context& context);
 
-// What a duration measured on that GPU is multiplied by on the cluster's. 1 for none.
-double time_factor(const Scenario& scenario, const std::optional<Gpu>& measured_on, Context& context);
+// What a duration measured on that GPU, under that cap, is multiplied by on the cluster's. 1 for none.
+double time_factor(const Scenario& scenario, const std::optional<Gpu>& measured_on, std::optional<Watts> cap,
+                   Context& context);
 // Of the reference model, on the cluster's GPU.
 double reference_mfu(const Scenario& scenario, Context& context);
 

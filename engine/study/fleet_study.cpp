@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/study/fleet_findings.hpp"
+#include "engine/study/fleet_result.hpp"
 #include "engine/study/fleet_sizes.hpp"
 #include "engine/study/fleet_speed.hpp"
 #include "engine/study/report.hpp"
@@ -20,21 +21,13 @@ UsefulWork useful_work(const Scenario& scenario, const FleetSummary& fleet, Cont
 
 std::optional<int> knee_of(const FleetDetail& fleet, Seconds target_wait) {
   const auto enough = std::ranges::find_if(fleet.sizes, [&](const SizePoint& size) {
-    return size.too_large == 0 && size.gpus >= fleet.service_peak && size.waits.p95 <= target_wait;
+    return size.site_carries_it && size.too_large == 0 && size.gpus >= fleet.service_peak &&
+           size.waits.p95 <= target_wait;
   });
   return enough == fleet.sizes.end() ? std::nullopt : std::optional(enough->gpus);
 }
 
 }  // namespace
-
-FleetResult fleet_result(const FleetSummary& fleet) {
-  const auto share = [](Seconds part, Seconds whole) { return whole > Seconds{} ? part / whole : 0; };
-  return {.utilization = fleet.utilization(),
-          .demand_curve = fleet.demand_curve,
-          .burst_share = share(fleet.cloud, fleet.chain.owned),
-          .inference_share = share(fleet.services, fleet.chain.allocated),
-          .p95_wait = fleet.waits.jobs > 0 ? std::optional(fleet.waits.p95) : std::nullopt};
-}
 
 FleetResult study_fleet(const Scenario& scenario, const Report& report, const Options& options, Context& context) {
   if (!scenario.demand.simulated()) {
@@ -44,7 +37,7 @@ FleetResult study_fleet(const Scenario& scenario, const Report& report, const Op
   const FleetPlan plan(scenario, report, context);
   FleetDetail detail{*plan.summary_on(scenario.cluster.gpus, context), plan.time_factor(), plan.nodes_fail()};
   if (options.depth != Depth::figures) detail.useful = useful_work(scenario, detail, context);
-  FleetResult result = fleet_result(detail);
+  FleetResult result = fleet_result(scenario.demand, detail);
   result.findings = fleet_findings(scenario, plan, detail);
   result.detail = std::make_shared<const FleetDetail>(std::move(detail));
   return result;

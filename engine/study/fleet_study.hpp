@@ -7,6 +7,7 @@
 #include "engine/study/options.hpp"
 #include "models/base/finding.hpp"
 #include "models/base/units.hpp"
+#include "models/finance/year_of_demand.hpp"
 
 namespace flopcast::core {
 
@@ -19,7 +20,9 @@ struct FleetResult {
   // GPUs in use, at home and in the cloud, at equally likely moments, busiest first. Empty for a plain utilization.
   std::vector<double> demand_curve;
   double burst_share = 0;                     // GPU-hours sent to the cloud, over owned GPU-hours
-  double inference_share = 0;                 // of the allocated hours; never put on spot
+  double inference_share = 0;                 // of the hours used, at home and in the cloud; never put on spot
+  double shortfall = 0;                       // the share of the work that the cluster refuses, or falls behind with
+  std::vector<YearOfDemand> years;            // where demand grows
   std::optional<Seconds> p95_wait;            // where jobs are simulated
   std::shared_ptr<const FleetDetail> detail;  // null for a plain utilization
   Findings findings;

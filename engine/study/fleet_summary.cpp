@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "engine/study/fleet_detail.hpp"
+#include "models/base/percentile.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -13,19 +14,10 @@ constexpr int curve_points = 200, moments_per_curve_point = 120;
 constexpr int size_bands = 9;
 constexpr int many_jobs = 250'000, many_disturbances = 500'000;
 
-// Interpolated between the two nearest, as spreadsheets do. Reorders `values`.
-Seconds percentile(std::vector<Seconds>& values, double share) {
-  const double position = share * static_cast<double>(values.size() - 1);
-  const auto below = values.begin() + static_cast<std::ptrdiff_t>(position);
-  std::nth_element(values.begin(), below, values.end());
-  if (below + 1 == values.end()) return *below;
-  return *below + (position - std::floor(position)) * (*std::min_element(below + 1, values.end()) - *below);
-}
-
-Waits waits_of(std::vector<Seconds>& waits) {
+Waits waits_of(const std::vector<Seconds>& waits) {
   if (waits.empty()) return {};
   return {count_of(waits), std::accumulate(waits.begin(), waits.end(), Seconds{}) / count_of(waits),
-          percentile(waits, 0.5), percentile(waits, 0.95), std::ranges::max(waits)};
+          percentile_of(waits, 0.5), percentile_of(waits, 0.95), std::ranges::max(waits)};
 }
 
 // Of the jobs that were let in, by the group that `group_of` gives each.
@@ -94,7 +86,14 @@ void count_jobs(const Workload& workload, const FleetOutcome& outcome, FleetSumm
     const Fate fate = outcome.jobs[i].fate;
     if (fate == Fate::unsubmitted) continue;
     summary.asked += job.gpus * job.duration;
-    if (fate == Fate::too_large) summary.asked_by_too_large += job.gpus * job.duration;
+    summary.last_submission = std::max(summary.last_submission, job.submit);
+    if (fate == Fate::waiting) summary.asked_by_waiting += job.gpus * job.duration;
+    if (fate == Fate::too_large) {
+      summary.asked_by_too_large += job.gpus * job.duration;
+    } else {
+      summary.asked_by_size[static_cast<int>(std::ceil(job.gpus))] += job.gpus * job.duration;
+      summary.last_end_unqueued = std::max(summary.last_end_unqueued, job.submit + job.duration);
+    }
     summary.largest_job = std::max(summary.largest_job, job.gpus);
   }
 }

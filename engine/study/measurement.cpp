@@ -65,12 +65,6 @@ Datum collective_datum(const Call& call, Seconds time) {
   return {metric, time.base(), call};
 }
 
-std::optional<Collective> collective_of(const MeasuredSweep& sweep) {
-  const auto known = names_of(Collective{});
-  const auto* found = std::ranges::find(known, sweep.op);
-  return found == known.end() ? std::nullopt : std::optional(static_cast<Collective>(found - known.begin()));
-}
-
 Document as_tested(const Scenario& scenario, const MeasuredSweep& sweep) {
   const Cluster& cluster = scenario.cluster;
   const int ranks = sweep.ranks.value_or(std::clamp(cluster.gpus, sweep.fewest_ranks, sweep.most_ranks));

@@ -41,8 +41,6 @@ struct Measurement {
 };
 
 Datum collective_datum(const Call& call, Seconds time);
-// None for a collective that is not simulated.
-std::optional<Collective> collective_of(const MeasuredSweep& sweep);
 // The scenario's cluster, cut down to the GPUs that the log's test ran on.
 Document as_tested(const Scenario& scenario, const MeasuredSweep& sweep);
 

@@ -82,7 +82,7 @@ Goal goal_of(const Scenario& scenario) {
   const Objective grow = scenario.model ? Objective::fastest : Objective::most_work;
   const Objective objective = plan.objective.value_or(plan.deadline || plan.max_wait ? Objective::cheapest : grow);
   constexpr std::array minimized{Metric::cost, Metric::time, Metric::pace};
-  Goal goal{minimized[static_cast<std::size_t>(objective)]};
+  Goal goal{minimized[index_of(objective)]};
   goal.most[Metric::time] = limit_of(plan.deadline);
   goal.most[Metric::wait] = limit_of(plan.max_wait);
   goal.most[Metric::capex] = limit_of(plan.max_capex);

@@ -19,8 +19,8 @@ inline constexpr double as_quick = 0.003;
 class Metrics {
  public:
   Metrics();
-  double& operator[](Metric metric) { return values_[static_cast<std::size_t>(metric)]; }
-  double operator[](Metric metric) const { return values_[static_cast<std::size_t>(metric)]; }
+  double& operator[](Metric metric) { return values_[index_of(metric)]; }
+  double operator[](Metric metric) const { return values_[index_of(metric)]; }
   bool has(Metric metric) const;
 
  private:

@@ -10,7 +10,7 @@ namespace flopcast::core {
 namespace {
 
 // Shares of the run's time below which a loss is not worth a finding.
-constexpr double notable_loss = 0.01, notable_storage_loss = 0.03;
+constexpr double notable_loss = 0.01, notable_storage_loss = 0.03, notable_unpriced_wait = 0.1;
 constexpr Seconds brisk_save = 1 * units::minute;
 
 // The share of the run that would be saved with `goodput` in place of the present one.
@@ -104,6 +104,21 @@ void check_interval(const RunDetail& run, Findings& findings) {
                                   readable(run.best_interval), share_of_run(run, saved))});
 }
 
+// The days and the capex then describe different clusters, which matters if no node stands idle.
+void check_unpriced_spares(const Scenario& scenario, const RunDetail& run, Findings& findings) {
+  const Exposure& job = run.spec.job;
+  const int idle = scenario.cluster.nodes() - job.nodes;
+  if (job.spares || !run.outcomes || run.paying_spares <= idle) return;
+  const double waiting = waiting_share(job, idle);
+  if (waiting < notable_unpriced_wait) return;
+  findings.push_back(
+      {Severity::note, "spares_not_priced",
+       fmt::format(
+           "The days assume that a failed node is replaced at once, and no spare is priced. Without any, the job "
+           "would wait for repairs {} of the time. Set reliability.spare_nodes to {}, the number that pays.",
+           percent(waiting, 0), run.paying_spares - idle)});
+}
+
 void check_spares(const RunDetail& run, Findings& findings) {
   const Exposure& job = run.spec.job;
   if (!job.spares || *job.spares >= run.paying_spares) return;
@@ -136,6 +151,7 @@ Findings run_findings(const Scenario& scenario, const TrainingResult& training, 
   check_save_time(run, findings);
   check_interval(run, findings);
   check_spares(run, findings);
+  check_unpriced_spares(scenario, run, findings);
   check_deadline(scenario, run, findings);
   return findings;
 }

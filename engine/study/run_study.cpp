@@ -47,8 +47,14 @@ RunResult study_run(const Scenario& scenario, const Report& report, const Option
     result.p90 = outcomes.percentile(0.9);
     result.mean = outcomes.mean;
     result.goodput = run.spec.work / std::max(run.spec.work, outcomes.mean);
+    result.steady_p50 = result.p50;
+    result.steady_goodput = result.goodput;
     if (run.spec.job.preemption_rate() > Frequency{}) {
-      result.preemption_slowdown = 1 / std::max(result.goodput, spot_goodput(scenario, report));
+      Scenario owned = scenario;
+      owned.reliability.preemptions_per_node_hour.reset();
+      const RunResult steady = study_run(owned, report, {Depth::figures}, context);
+      result.steady_p50 = steady.p50;
+      result.steady_goodput = steady.goodput;
     }
     if (options.depth == Depth::charts) run.progress = trace_run(run.spec, scenario.seed, most_interruptions_drawn);
   }

@@ -19,7 +19,9 @@ struct RunResult {
   double goodput = 1;
   Findings findings;
   Seconds mean;
-  double preemption_slowdown = 1;  // the times above over those on nodes that are never preempted
+  // On nodes that are never preempted. Only spot has preemptions, so the fleet and the other options use these.
+  Seconds steady_p50;
+  double steady_goodput = 1;
   std::shared_ptr<const RunDetail> detail;
 };
 
@@ -27,9 +29,5 @@ struct RunResult {
 Seconds input_time_per_step(const Scenario& scenario);
 // Needs the report's training.
 RunResult study_run(const Scenario& scenario, const Report& report, const Options& options, Context& context);
-
-// The work that an hour on spot instances keeps, over that of an hour that is never preempted. It is all but zero for
-// a large job. Without a model, jobs take one node each. Needs the report's training if there is a model.
-double spot_goodput(const Scenario& scenario, const Report& report);
 
 }  // namespace flopcast::core

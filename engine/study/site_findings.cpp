@@ -42,13 +42,13 @@ void check_cooling(const Cluster& cluster, const SiteResult& site, Findings& fin
                         fmt::format("Racks are packed to {}, but {} cooling takes about {} from one. Lower "
                                     "cluster.facility.rack_kw, or choose stronger cooling.",
                                     readable(site.rack_peak_power), cooling.name, readable(cooling.rack_limit))});
-  } else if (site.nodes_per_rack < std::min(server.most_per_rack, cluster.nodes()) &&
-             server.most_per_rack * site.node_peak_power > facility.rack_limit) {
+  } else if (site.nodes_per_rack < std::min(server.max_per_rack, cluster.nodes()) &&
+             server.max_per_rack * site.node_peak_power > facility.rack_limit) {
     findings.push_back({Severity::warning, "rack_split",
                         fmt::format("{} is sold in racks of {} nodes and {}, but a rack here takes {}. Raise "
                                     "cluster.facility.rack_kw, or lower cluster.scale_up_domain to what one holds.",
-                                    cluster.gpu.name, server.most_per_rack,
-                                    readable(server.most_per_rack * site.node_peak_power), site.nodes_per_rack)});
+                                    cluster.gpu.name, server.max_per_rack,
+                                    readable(server.max_per_rack * site.node_peak_power), site.nodes_per_rack)});
   }
 }
 

@@ -56,7 +56,7 @@ void work_out_power(const Cluster& cluster, const Equipment& equipment, SiteResu
 // Nodes fill racks of their own by power and height. The rest joins them only if it all fits in the last one.
 void pack_racks(const Cluster& cluster, const Equipment& equipment, SiteResult& site) {
   const Facility& facility = cluster.facility;
-  const int sold_whole = cluster.gpu.server.most_per_rack, height = node_rack_units(cluster);
+  const int sold_whole = cluster.gpu.server.max_per_rack, height = node_rack_units(cluster);
   const double by_power = std::floor(facility.rack_limit / site.node_peak_power + 1e-9);
   const int by_height = sold_whole > 0 ? sold_whole : facility.rack_units / height;
   site.nodes_per_rack = std::clamp(static_cast<int>(std::min<double>(by_power, by_height)), 1, cluster.nodes());

@@ -19,7 +19,7 @@ struct PowerUse {
 // What the training run uses, with its share of the network, the storage and the cooling.
 struct RunFootprint {
   Joules energy;
-  double carbon_kg = 0, water_litres = 0;
+  double carbon_kg = 0, water_liters = 0;
 };
 
 // Power, racks and storage.

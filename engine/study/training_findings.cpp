@@ -57,6 +57,19 @@ void assess_range(const LayoutSpace& space, TrainingResult& result) {
              "This GPU ({}) is uncalibrated: no measured run of it was fitted, so the step time is an extrapolation "
              "from its datasheet and may be {} off. Fit a run of your own with calibrate.",
              gpu.name, percent(result.time_error, 0))});
+    return;
+  }
+  const Precision precision = space.training.precision;
+  if (const int sources = precision == Precision::fp8 ? gpu.architecture.fp8_sources : gpu.architecture.bf16_sources;
+      sources < 2) {
+    result.time_error = std::max(result.time_error, uncalibrated_error);
+    result.findings.push_back(
+        {Severity::warning, "thin_calibration",
+         fmt::format("The {}'s {} speed rests on {}, so the step time may be {} off. Before choosing between GPUs on "
+                     "it, fit a run of your own with calibrate.",
+                     gpu.name, name_of(precision),
+                     sources == 0 ? "an estimate, not a measured run" : "one source's runs",
+                     percent(result.time_error, 0))});
   } else if (result.layout.gpus() > 2 * gpu.measured_gpus) {
     result.time_error *= extrapolated_error_factor;
     result.findings.push_back({Severity::note, "extrapolated_scale",

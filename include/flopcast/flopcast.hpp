@@ -3,6 +3,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 // Flopcast's supported API. Keys are the dotted paths of the scenario format and of `simulate --format json`.
@@ -33,9 +34,13 @@ class Scenario {
   // Paths in `json` are relative to the working directory.
   static Scenario parse(const std::string& json);
 
-  // As --set: `value` is JSON if it is JSON, and otherwise text. "null" removes the key.
+  // As --set: `value` is JSON if it is JSON, and otherwise text. "null" brings back the default.
   Scenario& set(const std::string& key, const std::string& value);
   Scenario& set(const std::string& key, double value);
+  template <class Switch, std::enable_if_t<std::is_same_v<Switch, bool>, int> = 0>
+  Scenario& set(const std::string& key, Switch value) {
+    return set(key, value ? "true" : "false");
+  }
 
   // Everything given, with `extends` followed. `parse` reads it back.
   std::string json() const;

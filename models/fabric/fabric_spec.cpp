@@ -7,7 +7,7 @@
 namespace flopcast::core {
 
 int Switch::ports_at(Bandwidth speed) const {
-  return std::clamp(static_cast<int>(ports * (port_speed / speed) + 1e-9), 4, std::max({4, ports, most_ports}));
+  return std::clamp(static_cast<int>(ports * (port_speed / speed) + 1e-9), 4, std::max({4, ports, max_ports}));
 }
 
 const Record& Switch::record() {
@@ -15,7 +15,7 @@ const Record& Switch::record() {
       Declare<Switch>()
           .field("ports", &Switch::ports, "Ports at full speed.", {.min = 4, .max = 4096})
           .field("port_gbps", &Switch::port_speed, "Their speed.", {.min = 1, .max = 6400})
-          .field("most_ports", &Switch::most_ports, "Ports with breakout cables; no more than ports by default.",
+          .field("max_ports", &Switch::max_ports, "Ports with breakout cables; no more than ports by default.",
                  {.min = 4, .max = 4096})
           .field("rack_units", &Switch::rack_units, "Height.", {.min = 1, .max = 48})
           .field("typical_w", &Switch::power, "Draw with passive cables.", {.max = 1e6})

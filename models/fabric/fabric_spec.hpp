@@ -18,7 +18,7 @@ struct Switch : Part {
   static constexpr std::string_view catalog_kind = "switches";
   int ports = 64;
   Bandwidth port_speed = 400 * units::gbps;
-  int most_ports = 0;  // with breakout cables
+  int max_ports = 0;  // with breakout cables
   int rack_units = 1;
   Watts power;  // without optics
   Watts peak_power;

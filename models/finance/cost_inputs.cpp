@@ -113,7 +113,7 @@ void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& 
                           {"lease_buyout_share", "Buy-out", share},
                           {"borrowing_rate", "Cost of debt", share}});
   sheet.section("Renting", {{"rent_price_change", "Change in all rental prices", share},
-                            {"reserved_term_years", "Term of a reservation", number},
+                            {"reserved_term_years", "Term of a reservation, which its price must match", number},
                             {"reserved_prepaid_share", "Share prepaid", share},
                             {"cloud_support_share", "Support plan", share},
                             {"rented_staff_share", "Staff, over an owner's", share},
@@ -132,13 +132,13 @@ void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& 
                                {"taxable_profit", "There is taxable profit", flag},
                                {"tax_depreciation", "Tax depreciation", choice}});
   sheet.macrs_schedule();
-  sheet.risk_ranges({{"utilization", "Utilization", share},
-                     {"rent_price", "Rental prices", share},
-                     {"rent_trend", "Yearly change in rental prices", share},
-                     {"hardware_price", "Hardware prices", share},
-                     {"resale", "Resale value", share},
-                     {"discount_rate", "Discount rate", share},
-                     {"electricity", "Electricity", share},
+  sheet.risk_ranges({{"utilization_points", "Utilization", share},
+                     {"rent_price_share", "Rental prices", share},
+                     {"rent_trend_points", "Yearly change in rental prices", share},
+                     {"hardware_price_share", "Hardware prices", share},
+                     {"resale_share", "Resale value", share},
+                     {"discount_rate_points", "Discount rate", share},
+                     {"electricity_share", "Electricity", share},
                      {"years", "Horizon", number}});
 }
 
@@ -158,6 +158,17 @@ void add_demand_curve(Ledger& book, const CostBasis& basis) {
         book, fmt::format("demand_slice_{}", slice + 1),
         fmt::format("From {}% to {}% of the time", 100 * slice / demand_slices, 100 * (slice + 1) / demand_slices),
         share, sum / static_cast<double>(points) / basis.gpus);
+  }
+}
+
+void add_years_of_demand(Ledger& book, const CostBasis& basis) {
+  if (basis.years.empty()) return;
+  book.begin_section("Simulated use in each year, over its mean; later years are as the last");
+  for (std::size_t year = 1; year <= basis.years.size(); ++year) {
+    const auto [at_home, in_cloud] = basis.years[year - 1];
+    add_fixed(book, fmt::format("home_use_year_{}", year), fmt::format("Year {}, on the cluster", year), factor,
+              at_home);
+    add_fixed(book, fmt::format("cloud_use_year_{}", year), fmt::format("Year {}, beyond it", year), factor, in_cloud);
   }
 }
 
@@ -181,6 +192,7 @@ void add_simulated(Ledger& book, const CostBasis& basis) {
     add_fixed(book, "run_gpu_hours", "Training run: GPU-hours", count, run->gpus * run->time / units::hour);
     add_fixed(book, "run_tokens", "Training run: tokens", count, run->tokens);
   }
+  add_years_of_demand(book, basis);
   add_demand_curve(book, basis);
 }
 

@@ -9,17 +9,17 @@
 namespace flopcast::core {
 
 std::string_view title_of(Sourcing sourcing) {
-  return names("Buy", "Lease", "On demand", "Reserved", "Spot", "Hybrid")[static_cast<std::size_t>(sourcing)];
+  return names("Buy", "Lease", "On demand", "Reserved", "Spot", "Hybrid")[index_of(sourcing)];
 }
 
 std::string_view phrase_of(Sourcing sourcing) {
   return names("buying", "leasing", "renting on demand", "reserving", "renting on spot",
-               "owning a share")[static_cast<std::size_t>(sourcing)];
+               "owning a share")[index_of(sourcing)];
 }
 
 std::string_view title_of(CostGroup group) {
   return names("Equipment", "Colocation or facility", "Energy", "Support, spares, software", "Staff",
-               "Rent and its support", "Cloud storage, egress", "Resale", "Tax")[static_cast<std::size_t>(group)];
+               "Rent and its support", "Cloud storage, egress", "Resale", "Tax")[index_of(group)];
 }
 
 std::string key_of(Sourcing sourcing, std::string_view result) {
@@ -34,6 +34,14 @@ std::vector<LineId> numbered(const Ledger& book, std::string_view key) {
   std::vector<LineId> lines;
   for (std::string next; book.has(next = fmt::format("{}_{}", key, lines.size() + 1));) lines.push_back(book[next]);
   return lines;
+}
+
+Formula with_growth(const Ledger& book, const Formula& mean) {
+  return book.has("home_use") ? mean * book["home_use"] : mean;
+}
+Formula home_share(const Ledger& book) { return with_growth(book, book["utilization"]); }
+Formula cloud_share(const Ledger& book) {
+  return book.has("cloud_use") ? book["burst_share"] * book["cloud_use"] : Formula(book["burst_share"]);
 }
 
 void add_timeline(Ledger& book) {
@@ -61,9 +69,18 @@ void add_timeline(Ledger& book) {
   book.begin_section("The work, the same for every option");
   const LineId capacity = book.once("gpu_hours_per_month", "Owned GPU-hours a month",
                                     book["gpus"] * book["hours_per_month"], Measure::count);
-  const LineId demand = book.once("demand_share", "GPU-hours used, here and in the cloud, over those owned",
-                                  book["utilization"] + book["burst_share"], Measure::share);
-  const LineId hours = book.monthly("Allocated GPU-hours", active * capacity * demand, Measure::count);
+  book.once("demand_share", "GPU-hours used, here and in the cloud, over those owned",
+            book["utilization"] + book["burst_share"], Measure::share);
+  for (const auto& [key, label] :
+       {std::pair{"home_use", "Use of the cluster, over its mean"}, {"cloud_use", "Use beyond it, over its mean"}}) {
+    const std::vector<LineId> years = numbered(book, std::string(key) + "_year");
+    if (years.empty()) continue;
+    const Formula listed = least({static_cast<double>(years.size()), greatest({1, year})});
+    keyed_row(book, key, label, choose(listed, {years.begin(), years.end()}), Measure::factor);
+  }
+  const LineId used = keyed_row(book, "used_share", "GPU-hours used this month, over those owned",
+                                active * (home_share(book) + cloud_share(book)), Measure::share);
+  const LineId hours = book.monthly("Allocated GPU-hours", capacity * used, Measure::count);
   book.once("allocated_gpu_hours", "Allocated GPU-hours", row_total(hours), Measure::count);
   book.once("present_gpu_hours", "Allocated GPU-hours, discounted", sum_product(hours, book["discount"]),
             Measure::count);
@@ -86,7 +103,7 @@ void add_statement(CostModel& model, Sourcing sourcing, const GroupFlows& flows,
   std::vector<LineId> rows;
   for (const auto& [group, flow] : flows) {
     rows.push_back(book.monthly(std::string(title_of(group)), flow));
-    statement.groups[static_cast<std::size_t>(group)] = rows.back();
+    statement.groups[index_of(group)] = rows.back();
     result(std::string(name_of(group)) + "_usd", title_of(group), row_total(rows.back()), Measure::usd);
   }
   statement.net = book.add({"", "Net cost", Measure::usd, Period::monthly, Role::total,

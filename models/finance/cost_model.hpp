@@ -6,6 +6,7 @@
 #include "models/finance/finance.hpp"
 #include "models/finance/ledger.hpp"
 #include "models/finance/purchase.hpp"
+#include "models/finance/year_of_demand.hpp"
 
 namespace flopcast::core {
 
@@ -21,6 +22,7 @@ struct CostBasis {
   Purchase purchase;
   double utilization = 1, burst_share = 0, inference_share = 0;
   std::vector<double> demand_curve;  // GPUs in use, busiest first; empty for a plain utilization
+  std::vector<YearOfDemand> years;   // empty for steady demand
   Provenance utilization_source;
   Watts busy_power, idle_power, peak_power;
   double pue = 1;
@@ -45,12 +47,15 @@ std::string_view title_of(CostGroup group);
 // The key of one option's result: buy_total_usd.
 std::string key_of(Sourcing sourcing, std::string_view result);
 
+// The option that a line such as "cheapest" names.
+inline Sourcing chosen(const Ledger& book, std::string_view key) { return static_cast<Sourcing>(book.value(key)); }
+
 // One option's monthly cash flows. Costs are positive and receipts negative.
 struct Statement {
   std::array<std::optional<LineId>, cost_group_count> groups;
   LineId net, cumulative;
 
-  std::optional<LineId> group(CostGroup which) const { return groups[static_cast<std::size_t>(which)]; }
+  std::optional<LineId> group(CostGroup which) const { return groups[index_of(which)]; }
 };
 
 struct PurchaseCells {
@@ -59,6 +64,7 @@ struct PurchaseCells {
 
 // An uncertain input, its range, and the result at each end of it.
 struct Driver {
+  std::string key;  // as a scenario names it
   LineId input, low, high, result_at_low, result_at_high;
 };
 
@@ -72,8 +78,8 @@ struct CostModel {
   std::optional<LineId> tornado_result;  // the NPV of buying, or with nothing to rent its present cost
   std::vector<Driver> drivers;           // the widest swing first
 
-  const Statement& statement(Sourcing sourcing) const { return statements[static_cast<std::size_t>(sourcing)]; }
-  Statement& statement(Sourcing sourcing) { return statements[static_cast<std::size_t>(sourcing)]; }
+  const Statement& statement(Sourcing sourcing) const { return statements[index_of(sourcing)]; }
+  Statement& statement(Sourcing sourcing) { return statements[index_of(sourcing)]; }
 };
 
 // Each option's cash flows, and buying against renting.

@@ -24,6 +24,11 @@ LineId keyed_row(Ledger& book, std::string key, std::string label, Formula formu
 // The lines called key_1, key_2 and so on.
 std::vector<LineId> numbered(const Ledger& book, std::string_view key);
 
+// A month's GPU-hours used on the cluster, and beyond it, over those owned. They follow any growth in demand.
+Formula home_share(const Ledger& book);
+Formula cloud_share(const Ledger& book);
+Formula with_growth(const Ledger& book, const Formula& mean);
+
 using GroupFlows = std::vector<std::pair<CostGroup, Formula>>;
 // Adds an option's rows, its totals and its results, which are "none" unless it is `available`.
 void add_statement(CostModel& model, Sourcing sourcing, const GroupFlows& flows,

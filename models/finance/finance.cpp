@@ -33,6 +33,8 @@ void declare_purchase(Declare<Finance>& fields) {
   fields
       .field("quote", &Finance::quote_file,
              "A vendor's quote as CSV: item, quantity, unit price, and optionally category and includes.")
+      .field("quote_gpus", &Finance::quote_gpus,
+             "The GPUs that the quote is for; its quantities are scaled to the cluster's.", {.min = 1, .max = 1e6})
       .field("quote_is_complete", &Finance::quote_is_complete, "Add nothing from the catalog for what the quote omits.")
       .field("hardware_price_change", &Finance::hardware_price_change,
              "Moves every hardware price: -0.1 is a discount of 10%.", price_change)
@@ -134,13 +136,16 @@ const Record& RiskRanges::record() {
   static const Record record =
       Declare<RiskRanges>()
           .field("draws", &RiskRanges::draws, "Monte Carlo draws.", {.min = 1, .max = 1e5})
-          .field("utilization", &RiskRanges::utilization, "Added to and taken from the utilization.", share)
-          .field("rent_price", &RiskRanges::rent_price, "As a share of the rental prices.", {.max = 0.95})
-          .field("rent_trend", &RiskRanges::rent_trend, "Added to and taken from the yearly trend.", {.max = 0.9})
-          .field("hardware_price", &RiskRanges::hardware_price, "As a share of the hardware's price.", {.max = 0.95})
-          .field("resale", &RiskRanges::resale, "As a share of the resale value.", share)
-          .field("discount_rate", &RiskRanges::discount_rate, "Added to and taken from the discount rate.", share)
-          .field("electricity", &RiskRanges::electricity, "As a share of its price.", share)
+          .field("utilization_points", &RiskRanges::utilization, "Added to and taken from the utilization.", share)
+          .field("rent_price_share", &RiskRanges::rent_price, "As a share of the rental prices.", {.max = 0.95})
+          .field("rent_trend_points", &RiskRanges::rent_trend, "Added to and taken from the yearly trend.",
+                 {.max = 0.9})
+          .field("hardware_price_share", &RiskRanges::hardware_price, "As a share of the hardware's price.",
+                 {.max = 0.95})
+          .field("resale_share", &RiskRanges::resale, "As a share of the resale value.", share)
+          .field("discount_rate_points", &RiskRanges::discount_rate, "Added to and taken from the discount rate.",
+                 share)
+          .field("electricity_share", &RiskRanges::electricity, "As a share of its price.", share)
           .field("years", &RiskRanges::horizon, "Added to and taken from the horizon, in the tornado only.",
                  {.max = 7});
   return record;

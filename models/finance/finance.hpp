@@ -53,6 +53,7 @@ struct Finance {
   std::optional<Seconds> book_life;
 
   FilePath quote_file;
+  std::optional<int> quote_gpus;
   bool quote_is_complete = false;
   double hardware_price_change = 0;
   std::optional<double> installation_share;

@@ -42,9 +42,11 @@ Split split_on_curve(Ledger& book, LineId threshold, const std::vector<LineId>& 
 void add_hybrid(CostModel& model) {
   Ledger& book = model.ledger;
   book.begin_section("Hybrid: workings");
-  const LineId energy = book["working_energy"], tax = book["effective_tax_rate"], utilization = book["utilization"];
+  const Formula energy = with_growth(book, book["working_energy"]);
+  const LineId tax = book["effective_tax_rate"], utilization = book["utilization"];
   const Formula available = known(book["on_demand_present_cost_usd"]);
-  const LineId rent = book.monthly("Rent avoided, if every GPU were busy", book["in_service"] * book["whole_rent"]);
+  const LineId rent =
+      book.monthly("Rent avoided, if every GPU were busy", with_growth(book, book["in_service"] * book["whole_rent"]));
   const LineId saving = book.monthly("The same, less energy and after tax", (1 - tax) * (rent - energy));
   const LineId worth = book.once("", "Present saving, if every GPU were busy", sum_product(saving, book["discount"]));
   const Formula shortfall = book["buy_present_cost_usd"] - book["on_demand_present_cost_usd"];

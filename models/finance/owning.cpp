@@ -5,9 +5,8 @@
 namespace flopcast::core {
 namespace {
 
-bool is_hardware(const PurchaseLine& line) {
-  return line.category != Spend::facility && (line.category <= Spend::server || line.category >= Spend::discount);
-}
+bool buys_hardware(const PurchaseLine& line) { return is_hardware(line.category); }
+bool buys_premises(const PurchaseLine& line) { return is_premises(line.category); }
 bool is_estimate(const std::shared_ptr<const Provenance>& source) {
   return source && source->kind == FigureKind::estimate;
 }
@@ -28,16 +27,18 @@ void add_capex(CostModel& model) {
   book.begin_section("Capex");
   const Formula change = 1 + book["hardware_price_change"];
   const LineId hardware =
-      book.once("hardware_usd", "Hardware", greatest({0, cost_of_lines(model, is_hardware)}) * change);
+      book.once("hardware_usd", "Hardware", greatest({0, cost_of_lines(model, buys_hardware)}) * change);
   std::vector<LineId> parts = {hardware};
   const bool quoted = std::ranges::any_of(model.purchase.lines, &PurchaseLine::quoted);
   if (quoted) {
-    parts.push_back(
-        book.once("quoted_services_usd", "Services, freight and tax in the quote",
-                  cost_of_lines(model, [](const auto& l) { return !is_hardware(l) && !is_cooling_plant(l); })));
+    parts.push_back(book.once("quoted_services_usd", "Services, freight and tax in the quote",
+                              cost_of_lines(model, [](const auto& line) { return is_service(line.category); }) +
+                                  when(owns_facility(book), 0, cost_of_lines(model, [](const auto& line) {
+                                         return buys_premises(line) && line.quoted;
+                                       }))));
   }
   const auto add_share = [&](Spend spend, const char* key, const char* label, const char* share) {
-    const Formula unquoted = cost_of_lines(model, [](const auto& line) { return is_hardware(line) && !line.quoted; });
+    const Formula unquoted = cost_of_lines(model, [](const auto& line) { return buys_hardware(line) && !line.quoted; });
     const bool in_quote = std::ranges::count(model.purchase.covered, spend) > 0;
     parts.push_back(book.once(key, label, book[share] * (in_quote ? unquoted * change : hardware)));
   };
@@ -49,9 +50,11 @@ void add_capex(CostModel& model) {
   const LineId hosted =
       book.once("hosted_kw", "Power rented or built, kW",
                 when(known(book["contracted_kw"]), book["contracted_kw"], book["peak_kw"]), Measure::number);
-  const LineId facility = book.once(
-      "facility_usd", "Own facility, with its cooling plant",
-      when(owns_facility(book), hosted * book["facility_usd_per_kw"] + cost_of_lines(model, is_cooling_plant), 0));
+  const bool shell_quoted = std::ranges::count(model.purchase.lines, Spend::building, &PurchaseLine::category) > 0;
+  const Formula lines = cost_of_lines(model, buys_premises);
+  const LineId facility =
+      book.once("facility_usd", "Own facility, with its cooling plant",
+                when(owns_facility(book), shell_quoted ? lines : hosted * book["facility_usd_per_kw"] + lines, 0));
   const LineId capex = book.add({"capex_usd", "Capex", Measure::usd, Period::once, Role::total, equipment + facility});
   if (quoted) {
     const LineId quote =
@@ -87,7 +90,7 @@ void add_running_costs(Ledger& book) {
   const LineId working_energy = keyed_row(book, "working_energy", "Energy above idle, if every GPU were busy",
                                           working * index * energy_price * (book["busy_it_kw"] - book["idle_it_kw"]));
   keyed_row(book, "energy", "Energy",
-            on_site * index * energy_price * book["idle_it_kw"] + book["utilization"] * working_energy);
+            on_site * index * energy_price * book["idle_it_kw"] + home_share(book) * working_energy);
   keyed_row(
       book, "space", "Colocation, or the upkeep of an own facility",
       on_site * index *
@@ -102,7 +105,7 @@ void add_running_costs(Ledger& book) {
   keyed_row(book, "owner_staff", "Staff, who are a renter's until delivery",
             on_site * index * book["staff_usd_per_month"] + (1 - on_site) * book["renter_staff"]);
   keyed_row(book, "owner_rent", "Rent until the cluster works, and for work beyond it",
-            (1 - working) * book["utilization"] * book["whole_rent"] + book["burst_rent"]);
+            (1 - working) * home_share(book) * book["whole_rent"] + book["burst_rent"]);
   keyed_row(book, "owner_cloud", "Cloud storage and egress until then", (1 - working) * book["cloud_extras"]);
   book.add({"running_costs", "Running costs", Measure::usd, Period::monthly, Role::total,
             sum_of({book["energy"], book["space"], book["upkeep"], book["owner_staff"], book["owner_rent"],
@@ -152,7 +155,7 @@ GroupFlows owner_flows(const Ledger& book, const Formula& equipment, const Formu
 }
 
 // A lease stands in for a loan, so what it changes is discounted at the cost of debt. At the discount rate, any cheaper
-// loan would look like a saving.
+// loan would look like a saving, and so would payments in advance that counted as paid at the year's end.
 void add_lease(CostModel& model) {
   Ledger& book = model.ledger;
   book.begin_section("Lease: workings");
@@ -179,7 +182,7 @@ void add_lease(CostModel& model) {
       "Cost of leasing over buying, after tax",
       paid - book["first"] * equipment - book["effective_tax_rate"] * (deducted - book["equipment_deducted"]));
   const LineId discount =
-      book.monthly("Discount factor at the cost of debt", power(1 + debt, -book["month_paid"] / 12), Measure::factor);
+      book.monthly("Discount factor at the cost of debt", power(1 + debt, -month / 12), Measure::factor);
   add_statement(model, Sourcing::lease, owner_flows(book, paid, deducted), {},
                 book["buy_present_cost_usd"] + sum_product(extra, discount));
 }
@@ -190,7 +193,7 @@ void add_estimated_share(CostModel& model) {
   book.begin_section("How much rests on prices that the Sources sheet marks as estimates");
   Formula estimated = cost_of_lines(model,
                                     [](const PurchaseLine& line) {
-                                      return is_hardware(line) && line.source.kind == FigureKind::estimate;
+                                      return buys_hardware(line) && line.source.kind == FigureKind::estimate;
                                     }) *
                       (1 + book["hardware_price_change"]);
   const auto count = [&](const char* input, const Formula& cost) {

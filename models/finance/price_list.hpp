@@ -22,6 +22,7 @@ struct RentalOffer {
 struct PriceList {
   std::string file;
   std::vector<RentalOffer> offers;
+  std::string foreign_currency;  // that its prices carried, and which was read as dollars
 
   std::vector<std::string> regions() const;
   // Among the largest instances of a GPU that goes by any of these names: the lowest on-demand price, and the median

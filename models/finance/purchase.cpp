@@ -15,6 +15,8 @@ namespace {
 
 // A quoted price is suspect when it is this many times above or below the catalog's.
 constexpr double price_tolerance = 2;
+// Lines that cost less than this share of the part that their words suggest are accessories, such as power cables.
+constexpr double accessory_share = 0.2;
 
 constexpr Spend spend_of(BillCategory category) { return static_cast<Spend>(category); }
 static_assert(std::ranges::equal(names_of(BillCategory{}),
@@ -23,6 +25,9 @@ static_assert(std::ranges::equal(names_of(BillCategory{}),
 bool near(Usd price, Usd expected) {
   return price * price_tolerance >= expected && price <= expected * price_tolerance;
 }
+
+// Cables, disks and the like are sold in other units than the bill counts them in.
+bool is_countable(Spend spend) { return is_node_part(spend) || spend == Spend::network_switch; }
 
 struct Tally {
   double quantity = 0;
@@ -81,19 +86,44 @@ class QuoteReview {
     return like_servers ? Spend::server : described;
   }
 
+  // A server's price may really be one GPU's, which is reported instead.
+  std::vector<Spend> categories_of_lines() {
+    std::vector<Spend> categories;
+    std::map<Spend, Tally> quoted;
+    for (const QuoteLine& line : quote_.lines) {
+      Tally& tally = quoted[categories.emplace_back(category_of(line))];
+      tally.quantity += line.quantity;
+      tally.cost += line.cost();
+    }
+    for (std::size_t i = 0; i < categories.size(); ++i) {
+      const QuoteLine& line = quote_.lines[i];
+      const Spend guess = categories[i];
+      if (line.category || !line.includes.empty() || is_any(guess, {Spend::gpu, Spend::host, Spend::server})) continue;
+      const Usd expected = guess == Spend::fabric ? needed_[Spend::network_switch].cost + needed_[Spend::optics].cost
+                                                  : needed_[guess].cost;
+      const bool all_of_them = is_countable(guess) && quoted[guess].quantity >= needed_[guess].quantity;
+      if (quoted[guess].cost < accessory_share * expected && !all_of_them) categories[i] = Spend::other;
+    }
+    return categories;
+  }
+
   void keep_quoted_lines() {
     const Provenance source{FigureKind::user, std::filesystem::path(quote_.file).filename().string(), ""};
     std::vector<std::string> unmatched;
     Usd unmatched_cost;
-    for (const QuoteLine& line : quote_.lines) {
-      const Spend category = category_of(line);
+    const std::vector<Spend> categories = categories_of_lines();
+    for (std::size_t i = 0; i < categories.size(); ++i) {
+      const QuoteLine& line = quote_.lines[i];
+      const Spend category = categories[i];
       result_.lines.push_back({category, line.item, line.quantity, line.unit_price, source, true});
-      if (category == Spend::other && !line.category && line.includes.empty()) {
+      if (category == Spend::other && !line.category && line.includes.empty() && line.cost() != Usd{}) {
         if (unmatched.size() < 3) unmatched.push_back('"' + line.item + '"');
         unmatched_cost += line.cost();
       }
       // A part at no charge is in some other line's price.
-      if (line.quantity > 0 && line.unit_price == Usd{}) covered_share_[category] = 1;
+      if (line.quantity > 0 && line.unit_price == Usd{} &&
+          (line.category || !is_countable(category) || line.quantity >= needed_[category].quantity))
+        covered_share_[category] = 1;
       if (line.cost() == Usd{}) continue;
       Group& group = groups_[category];
       if (group.first_item.empty()) group.first_item = line.item;
@@ -109,7 +139,7 @@ class QuoteReview {
     });
     if (unmatched.empty()) return;
     result_.findings.push_back(
-        {Severity::note, "quote-unmatched",
+        {Severity::note, "quote_unmatched",
          fmt::format("{} of the quote matches no part of the design, such as {}. It is kept in the capex. If it "
                      "replaces a part, name that in a category column.",
                      readable(unmatched_cost), joined(unmatched))});
@@ -130,8 +160,8 @@ class QuoteReview {
   void check_overlaps() {
     for (const auto& [category, group] : groups_) {
       for (const Spend part : group.covers) {
-        if (part == category || part > Spend::nic || !groups_.contains(part)) continue;
-        warn("quote-overlap", fmt::format("\"{}\" includes the {}, and the quote also charges for \"{}\". Check that "
+        if (part == category || !is_node_part(part) || !groups_.contains(part)) continue;
+        warn("quote_overlap", fmt::format("\"{}\" includes the {}, and the quote also charges for \"{}\". Check that "
                                           "nothing is paid for twice.",
                                           group.first_item, name_of(part), groups_.at(part).first_item));
       }
@@ -144,16 +174,16 @@ class QuoteReview {
     const Spend counted = category == Spend::server || gpus_in_nodes ? Spend::host : category;
     Tally expected{needed_[counted].quantity, {}};
     for (const Spend part : group.covers) expected.cost += needed_[part].cost;
-    // Cables, disks and the like are sold in other units than the bill counts them in, and so is a lump sum.
+
     const bool lump_sum = group.quoted.quantity == 1 && expected.quantity > 1 && near(group.quoted.cost, expected.cost);
-    const bool countable = counted <= Spend::network_switch && expected.quantity > 0 && !lump_sum;
-    const bool miscounted = countable && group.quoted.quantity != expected.quantity;
+    const bool countable = is_countable(counted) && expected.quantity > 0 && !lump_sum;
+    const bool miscounted = countable && std::abs(group.quoted.quantity - expected.quantity) > 1e-6;
     const bool unit_near = countable && near(group.quoted.unit_price(), expected.unit_price());
     const double share = miscounted && unit_near ? group.quoted.quantity / expected.quantity : 1;
     for (const Spend part : group.covers) covered_share_[part] += share;
 
     if (miscounted) {
-      warn("quote-miscounted",
+      warn("quote_miscounted",
            fmt::format("The quote has {} of \"{}\" ({}) and the design needs {}. Check the quantity.",
                        with_commas(group.quoted.quantity), group.first_item, name_of(category),
                        with_commas(expected.quantity)));
@@ -169,7 +199,7 @@ class QuoteReview {
         group.covers.contains(Spend::gpu) ? needed_[Spend::gpu].quantity / expected.quantity : 0;
     if (countable && gpus_in_each > 1 && near(each * gpus_in_each, expected.unit_price())) {
       return warn(
-          "quote-price-per-gpu",
+          "quote_price_per_gpu",
           fmt::format("The quote prices \"{}\" at {}, which looks like one GPU's price: a node of {} costs about "
                       "{} in the catalog. If so, the quote is {} short. Confirm it with the vendor.",
                       group.first_item, readable(each), with_commas(gpus_in_each), readable(expected.unit_price()),
@@ -178,13 +208,13 @@ class QuoteReview {
     const std::string priced = countable ? fmt::format("prices \"{}\" at {} each", group.first_item, readable(each))
                                          : fmt::format("has {} in all for parts such as \"{}\"",
                                                        readable(group.quoted.cost), group.first_item);
-    warn("quote-price", fmt::format("The quote {}, far from the catalog's {}. Check the price and what it includes.",
+    warn("quote_price", fmt::format("The quote {}, far from the catalog's {}. Check the price and what it includes.",
                                     priced, readable(countable ? expected.unit_price() : expected.cost)));
   }
 
   void check_total() {
     if (!quote_.stated_total || std::abs((*quote_.stated_total - quote_.total()) / units::usd) <= 1) return;
-    warn("quote-total",
+    warn("quote_total",
          fmt::format("The quote states a total of ${}, but its lines add up to ${}, which is what counts "
                      "here. Look for a missing line.",
                      with_commas(*quote_.stated_total / units::usd), with_commas(quote_.total() / units::usd)));
@@ -207,7 +237,7 @@ class QuoteReview {
     std::vector<std::string> words;
     words.reserve(missing.size());
     for (const Spend category : missing) words.emplace_back(name_of(category));
-    warn("quote-missing",
+    warn("quote_missing",
          fmt::format("The quote omits parts that the design needs ({}). They are priced apart from the catalog, at {}. "
                      "If a line includes them, say so in an includes column, or set finance.quote_is_complete.",
                      joined(words), readable(missing_cost)));
@@ -227,6 +257,13 @@ Usd Quote::total() const {
   Usd sum;
   for (const QuoteLine& line : lines) sum += line.cost();
   return sum;
+}
+
+Quote Quote::scaled(double factor) const {
+  Quote other = *this;
+  for (QuoteLine& line : other.lines) line.quantity *= factor;
+  if (stated_total) other.stated_total = *stated_total * factor;
+  return other;
 }
 
 Purchase purchase_from_catalog(const Bill& bill) {

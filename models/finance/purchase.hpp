@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,13 +14,22 @@ namespace flopcast::core {
 enum class Spend {
   // clang-format off
   gpu, host, nic, network_switch, optics, storage, storage_network, management, facility,
-  fabric, server, installation, freight, tax, services, discount, other,
+  fabric, server, building, installation, freight, tax, services, discount, other,
   // clang-format on
 };
 constexpr auto names_of(Spend) {
   return names("gpu", "host", "nic", "switch", "optics", "storage", "storage_network", "management", "facility",
-               "fabric", "server", "installation", "freight", "tax", "services", "discount", "other");
+               "fabric", "server", "building", "installation", "freight", "tax", "services", "discount", "other");
 }
+
+constexpr bool is_any(Spend spend, std::initializer_list<Spend> kinds) { return std::ranges::count(kinds, spend) > 0; }
+constexpr bool is_node_part(Spend spend) { return is_any(spend, {Spend::gpu, Spend::host, Spend::nic}); }
+constexpr bool is_premises(Spend spend) { return is_any(spend, {Spend::facility, Spend::building}); }
+constexpr bool is_service(Spend spend) {
+  return is_any(spend, {Spend::installation, Spend::freight, Spend::tax, Spend::services});
+}
+// What is resold, and what shares such as installation's are taken of.
+constexpr bool is_hardware(Spend spend) { return !is_premises(spend) && !is_service(spend); }
 
 struct QuoteLine {
   std::string item;
@@ -39,6 +49,7 @@ struct Quote {
   Findings findings;  // about how the file was read
 
   Usd total() const;
+  Quote scaled(double factor) const;  // its quantities
 };
 
 struct PurchaseLine {

@@ -19,7 +19,7 @@ void add_prices(Ledger& book) {
   }
   const LineId hours = book.once("rented_hours_per_month", "Rented GPU-hours that match the whole cluster's month",
                                  book["gpu_hours_per_month"] / book["rented_gpu_speed"], Measure::count);
-  const LineId billed = book.once("billed_hours_per_month", "The same, grossed up for the support plan",
+  const LineId billed = book.once("billed_hours_per_month", "Those hours, grossed up for the support plan",
                                   hours * (1 + book["cloud_support_share"]), Measure::count);
   const LineId stopgap =
       book.once("stopgap_price", "Price of a short rental: on demand, or failing that reserved",
@@ -37,7 +37,7 @@ void add_prices(Ledger& book) {
   book.begin_section("Renting: workings");
   const LineId whole = keyed_row(book, "whole_rent", "Short rental of the whole cluster, with support",
                                  billed * stopgap * book["rent_index"]);
-  keyed_row(book, "burst_rent", "Work beyond the cluster, rented on demand", book["burst_share"] * whole);
+  keyed_row(book, "burst_rent", "Work beyond the cluster, rented on demand", cloud_share(book) * whole);
   keyed_row(book, "cloud_extras", "Storage and egress", book["active"] * (storage + egress));
   keyed_row(book, "renter_staff", "A renter's staff",
             book["cost_index"] * book["staff_usd_per_month"] * book["rented_staff_share"]);
@@ -62,7 +62,11 @@ Rent reserved_rent(Ledger& book) {
                                              0));
   const LineId prepayment = book.monthly(
       "Reserved: prepayment", when(equals(month, signed_in), prepaid * next_rent * least({term, last - month}), 0));
-  const LineId expense = book.monthly("Reserved: rent as it is used up", previous(next_rent) + book["burst_rent"]);
+  // A long term's price is not to be had for a short stay.
+  const LineId unexpired = book.monthly("Reserved: the rest of a first term that outlasts the horizon",
+                                        book["last"] * previous(next_rent) * greatest({0, term - last}));
+  const LineId expense =
+      book.monthly("Reserved: rent as it is used up", previous(next_rent) + unexpired + book["burst_rent"]);
   return {expense, expense - prepaid * previous(next_rent) + prepayment};
 }
 
@@ -71,7 +75,7 @@ LineId spot_rent(Ledger& book) {
   const Formula preemptible = book["billed_hours_per_month"] * book["spot_price_paid"] * book["rent_index"] /
                               greatest({goodput, least_spot_goodput});
   return book.monthly("Spot: rent with the work lost, and inference on demand",
-                      book["demand_share"] * ((1 - inference) * preemptible + inference * book["whole_rent"]));
+                      book["used_share"] * ((1 - inference) * preemptible + inference * book["whole_rent"]));
 }
 
 void add_rental(CostModel& model, Sourcing rental, const Rent& rent, const Formula& available) {
@@ -90,7 +94,7 @@ void add_rental(CostModel& model, Sourcing rental, const Rent& rent, const Formu
 void add_renting(CostModel& model) {
   Ledger& book = model.ledger;
   add_prices(book);
-  const LineId on_demand = book.monthly("On demand: rent of the hours used", book["demand_share"] * book["whole_rent"]);
+  const LineId on_demand = book.monthly("On demand: rent of the hours used", book["used_share"] * book["whole_rent"]);
   const Rent reserved = reserved_rent(book);
   const LineId spot = spot_rent(book);
   const Formula inference_priced = when(0 < book["inference_share"], 0 < book["stopgap_price"], 1);

@@ -63,7 +63,8 @@ class Tornado {
     };
     const auto [low_value, at_low] = end("low", low);
     const auto [high_value, at_high] = end("high", high);
-    model_.drivers.push_back({input, low_value, high_value, at_low, at_high});
+    model_.drivers.push_back(
+        {varied.key.substr(0, varied.key.rfind("_used")), input, low_value, high_value, at_low, at_high});
   }
 
   CostModel& model_;
@@ -75,16 +76,16 @@ void add_tornado(CostModel& model) {
   const bool rentable = book.figure("buy_npv_usd").has_value();
   model.tornado_result = book[rentable ? "buy_npv_usd" : "buy_present_cost_usd"];
   Tornado tornado(model);
-  tornado.by_points("utilization", "risk_utilization", 0.01, 1);
+  tornado.by_points("utilization", "risk_utilization_points", 0.01, 1);
   if (rentable) {
-    tornado.by_share_of_price("rent_price_change", "risk_rent_price");
-    tornado.by_points("rent_trend_per_year", "risk_rent_trend", -0.9, 1);
+    tornado.by_share_of_price("rent_price_change", "risk_rent_price_share");
+    tornado.by_points("rent_trend_per_year", "risk_rent_trend_points", -0.9, 1);
   }
-  tornado.by_share_of_price("hardware_price_change", "risk_hardware_price");
+  tornado.by_share_of_price("hardware_price_change", "risk_hardware_price_share");
   tornado.by_points("years", "risk_years", 1.0 / 12, most_months / 12.0);
-  tornado.by_share("resale_share_used", "risk_resale", 1);
-  tornado.by_points("discount_rate", "risk_discount_rate", 0, 1);
-  tornado.by_share("electricity_usd_per_kwh", "risk_electricity", 10);
+  tornado.by_share("resale_share_used", "risk_resale_share", 1);
+  tornado.by_points("discount_rate", "risk_discount_rate_points", 0, 1);
+  tornado.by_share("electricity_usd_per_kwh", "risk_electricity_share", 10);
   std::ranges::stable_sort(model.drivers, std::greater{}, [&book](const Driver& driver) {
     return std::abs(book.value(driver.result_at_high) - book.value(driver.result_at_low));
   });

@@ -23,6 +23,7 @@ constexpr std::array vocabularies = {
     Vocabulary{Spend::storage, " storage lustre weka vast ddn gpfs beegfs nas filesystem "},
     Vocabulary{Spend::optics, " optic optical transceiver cable cabling dac aoc fiber fibre link "},
     Vocabulary{Spend::network_switch, " switch switches leaf spine quantum spectrum qm9700 qm9790 qm8700 sn5600 "},
+    Vocabulary{Spend::building, " building construction "},
     Vocabulary{Spend::facility, " facility cooling cdu chiller "},
     Vocabulary{Spend::host, " host chassis barebone "},
     Vocabulary{Spend::server, " server node system dgx hgx nvl72 "},
@@ -74,6 +75,8 @@ std::optional<Spend> spend_described(std::string_view text) {
   const bool cabinet = !head.empty() && (head.back() == "rack" || head.back() == "racks") && !says("nvl72");
   if (cabinet) return std::nullopt;
   const std::optional<Spend> found = first_match(head) ? first_match(head) : first_match(words);
+  if (found == Spend::facility && (says("build") || says("shell"))) return Spend::building;
+  if (found == Spend::optics && (says("power") || says("c13") || says("c19"))) return std::nullopt;
   const bool network = says("switch") || says("switches") || says("network") || says("fabric");
   return found == Spend::storage && network ? Spend::storage_network : found;
 }

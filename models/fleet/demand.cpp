@@ -24,7 +24,7 @@ Declare<T> with_rhythm(Declare<T>& declared) {
              {.max = 1})
       .field("peak_hour", &T::peak_hour, "The busiest hour of the day.", {.max = 23})
       .field("weekend", &T::weekend, "A weekend day's level over a weekday's.", {.max = 10})
-      .field("yearly_growth", &T::yearly_growth, "0.3 is 30% more each year.", {.min = -0.9, .max = 10});
+      .field("growth_per_year", &T::growth_per_year, "0.3 is 30% more each year.", {.min = -0.9, .max = 10});
 }
 
 void check_length(std::string_view key, std::size_t length, std::size_t most, Reading& reading) {
@@ -160,6 +160,8 @@ const Record& Demand::record() {
           .field("services", &T::services, "Inference services, which come before every job.")
           .field("measured_on", &T::measured_on,
                  "The GPU that durations and services were measured on; the cluster's own by default.")
+          .field("measured_power_cap_w", &T::measured_power_cap,
+                 "The power cap of the measured_on GPU at the time; none by default.", {.min = 1, .max = 1e5})
           .field("reference_model", &T::reference_model,
                  "The model whose simulated speed on 8 GPUs compares one GPU with another; llama3-8b by default.")
           .field("mfu", &T::mfu, "MFU of work that names no model; the reference model's by default.",
@@ -172,7 +174,7 @@ const Record& Demand::record() {
                  "A job that has waited this long goes to the cloud. Left out, none does.", {.max = 1e5})
           .field("failures", &T::failures,
                  "Whether nodes fail. By default they do, except in a replay whose scenario gives no failure rate.")
-          .field("checkpoint_interval_s", &T::checkpoint_interval,
+          .field("job_checkpoint_interval_s", &T::checkpoint_interval,
                  "How often jobs save. One that is stopped loses the work since.", {.min = 1, .max = 1e9})
           .field("maintenance", &T::maintenance, "Windows that take nodes away.")
           .field("cluster_sizes", &T::cluster_sizes,

@@ -79,6 +79,7 @@ struct Demand {
   double trace_scale = 1;
   int trace_repeat = 1;
   std::vector<Service> services;
+  std::optional<Watts> measured_power_cap;
   std::optional<Gpu> measured_on;
   std::optional<Transformer> reference_model;
   std::optional<double> mfu;

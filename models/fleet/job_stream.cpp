@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <numeric>
 
 #include "models/base/numbers.hpp"
 
@@ -14,6 +16,14 @@ double duration_factor(const JobClass& job_class, RandomStream& random) {
   if (job_class.distribution == Distribution::exponential) return random.exponential();
   const double variance = std::log1p(job_class.duration_spread * job_class.duration_spread);
   return std::exp(std::sqrt(variance) * random.normal() - variance / 2);
+}
+
+// Each copy is a week later and wraps round, so that no burst lands on itself. Once whole weeks come back to where they
+// began, the golden section spreads the further copies over the period.
+Seconds shift_of(int copy, Seconds period) {
+  const auto days = static_cast<int>(std::round(period / units::day));
+  const int laps = copy / (days / std::gcd(days, 7));
+  return copy * 7 * units::day + std::fmod(laps * std::numbers::phi, 1) * period;
 }
 
 }  // namespace
@@ -54,8 +64,7 @@ std::vector<FleetJob> replayed_jobs(const JobTrace& trace, double scale, int rep
     for (int copy = 0; copy < scale; ++copy) {
       for (FleetJob job : trace.jobs) {
         if (scale - copy < 1 && random.uniform() >= scale - copy) continue;
-        // Each copy is a week later and wraps round, so that no burst lands on itself.
-        if (copy > 0) job.submit = Seconds(std::fmod((job.submit + copy * 7 * units::day).base(), period.base()));
+        if (copy > 0) job.submit = Seconds(std::fmod((job.submit + shift_of(copy, period)).base(), period.base()));
         job.submit += round * period;
         jobs.push_back(job);
       }

@@ -20,7 +20,7 @@ double Rhythm::in_week(Seconds time) const {
 double Rhythm::weekly_peak() const { return (1 + daily_swing) * std::max(1.0, weekend) / weekly_mean(*this); }
 
 double Rhythm::growth(Seconds elapsed) const {
-  return yearly_growth == 0 ? 1 : std::pow(1 + yearly_growth, std::min(elapsed / units::year, 10.0));
+  return growth_per_year == 0 ? 1 : std::pow(1 + growth_per_year, std::min(elapsed / units::year, 10.0));
 }
 
 }  // namespace flopcast::core

@@ -8,7 +8,7 @@ struct Rhythm {
   double daily_swing = 0;
   int peak_hour = 14;
   double weekend = 1;
-  double yearly_growth = 0;
+  double growth_per_year = 0;
 
   // The level through the hour that holds `time`. Its mean over a week is 1.
   double in_week(Seconds time) const;

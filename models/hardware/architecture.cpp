@@ -12,15 +12,18 @@ const Record& Architecture::record() {
           .field("reference_w", &A::reference_power,
                  "Power limit of the part that the efficiencies describe; the GPU's own by default.",
                  {.min = 10, .max = 1e5})
-          .field("reference_tflops", &A::reference_peak, "That part's dense bf16 peak.", {.min = 1, .max = 1e7})
+          .field("reference_tflops", &A::reference_peak, "Dense bf16 peak of the part that the efficiencies describe.",
+                 {.min = 1, .max = 1e7})
           .field("clock_exponent", &A::clock_exponent, "Sustained speed goes as dynamic power to this exponent.",
                  {.min = 0.2, .max = 1})
           .field("matmul_efficiency", &A::matmul,
                  "Share of the bf16 peak that long products sustain within the power limit.", share)
-          .field("matmul_fp8_efficiency", &A::matmul_fp8, "Share of the FP8 peak that they sustain, on training data.",
-                 share)
+          .field("matmul_fp8_efficiency", &A::matmul_fp8,
+                 "Share of the FP8 peak that long products sustain, on training data.", share)
+          .field("bf16_sources", &A::bf16_sources, "Sources of the 16-bit runs that the constants were fitted to.")
+          .field("fp8_sources", &A::fp8_sources, "Sources of the FP8 runs that the constants were fitted to.")
           .field("random_fp8_efficiency", &A::random_fp8,
-                 "Share of that FP8 rate left on random data, which toggles more bits.", share)
+                 "Share of the sustained FP8 rate left on random data, which toggles more bits.", share)
           .field("burst_efficiency", &A::burst, "Share of its peak that a busy SM reaches when power does not bind.",
                  share)
           .field("matmul_epilogue", &A::matmul_epilogue,
@@ -30,7 +33,7 @@ const Record& Architecture::record() {
           .field("attention_forward_efficiency", &A::attention_forward,
                  "Share of the bf16 peak in the best fused attention kernel, forward.", share)
           .field("attention_backward_efficiency", &A::attention_backward,
-                 "Share of the bf16 peak in that kernel, backward.", share)
+                 "Share of the bf16 peak in the best fused attention kernel, backward.", share)
           .field("flash2_efficiency", &A::flash2, "FlashAttention-2's rate over the best kernel's.", share)
           .field("softmax_head_dim", &A::softmax_head_dim, "The softmax's cost, as extra head width.", {.max = 1024})
           .field("attention_traffic", &A::attention_traffic,
@@ -44,23 +47,26 @@ const Record& Architecture::record() {
                  {.max = 1})
           .field("memory_power", &A::memory_power, "Share of the dynamic power limit drawn in memory-bound kernels.",
                  {.max = 1})
-          .field("waiting_power", &A::waiting_power, "The same while moving data or waiting for other GPUs.",
-                 {.max = 1})
+          .field("waiting_power", &A::waiting_power,
+                 "Share of the dynamic power limit drawn while moving data or waiting for other GPUs.", {.max = 1})
           .field("collective_launch_us", &A::launch, "Time to launch a collective.", delay)
           .field("hop_ll_us", &A::hop_ll, "One hop inside a domain, LL protocol.", delay)
           .field("hop_ll128_us", &A::hop_ll128, "One hop inside a domain, LL128.", delay)
           .field("hop_simple_us", &A::hop_simple, "One hop inside a domain, Simple.", delay)
           .field("peer_us", &A::peer, "Setting up each peer of an all_to_all.", delay)
           .field("link_efficiency", &A::link_efficiency, "Share of the scale-up bandwidth that rings reach.", share)
-          .field("all_to_all_efficiency", &A::all_to_all_efficiency, "The same for sends and receives.", share)
+          .field("all_to_all_efficiency", &A::all_to_all_efficiency,
+                 "Share of the scale-up bandwidth that sends and receives reach.", share)
           .field("ll_efficiency", &A::ll_efficiency, "LL's rate over Simple's inside a domain.", share)
           .field("ll128_efficiency", &A::ll128_efficiency, "LL128's rate over Simple's.", share)
           .field("ramp_kib", &A::ramp, "Message at which Simple reaches half its rate.", {.max = 1e6})
-          .field("ramp_ll_kib", &A::ramp_ll, "The same for LL and LL128.", {.max = 1e6})
+          .field("ramp_ll_kib", &A::ramp_ll, "Message at which LL and LL128 reach half their rate.", {.max = 1e6})
           .field("tree_channel_one_node_gb_s", &A::tree_channel_one_node,
                  "Bus bandwidth of one of a tree's eight channels, in one domain.", rate)
-          .field("tree_channel_two_nodes_gb_s", &A::tree_channel_two_nodes, "The same across two.", rate)
-          .field("tree_channel_gb_s", &A::tree_channel, "The same across more.", rate)
+          .field("tree_channel_two_nodes_gb_s", &A::tree_channel_two_nodes,
+                 "Bus bandwidth of a tree's channel across two domains.", rate)
+          .field("tree_channel_gb_s", &A::tree_channel,
+                 "Bus bandwidth of a tree's channel across more than two domains.", rate)
           .field("nvls_efficiency", &A::nvls_efficiency,
                  "Share of the scale-up bandwidth reached when the switch sums; 0 if it cannot.", {.max = 1})
           .field("nvls_bus_gb_s", &A::nvls_bus, "Most bus bandwidth that the NVLS channels drive.", rate)

@@ -18,10 +18,11 @@ const Record& Server::record() {
           .field("host_price_usd", &Server::host_price, "The node without its GPUs and compute-fabric NICs.",
                  {.max = 1e9})
           .field("host_idle_w", &Server::host_idle, "Idle draw, without GPUs and compute-fabric NICs.", draw)
-          .field("host_busy_w", &Server::host_busy, "The same in training, with fans and conversion losses.", draw)
+          .field("host_busy_w", &Server::host_busy,
+                 "Draw in training, with fans and conversion losses, without GPUs and compute-fabric NICs.", draw)
           .field("host_peak_w", &Server::host_peak, "The node's nameplate rating less its GPUs' limits.", draw)
           .field("rack_units", &Server::rack_units, "Height.", {.min = 1, .max = 60})
-          .field("most_per_rack", &Server::most_per_rack,
+          .field("max_per_rack", &Server::max_per_rack,
                  "Nodes in a rack that is sold whole. By default power and height decide.", {.min = 1, .max = 128})
           .field("needs_liquid", &Server::needs_liquid, "Air cannot cool it.")
           .field("gpu_copy_gb_s", &Server::gpu_copy, "From each GPU to host memory, with all copying at once.",

@@ -15,7 +15,7 @@ struct Server : Part {
   Watts host_idle, host_busy;  // without GPUs and compute NICs
   Watts host_peak;             // the node's rating less its GPUs' limits, so with its NICs
   int rack_units = 8;
-  int most_per_rack = 0;  // for a rack-scale system
+  int max_per_rack = 0;  // for a rack-scale system
   bool needs_liquid = false;
   Bandwidth gpu_copy = 20 * units::gb_s;
 

@@ -21,10 +21,9 @@ void expect_object(const Value& value, const std::string& key) {
 }
 
 FigureKind figure_kind(const Value& group, const std::string& key) {
-  const auto kinds = names_of(FigureKind{});
   const std::string word = text_at(group, "kind", "user");
-  const auto* found = std::ranges::find(kinds, word);
-  if (found != kinds.end()) return static_cast<FigureKind>(found - kinds.begin());
+  if (const auto kind = named<FigureKind>(folded(word))) return *kind;
+  const auto kinds = names_of(FigureKind{});
   const std::vector<std::string> allowed(kinds.begin(), kinds.end());
   throw InputError(key, '"' + word + "\" is no kind of figure. " + suggestion(word, allowed), group.origin);
 }
@@ -68,13 +67,13 @@ Value Catalog::flattened(const Value& part, const std::string& key) const {
 
 void Catalog::put(const std::string& kind, const std::string& id, const Value& fields) {
   std::vector<Entry>& entries = parts_[kind];
-  const auto present = std::ranges::find(entries, id, &Entry::id);
+  const auto present = std::ranges::find(entries, spelled(kind, id).value_or(id), &Entry::id);
   if (present == entries.end()) {
     entries.push_back({id, std::make_shared<const Value>(fields)});
     return;
   }
   Value changes = fields;
-  if (text_at(changes, "base") == id) changes.erase("base");
+  if (folded(text_at(changes, "base")) == folded(id)) changes.erase("base");
   present->fields = std::make_shared<const Value>(overlaid(*present->fields, changes));
 }
 

@@ -12,18 +12,20 @@ constexpr int deepest_key = 16;
 
 bool is_index(std::string_view word) { return word.size() < 9 && word.find_first_not_of("0123456789") == word.npos; }
 
-void set_below(Value& parent, const Value* inherited, std::string_view key, std::string_view rest, Value value) {
+void set_below(Value& parent, const Value* inherited, std::string_view key, std::string_view rest, Value value,
+               bool removing) {
   const std::string_view head = rest.substr(0, rest.find('.'));
   const bool last = head.size() == rest.size();
-  const bool removing = value.is(Value::Type::null);
+
   if (head.empty()) throw InputError(std::string(key), "not a key. Write a dotted path such as cluster.gpus.");
 
   Value* child = nullptr;
   if (is_index(head)) {
     // Lists replace rather than merge, so editing an inherited one copies it.
-    if (!parent.is(Value::Type::list)) {
-      parent = inherited != nullptr && inherited->is(Value::Type::list) ? *inherited : Value::list();
-    }
+    if (parent.is(Value::Type::null) || (parent.is(Value::Type::object) && parent.members().empty()))
+      parent = inherited != nullptr ? *inherited : Value();
+    // A single item stands for a list of one.
+    if (!parent.is(Value::Type::list)) parent = parent.is(Value::Type::null) ? Value::list() : Value::list({parent});
     const std::size_t index = std::stoul(std::string(head));
     std::vector<Value>& items = parent.items();
     if (removing && index >= items.size()) return;
@@ -52,8 +54,17 @@ void set_below(Value& parent, const Value* inherited, std::string_view key, std:
   if (last) {
     *child = std::move(value);
   } else {
-    set_below(*child, inherited, key, rest.substr(head.size() + 1), std::move(value));
+    set_below(*child, inherited, key, rest.substr(head.size() + 1), std::move(value), removing);
   }
+}
+
+void edit(Document& document, std::string_view key, Value value, bool removing) {
+  if (std::ranges::count(key, '.') > deepest_key || (!key.empty() && is_index(key.substr(0, key.find('.'))))) {
+    throw InputError(std::string(clipped(key)), "not a key. Write a dotted path such as cluster.gpus.");
+  }
+  Value edited = document.own;
+  set_below(edited, &document.inherited, key, key, std::move(value), removing);
+  document.own = std::move(edited);
 }
 
 }  // namespace
@@ -66,13 +77,11 @@ Value Document::merged() const {
 }
 
 void Document::set(std::string_view key, Value value) {
-  if (std::ranges::count(key, '.') > deepest_key || (!key.empty() && is_index(key.substr(0, key.find('.'))))) {
-    throw InputError(std::string(clipped(key)), "not a key. Write a dotted path such as cluster.gpus.");
-  }
-  Value edited = own;
-  set_below(edited, &inherited, key, key, std::move(value));
-  own = std::move(edited);
+  const bool removing = value.is(Value::Type::null);
+  edit(*this, key, std::move(value), removing);
 }
+
+void Document::store(std::string_view key, Value value) { edit(*this, key, std::move(value), false); }
 
 InputError Document::located(const InputError& error) const {
   const Value all = merged();

@@ -188,7 +188,11 @@ double read_quantity(std::string_view text, const Unit& unit) {
   };
   std::string_view rest = trimmed(text);
   if (rest.starts_with('$') && unit.dimension.money == 1) rest = trimmed(rest.substr(1));
+  const bool grouped = rest.size() > 1 && rest[1] == ',' && rest.find('.') == rest.npos;
   const std::optional<double> number = take_number(rest);
+  // Nobody pays thousands for a GPU-hour or a kWh.
+  if (number && grouped && unit.dimension.money == 1 && (unit.label.ends_with("hour") || unit.label.ends_with("kWh")))
+    throw refusal("has a comma that could be a decimal mark. Write decimals with a point.");
   if (!number)
     throw refusal(unit.label.empty() ? "is not a number. Give one."
                                      : "is not a number. Give one, in " + unit.label + ".");

@@ -104,7 +104,7 @@ bool Value::operator==(const Value& other) const {
 }
 
 Value overlaid(Value under, const Value& over) {
-  if (!over.is(Value::Type::object) || over.find("base") != nullptr) return over;
+  if (!over.is(Value::Type::object) || over.find("base") != nullptr || over.find("hf_config") != nullptr) return over;
   const bool bare = under.is(Value::Type::number) || (under.is(Value::Type::text) && under.text() != "auto");
   if (bare) under = Value::object({{"base", under}});
   if (!under.is(Value::Type::object)) return over;

@@ -88,7 +88,7 @@ struct Member {
 };
 
 // Lays one tree over another: objects merge key by key, and anything else replaces. An object laid over a catalog id
-// keeps the id as its base; one that names its own base replaces what was there.
+// keeps the id as its base; one that names its own base, or a model's hf_config, replaces what was there.
 Value overlaid(Value under, const Value& over);
 
 }  // namespace flopcast::core

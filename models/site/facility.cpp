@@ -31,7 +31,7 @@ const Record& Cooling::record() {
           .field("rack_kw", &Cooling::rack_limit, "The most heat that it takes from one rack.", rack_range)
           .field("liquid", &Cooling::liquid, "Liquid reaches the chips.")
           .field("usd_per_kw", &Cooling::price, "The plant, for each kW of IT nameplate power.", {.max = 1e6})
-          .field("water_litres_per_kwh", &Cooling::litres_per_kwh, "Water used on site for each kWh of IT energy.",
+          .field("water_liters_per_kwh", &Cooling::litres_per_kwh, "Water used on site for each kWh of IT energy.",
                  {.max = 100});
   return record;
 }

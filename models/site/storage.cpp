@@ -47,7 +47,7 @@ const Record& StorageKind::record() {
                  {.min = 1, .max = 1e6})
           .field("usual_gpu_read_gb_s", &K::usual_read_per_gpu, "Read bandwidth usually bought for each GPU.",
                  {.max = 1e4})
-          .field("most_read_gb_s", &K::most_read, "The largest usual system; no limit by default.", rate)
+          .field("max_read_gb_s", &K::most_read, "The largest usual system; no limit by default.", rate)
           .field("write_share", &K::write_share, "Write bandwidth over read bandwidth.", {.min = 0.01, .max = 1})
           .field("usual_gpu_capacity_tb", &K::usual_capacity_per_gpu, "Capacity usually bought for each GPU.",
                  {.max = 1e4})
@@ -89,7 +89,7 @@ const Record& Storage::record() {
           .field("network", &S::network, "A network of its own, or the compute fabric.")
           .field("bytes_per_token", &S::bytes_per_token,
                  "Read for each token: 4 for tokenized text, thousands for images and video.", {.max = 1e9})
-          .field("data_set_tb", &S::data_set, "The data set's size; by default what the run reads.", {.max = 1e10})
+          .field("dataset_tb", &S::data_set, "The data set's size; by default what the run reads.", {.max = 1e10})
           .field("host_tokens_per_s", &S::host_tokens_per_second, "Tokens that one node's CPUs can prepare.",
                  {.min = 1, .max = 1e12});
   return record;

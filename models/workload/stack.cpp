@@ -13,18 +13,22 @@ const Record& Stack::record() {
           .field("year", &S::year, "The software's year, which sets its kernels and overlaps.", a_year)
           .field("tp_overlap", &S::tp_overlap,
                  "Tensor-parallel traffic is pipelined with its matrix products; by default as the year allows.")
-          .field("tp_overlap_since", &S::tp_overlap_since, "The first year with that overlap.", a_year)
+          .field("tp_overlap_since", &S::tp_overlap_since, "The first year with tp_overlap.", a_year)
           .field("flash2_since", &S::flash2_since, "The first year in which fused attention is FlashAttention-2.",
                  a_year)
-          .field("cudnn_since", &S::cudnn_since, "The first year in which it is the GPU's best kernel.", a_year)
+          .field("cudnn_since", &S::cudnn_since, "The first year in which fused attention is the GPU's best kernel.",
+                 a_year)
           .field("early_attention", &S::early_attention, "Rate of the earlier fused kernels over FlashAttention-2's.",
                  {.min = 0.05, .max = 1})
           .field("elementwise_passes", &S::elementwise_passes,
                  "Memory traffic of residuals, layer norms and activations, over a perfectly fused layer's.", passes)
-          .field("norm_rope_passes", &S::norm_rope_passes, "The same for RMS norms and rotary embeddings.", passes)
-          .field("score_passes", &S::score_passes, "The same for unfused attention's scores.", passes)
-          .field("loss_passes", &S::loss_passes, "The same for the loss.", passes)
-          .field("optimizer_passes", &S::optimizer_passes, "The same for clipping and the optimizer.", passes)
+          .field("norm_rope_passes", &S::norm_rope_passes,
+                 "Memory traffic of RMS norms and rotary embeddings, over perfectly fused kernels'.", passes)
+          .field("score_passes", &S::score_passes,
+                 "Memory traffic of unfused attention's scores, over one fused softmax's.", passes)
+          .field("loss_passes", &S::loss_passes, "Memory traffic of the loss, over a perfectly fused kernel's.", passes)
+          .field("optimizer_passes", &S::optimizer_passes,
+                 "Memory traffic of clipping and the optimizer, over a perfectly fused kernel's.", passes)
           .field("cast_passes", &S::cast_passes,
                  "Memory traffic of FP8 casts, over one separate cast and transpose of each operand.", passes)
           .field("routing_passes", &S::routing_passes,
@@ -49,7 +53,8 @@ const Record& Stack::record() {
           .field("weight_overlap", &S::weight_overlap, "Updated weights are gathered during the next forward pass.")
           .field("tp_interference", &S::tp_interference,
                  "Compute time lost for each second of overlapped tensor traffic, which takes SMs and power.", share)
-          .field("interference", &S::interference, "The same for other overlapped traffic.", share)
+          .field("interference", &S::interference, "Compute time lost for each second of other overlapped traffic.",
+                 share)
           .field("ep_overlap", &S::ep_overlap, "Share of an MoE layer's expert products that can hide its all_to_all.",
                  share)
           .field("network_efficiency", &S::network_efficiency,
@@ -59,8 +64,8 @@ const Record& Stack::record() {
                  "A token crosses the network once for each domain that it visits, as with DeepEP.")
           .field("bucket_mib", &S::bucket, "Gradients and weights travel in calls of this size.",
                  {.min = 0.1, .max = 1e6})
-          .field("rank_bucket_mib", &S::bucket_per_rank, "Or of this size for each rank, if that is larger.",
-                 {.max = 1e6})
+          .field("rank_bucket_mib", &S::bucket_per_rank,
+                 "The least size of a gradient or weight call for each rank; it raises bucket_mib.", {.max = 1e6})
           .field("scatters_gradients", &S::scatters_gradients,
                  "ZeRO 1 uses an overlapped reduce_scatter; otherwise an all_reduce after the backward pass.")
           .field("balances_stages", &S::balances_stages, "The last stage gives up layers to pay for the output layer.")
@@ -83,7 +88,8 @@ const Record& Stack::record() {
                  "Outputs of norms and activation functions are not kept: the fused backward kernels rebuild them.")
           .field("step_error", &S::step_error, "Four in five held-out dense runs are predicted within this share.",
                  {.max = 10})
-          .field("moe_step_error", &S::moe_step_error, "The same for MoE runs.", {.max = 10});
+          .field("moe_step_error", &S::moe_step_error,
+                 "Four in five held-out MoE runs are predicted within this share.", {.max = 10});
   return record;
 }
 

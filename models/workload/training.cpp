@@ -41,7 +41,7 @@ const Record& Training::record() {
           .field("gpus", &T::gpus, "The job's share of the cluster; all of it by default.",
                  {.min = 1, .max = most_gpus})
           .field("placement", &T::placement, "packed takes nodes in order; random takes them in a seeded random order.")
-          .field("neighbours", &T::neighbours, "What the rest of the cluster keeps on the fabric meanwhile.")
+          .field("neighbors", &T::neighbours, "What the rest of the cluster keeps on the fabric meanwhile.")
           .field("rank_order", &T::rank_order, "Innermost first. It decides which traffic crosses pods.")
           .field("schedule", &T::schedule, "The pipeline schedule. 1f1b is interleaved when vpp is above 1.")
           .field("shard_gpus", &T::shard_gpus,
@@ -58,13 +58,12 @@ void Training::finish(Reading& reading) {
   std::string rest = folded(rank_order);
   // Experts always follow the order of the other axes, so Megatron's "ep" says nothing here.
   if (const std::size_t at = rest.find("ep"); at != std::string::npos) rest.erase(at, 2);
-  const auto known = names_of(Axis{});
+
   std::vector<Axis> order;
   for (; rest.size() >= 2; rest.erase(0, 2)) {
-    const auto* found = std::ranges::find(known, rest.substr(0, 2));
-    const auto axis = static_cast<Axis>(found - known.begin());
-    if (found == known.end() || std::ranges::count(order, axis) > 0) break;
-    order.push_back(axis);
+    const std::optional<Axis> axis = named<Axis>(rest.substr(0, 2));
+    if (!axis || std::ranges::count(order, *axis) > 0) break;
+    order.push_back(*axis);
   }
   if (order.size() != axes.size() || !rest.empty()) {
     return reading.refuse(

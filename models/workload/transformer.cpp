@@ -91,12 +91,9 @@ void Transformer::expand(Value& fields, Reading& reading) {
   const Value* config = fields.find("hf_config");
   if (config == nullptr || config->is(Value::Type::null)) return;
   Value shape = reading.library().read_model_config(Reading::path(*config));
-  // A config set over a catalog id replaces that model; only what the user wrote beside it changes the config's.
-  if (std::erase_if(fields.members(), [](const Member& field) { return field.value.origin.provenance != nullptr; }) >
-      0) {
-    fields.erase("name");
-  }
-  fields = overlaid(std::move(shape), fields);
+  shape.origin = fields.origin;
+  for (const auto& [key, value] : fields.members()) shape.set(key, value);
+  fields = std::move(shape);
 }
 
 void Transformer::finish(Reading& reading) {

@@ -22,6 +22,13 @@ TEST_CASE("Results are looked up by key", "[api]") {
   CHECK(std::ranges::count(report.keys(), "step.mfu") == 1);
 }
 
+TEST_CASE("A setting keeps its type", "[api]") {
+  Scenario scenario = Scenario::parse(small);
+  const Report report = simulate(scenario.set("training.layout.tp", 2).set("training.layout.sequence_parallel", false));
+  CHECK(report.number("layout.tp") == 2);
+  CHECK(report.flag("layout.sequence_parallel") == false);
+}
+
 TEST_CASE("A copy of a scenario is its own", "[api]") {
   const Scenario first = Scenario::parse(small);
   Scenario second = first;

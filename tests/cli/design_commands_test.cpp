@@ -53,11 +53,29 @@ TEST_CASE_METHOD(Office, "The batch script's shards join into the rows of a sing
 
 TEST_CASE_METHOD(Office, "A sweep that could not write its file resumes from the rows that it kept", "[cli][sweep]") {
   const std::string command = "flopcast sweep --output rows.csv" + grid;
-  REQUIRE(run("mkdir rows.csv; " + command).status != 0);
-  const Outcome resumed = run("rmdir rows.csv; head -n3 rows.csv.partial > cut; mv cut rows.csv.partial; " + command);
+  REQUIRE(run(command + " --workbook /dev/full").status == 1);
+  const Outcome resumed = run("head -n3 rows.csv.partial > cut; mv cut rows.csv.partial; " + command);
   CHECK(contains(resumed.errors, "Resuming after 2 of 6 rows"));
   CHECK(read_text(path("rows.csv")) == run("flopcast sweep --format csv" + grid).output);
   CHECK(run("test -e rows.csv.partial").status == 1);
+}
+
+TEST_CASE_METHOD(Office, "A sweep does not resume from rows that rest on a file since changed", "[cli][sweep]") {
+  const std::string command = "flopcast sweep --output rows.csv" + grid;
+  REQUIRE(run(command + " --workbook /dev/full").status == 1);
+  write("site/parts.json", R"({"gpus": {"h100-sxm": {"price_usd": 1}}})");
+  CHECK(contains(run(command).errors, "have since changed"));
+}
+
+// The sweep is far too long to end first, and its first row shows that it has begun.
+TEST_CASE_METHOD(Office, "Ctrl-C stops a sweep in good order, with its rows kept", "[cli][sweep]") {
+  const Outcome outcome = run(R"sh(set -m
+    flopcast sweep s.json --output rows.csv --vary seed=$(seq -s, 300) --vary training.seq_len=$(seq -s, 1024 8 3000) &
+    until [ "$(cat rows.csv.partial 2>/dev/null | wc -l)" -gt 1 ] || ! kill -0 $!; do sleep 0.01; done
+    kill -INT $!; wait $!)sh");
+  CHECK(outcome.status == 1);
+  CHECK(contains(outcome.errors, "The same command resumes"));
+  CHECK(run("test -s rows.csv.partial && test ! -e rows.csv").status == 0);
 }
 
 TEST_CASE_METHOD(Shell, "A quote for one GPU does not price another", "[compare]") {
@@ -69,10 +87,17 @@ TEST_CASE_METHOD(Shell, "A quote for one GPU does not price another", "[compare]
   CHECK(quoted.at("rows.1.capex_usd").number() == listed.at("rows.1.capex_usd").number());
 }
 
-TEST_CASE_METHOD(Shell, "An output file may not replace the scenario", "[cli]") {
-  write("s.json", R"({"cluster": {"gpu": "h100-sxm", "gpus": 8}})");
-  CHECK(run("flopcast simulate s.json --report ./s.json").status == 2);
-  CHECK(run("flopcast simulate s.json").status == 0);
+TEST_CASE_METHOD(Office, "No output may replace a file that the command reads", "[cli]") {
+  write("jobs.csv", "submit_time,duration,gpus\n0,60,1\n");
+  const std::string arguments =
+      GENERATE("simulate s.json --report ./s.json", "simulate s.json --report site/base.json",
+               "fabric s.json --dot site/parts.json", "simulate s.json --set demand.trace=jobs.csv --workbook jobs.csv",
+               "sweep s.json --vary demand.trace=jobs.csv --output jobs.csv",
+               "calibrate jobs.csv --scenario s.json --output s.json");
+  const Outcome outcome = run("flopcast " + arguments);
+  CAPTURE(arguments, outcome.errors);
+  CHECK(outcome.status == 2);
+  CHECK(contains(outcome.errors, "also an input"));
 }
 
 }  // namespace flopcast::core

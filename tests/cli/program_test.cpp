@@ -47,6 +47,14 @@ TEST_CASE_METHOD(Desk, "Bad input gives status 2, and names the place, the value
       {"simulate s.json --set version=2", "newer format"},
       {"simulate s.json --set extends=s.json", "cycle"},
       {"simulate s.json --set model=null --timeline t.json", "no model"},
+      {"simulate s.json --set cluster.powercap=null", "Did you mean \"power_cap_w\"?"},
+      {"simulate s.json --set finance.on_demand_usd_per_gpu_hour=2,350", "decimal mark"},
+      {"simulate s.json --report gone/r.html", "folder that does not exist"},
+      {"simulate s.json --report -", "/dev/stdout"},
+      {"simulate s.json --report x --timeline ./x", "also written by --report"},
+      {"sweep s.json --vary cluster.gpus=1,024", "thousands separator"},
+      {"collective s.json --op all_reduce --bytes 1,048,576", "thousands separator"},
+      {"validate s.json", "flopcast simulate s.json"},
       {"init --gpus few", "--gpus: cluster.gpus: \"few\""},
       {"catalog h100", "Did you mean \"h100-sxm\"?"},
   }));
@@ -114,6 +122,11 @@ TEST_CASE_METHOD(Desk, "An output file is replaced only by a complete one", "[cl
   CHECK(run("ls -A out; cat out/*").output == "report.html\nthe old one");
   CHECK(run("flopcast simulate s.json --report out/report.html").status == 0);
   CHECK(contains(read_text(path("out/report.html")), "</html>"));
+}
+
+TEST_CASE_METHOD(Desk, "An output that leads to standard output joins the log that is there", "[cli]") {
+  const Outcome outcome = run("echo earlier >log; flopcast fabric s.json --slurm /dev/stdout >>log; cat log");
+  for (const char* part : {"earlier\n", "SwitchName=", "isection"}) CHECK(contains(outcome.output, part));
 }
 
 TEST_CASE_METHOD(Desk, "A starter works, and uncommenting its lines changes nothing", "[cli]") {

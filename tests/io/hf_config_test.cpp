@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"
@@ -42,6 +44,28 @@ TEST_CASE("Configs give the published parameter counts", "[hf]") {
   const Transformer gemma = model_of(shape("gemma2", 42, 3584, 14336, 16, 8, 256000) + R"(, "sliding_window": 4096)");
   CHECK(gemma.parameters() == 9'241'705'984);
   CHECK(gemma.sliding_layers == 21);
+}
+
+// Each family's own rules (biases, extra norms, defaults) against the size that its makers give.
+TEST_CASE("Other families give the sizes on their model cards", "[hf]") {
+  const auto [keys, total, within] = GENERATE(table<std::string, double, double>({
+      {shape("mistral", 32, 4096, 14336, 32, 8, 32768), 7'248'023'552, 0},
+      {shape("qwen3", 36, 4096, 12288, 32, 8, 151936), 8.2e9, 0.05e9},
+      {shape("phi3", 32, 3072, 8192, 32, 32, 32064), 3.8e9, 0.05e9},
+      {shape("gemma3_text", 26, 1152, 6912, 4, 1, 262144), 1e9, 0.005e9},
+      {shape("gpt_bigcode", 40, 6144, 24576, 48, 48, 49152) + R"(, "n_positions": 8192)", 15.5e9, 0.05e9},
+      {shape("qwen3_moe", 94, 4096, 12288, 64, 4, 151936) +
+           R"(, "head_dim": 128, "num_experts": 128, "num_experts_per_tok": 8, "moe_intermediate_size": 1536)",
+       235e9, 0.5e9},
+      {shape("gpt_oss", 36, 2880, 2880, 64, 8, 201088) +
+           R"(, "head_dim": 64, "num_local_experts": 128, "num_experts_per_tok": 4)",
+       117e9, 0.5e9},
+      {shape("glm4_moe", 46, 4096, 10944, 96, 8, 151552) + R"(, "head_dim": 128, "n_routed_experts": 128,
+           "n_shared_experts": 1, "num_experts_per_tok": 8, "moe_intermediate_size": 1408, "first_k_dense_replace": 1)",
+       106e9, 1e9},
+  }));
+  CAPTURE(keys);
+  CHECK(std::abs(model_of(keys).parameters() - total) <= within);
 }
 
 TEST_CASE("Configs of mixtures of experts", "[hf]") {

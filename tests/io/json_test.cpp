@@ -122,5 +122,40 @@ TEST_CASE("The library reads a file again once it has changed", "[extends]") {
   CHECK(test_library().read_json({folder.write("a.json", "22")}) == Value(22));
 }
 
+TEST_CASE("What a file inherits can be hidden, replaced whole, or edited as a list of one", "[extends]") {
+  const ScratchFolder folder;
+  folder.write(
+      "config.json",
+      R"({"model_type": "gpt2", "n_embd": 768, "n_head": 12, "n_layer": 12, "n_positions": 1024, "vocab_size": 50257})");
+  folder.write("site.json",
+               R"({"cluster": {"gpu": "h100-sxm", "gpus": 16, "power_cap_w": 400, "faults": {"kind": "gpu"}},
+    "model": {"layers": 2, "hidden": 64, "heads": 2, "vocab": 100}})");
+  Document document =
+      load_document(folder.write("a.json", R"({"extends": "site.json", "model": {"hf_config": "config.json"}})"));
+  apply_setting(document, "cluster.power_cap_w", "null");
+  apply_setting(document, "cluster.faults.0.speed", "0.5");
+  apply_setting(document, "name", "2026.10");
+  const Scenario scenario = resolve(document, test_library());
+  CHECK(scenario.model->parameters() == 124'439'808);
+  CHECK(scenario.cluster.power_cap == 700 * units::watt);
+  CHECK(scenario.cluster.faults.at(0).speed == 0.5);
+  CHECK(scenario.name == "2026.10");
+
+  folder.write("site.json", R"({"version": 2})");
+  CHECK(
+      contains(refusal_of([&] { load_document(folder.write("b.json", R"({"version": 1, "extends": "site.json"})")); }),
+               "newer format"));
+}
+
+TEST_CASE("A user's catalog changes a part in any letter case, and a slip in its id is refused", "[extends]") {
+  const ScratchFolder folder;
+  const auto price = [&](const std::string& id) {
+    const std::string parts = folder.write(id + ".json", R"({"gpus": {")" + id + R"(": {"price_usd": 1000}}})");
+    return scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 8}})", {"catalog=" + parts}).cluster.gpu.price;
+  };
+  CHECK(price("H100-SXM") == 1000 * units::usd);
+  CHECK(contains(refusal_of([&] { price("h100-smx"); }), "Did you mean \"h100-sxm\"?"));
+}
+
 }  // namespace
 }  // namespace flopcast::core

@@ -86,19 +86,19 @@ TEST_CASE("a quote keeps its discounts and unmatched lines, and what it omits is
   const Reviewed reviewed =
       review(std::string(header) + "GPU server,4,270000\nBlanking panels,10,20\nGoodwill,,-30000\n");
   CHECK(reviewed.cost_usd == 4 * 270'000 + 200 - 30'000 + (72'000 + 32'000 + 50'000));
-  CHECK(reviewed.codes == Codes{"quote-unmatched", "quote-missing"});
+  CHECK(reviewed.codes == Codes{"quote_unmatched", "quote_missing"});
 }
 
 TEST_CASE("a quote's wrong counts, prices and totals are reported", "[finance]") {
-  CHECK(review_with_rest("GPU node,4,31000\n").codes == Codes{"quote-price-per-gpu"});
-  CHECK(review_with_rest("GPU node,4,900000\n").codes == Codes{"quote-price"});
-  CHECK(review_with_rest("GPU node,5,270000\n").codes == Codes{"quote-miscounted"});
-  CHECK(review_with_rest("GPU node,4,270000\nTotal,,999\n").codes == Codes{"quote-total"});
+  CHECK(review_with_rest("GPU node,4,31000\n").codes == Codes{"quote_price_per_gpu"});
+  CHECK(review_with_rest("GPU node,4,900000\n").codes == Codes{"quote_price"});
+  CHECK(review_with_rest("GPU node,5,270000\n").codes == Codes{"quote_miscounted"});
+  CHECK(review_with_rest("GPU node,4,270000\nTotal,,999\n").codes == Codes{"quote_total"});
   const Reviewed one_short = review_with_rest("GPU node,3,270000\n");
-  CHECK(one_short.codes == Codes{"quote-miscounted", "quote-missing"});
+  CHECK(one_short.codes == Codes{"quote_miscounted", "quote_missing"});
   CHECK(one_short.cost_usd == Approx(3 * 270'000 + 260'000 + rest_usd));
   const Reviewed twice = review("item,quantity,unit price,includes\nServer,4,270000,gpu nic\nH100,32,25000,\n");
-  CHECK(twice.codes.at(0) == "quote-overlap");
+  CHECK(twice.codes.at(0) == "quote_overlap");
 }
 
 TEST_CASE("a quote is read as a vendor writes it", "[finance]") {
@@ -110,8 +110,8 @@ TEST_CASE("a quote is read as a vendor writes it", "[finance]") {
   CHECK(quote.total() / usd == 1'030'000.5);
   CHECK(quote.stated_total == quote.total());
   REQUIRE(quote.findings.size() == 2);
-  CHECK(quote.findings[0].code == "quote-amount");
-  CHECK(quote.findings[1].code == "quote-currency");
+  CHECK(quote.findings[0].code == "quote_amount");
+  CHECK(quote.findings[1].code == "quote_currency");
 }
 
 TEST_CASE("a quote that could be misread is refused, with every problem", "[finance]") {
@@ -153,6 +153,24 @@ TEST_CASE("a SkyPilot list gives each GPU's price in whole nodes", "[finance]") 
   CHECK(hourly(finance("cluster.gpu=a100-sxm-80gb").spot_price) == 0.75);
   CHECK_FALSE(finance("cluster.gpu=b200").price_list_has_gpu);
   CHECK(contains(refusal_of([&] { finance("finance.region=sout"); }), "\"south\""));
+}
+
+TEST_CASE("a quote's totals are not charges, and none of its sections is lost", "[finance]") {
+  const std::string lines = std::string(header) + "Server,2,100\nSwitch,1,50\n";
+  CHECK(quote_of(lines + "Network subtotal,,50\nTotal excl. VAT,,250\nTotalCare plan,1,5\n").total() == 255 * usd);
+  CHECK(contains(refusal_of([&] { quote_of(lines + "Total care plan,,70\n"); }), "looks like a total"));
+  CHECK(contains(refusal_of([&] { quote_of(lines + "item,quantity,unit price,amount\nNIC,1,9,9\n"); }), "quote.csv:4"));
+}
+
+TEST_CASE("an accessory does not stand for the part that its words suggest", "[finance]") {
+  const std::string servers = std::string(header) + "GPU server,4,270000\n";
+  for (const auto& [line, usd] : {std::pair{"C19 power cables,24,0", 0},
+                                  {"Patch cable,24,15", 360},
+                                  {"NVMe storage drive,32,0", 0},
+                                  {"KVM switch,1,500", 500}}) {
+    INFO(line);
+    CHECK(review(servers + line).cost_usd == review(servers).cost_usd + usd);
+  }
 }
 
 }  // namespace flopcast::core

@@ -30,9 +30,9 @@ Numbers numbers_of(const std::string& text, const TableOptions& options = {}) {
   return column_of(text, [](TableReader& table) { return table.number(amount).value_or(-1); }, options);
 }
 
-Numbers times_of(const std::string& rows, const TableOptions& options = {}) {
+Numbers times_of(const std::string& rows) {
   const auto read = [](TableReader& table) { return table.time(amount).value_or(-second) / second; };
-  return column_of("item|amount\n" + rows, read, options);
+  return column_of("item|amount\n" + rows, read);
 }
 
 Texts items_of(const std::string& text, const TableOptions& options = {}) {
@@ -98,7 +98,10 @@ TEST_CASE("The usual spellings of a date", "[table]") {
 TEST_CASE("An ambiguous date is settled by the file or refused", "[table]") {
   CHECK(times_of("a|02/01/1970\nb|13/01/1970\nc|Unknown") == Numbers{86400, 12 * 86400, -1});
   CHECK(times_of("a|02/01/1970 12:00 AM\nb|01/13/1970") == Numbers{31 * 86400, 12 * 86400});
-  CHECK(times_of("a|02/01/1970", {.date_order = DateOrder::day_first}) == Numbers{86400});
+  CHECK(times_of("a|197001020001") == Numbers{86460});
+  CHECK(contains(refusal_of([] { times_of("a|26/03/04\nb|26/03/05"); }), "year first or last"));
+  CHECK(contains(refusal_of([] { times_of("a|46085\nb|46086"); }), "day number"));
+  CHECK(times_of("a|13/01/26\nb|14/01/26")[1] - times_of("a|2026-01-13")[0] == 86400);
   CHECK(contains(refusal_of([] { times_of("a|03/04/2026"); }), "day or the month first"));
   CHECK(contains(refusal_of([] { times_of("a|13/04/2026\nb|04/13/2026"); }), "t.csv:3:3"));
   CHECK(contains(refusal_of([] { times_of("a|2026-02-30"); }), "not a date"));
@@ -136,6 +139,32 @@ TEST_CASE("A file larger than the buffer loses no row", "[table]") {
   while (table.next()) sum += table.text(item) == "café" ? *table.number(amount) : 0;
   CHECK(sum == rows * (rows + 1.0) / 2);
   CHECK(table.row_origin().line == 2 * rows);
+}
+
+TEST_CASE("A heading's unit counts, however it is written", "[table]") {
+  const auto seconds = [](const std::string& heading) {
+    TableReader table({"t.csv", std::make_shared<const std::string>("item," + heading + "\na,2\n")},
+                      {{{"item"}}, {{"duration", "duration_hours"}}});
+    REQUIRE(table.next());
+    return *table.duration(amount) / second;
+  };
+  for (const char* hours : {"DurationHours", "durationhours", "Duration [h]", "duration (hours; decimal)"})
+    CHECK(seconds(hours) == 7200);
+  CHECK(seconds("duration (us)") == Approx(2e-6));
+  CHECK(seconds("duration (d-h:m:s)") == 2);
+
+  CHECK(numbers_of("item,Unit price ($k)\na,280\n") == Numbers{280'000});
+  CHECK(numbers_of("item,Unit price (USD millions)\na,2\n") == Numbers{2e6});
+  TableReader euros = table_of("item,Unit price (EUR)\na,5\n");
+  REQUIRE(euros.next());
+  CHECK(euros.number(amount) == 5);
+  CHECK(euros.foreign_currency() == "EUR");
+}
+
+TEST_CASE("A number cut at its thousands comma is refused, though the row seems whole", "[table]") {
+  for (const char* rows : {"a,$12,500,\nb,7,\n", "a,12,500,\nb,7,\n", "a,$12,500\n"})
+    CHECK(contains(refusal_of([&] { numbers_of(std::string("item,amount,notes\n") + rows); }), "cut at its comma"));
+  CHECK(numbers_of("item,amount,line\na,12,500,\nb,7,501,\n") == Numbers{12, 7});
 }
 
 }  // namespace

@@ -85,7 +85,7 @@ TEST_CASE("LibreOffice recalculates the workbooks to the program's figures", "[w
   const std::string quote =
       folder.write("quote.csv", "item,quantity,unit price\n@GPU server,4,270000\nDiscount,1,-9000\nFreight,1,4000\n");
   const std::string queued = R"({"cluster": {"gpu": "h100-sxm", "gpus": 32}, "finance": {"quote": ")" + quote + R"("},
-    "demand": {"jobs": [{"gpus": 8, "arrivals_per_day": 8, "duration_hours": 6}]}})";
+    "demand": {"jobs": [{"gpus": 8, "arrivals_per_day": 8, "duration_hours": 6, "growth_per_year": 0.2}]}})";
   const std::vector<std::pair<std::string_view, std::string_view>> changes = {
       {plain, "{}"},
       {plain, R"({"utilization": 0.35, "years": 7, "discount_rate": 0.06, "tax_rate": 0.25, "tax_depreciation": "macrs",
@@ -105,7 +105,7 @@ TEST_CASE("LibreOffice recalculates the workbooks to the program's figures", "[w
   };
   for (const auto& [scenario, change] : changes) {
     const Design design(scenario);
-    write_workbook(add_case(change), design.scenario, design.report);
+    write_workbook(add_case(change), WorkbookDesign{design.scenario.name, &design.scenario, &design.report});
   }
   const Design first(plain), second(unpriced);
   const std::vector<WorkbookDesign> designs = {{"H100", &first.scenario, &first.report},
@@ -137,10 +137,13 @@ TEST_CASE("LibreOffice recalculates the workbooks to the program's figures", "[w
 TEST_CASE("a workbook has the same bytes each time, and a failure to write it is reported", "[finance]") {
   const ScratchFolder folder;
   const Design design(unpriced);
-  for (const char* name : {"a.xlsx", "b.xlsx"}) write_workbook(folder.path(name), design.scenario, design.report);
+  for (const char* name : {"a.xlsx", "b.xlsx"})
+    write_workbook(folder.path(name), WorkbookDesign{design.scenario.name, &design.scenario, &design.report});
   CHECK(bytes_of(folder.path("a.xlsx")).starts_with("PK"));
   CHECK((bytes_of(folder.path("a.xlsx")) == bytes_of(folder.path("b.xlsx"))));
-  CHECK_THROWS_AS(write_workbook(folder.path("missing/c.xlsx"), design.scenario, design.report), std::system_error);
+  CHECK_THROWS_AS(write_workbook(folder.path("missing/c.xlsx"),
+                                 WorkbookDesign{design.scenario.name, &design.scenario, &design.report}),
+                  std::system_error);
 }
 
 }  // namespace flopcast::core

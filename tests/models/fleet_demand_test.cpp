@@ -35,7 +35,7 @@ TEST_CASE("Arrivals keep their mean rate under a daily and a weekly rhythm", "[f
 }
 
 TEST_CASE("Yearly growth compounds", "[fleet]") {
-  JobClass job_class{{.yearly_growth = 0.5}};
+  JobClass job_class{{.growth_per_year = 0.5}};
   job_class.rate = 10 / day;
   job_class.arrivals = Arrivals::regular;
   const std::vector<FleetJob> jobs = drawn(job_class, 2 * year);
@@ -87,6 +87,15 @@ TEST_CASE("Demand that makes no sense is refused, with the key and the remedy", 
       refusal_of([&] { scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 8}})", {setting}); });
   CAPTURE(message);
   CHECK(contains(message, words));
+}
+
+TEST_CASE("Copies of a trace of one week do not land on each other", "[fleet]") {
+  JobTrace trace;
+  for (const double days : {0.0, 6.5})
+    trace.jobs.push_back({.submit = days * units::day, .duration = units::hour, .gpus = 1});
+  const std::vector<FleetJob> jobs = replayed_jobs(trace, 4, 1, {1, "scale"});
+  REQUIRE(jobs.size() == 8);
+  for (std::size_t i = 1; i < jobs.size(); ++i) CHECK(jobs[i].submit - jobs[i - 1].submit > units::hour);
 }
 
 }  // namespace

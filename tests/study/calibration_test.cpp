@@ -2,6 +2,7 @@
 #include <map>
 
 #include "engine/io/measurement_files.hpp"
+#include "engine/io/shipped_measurements.hpp"
 #include "engine/study/calibration.hpp"
 #include "engine/study/check.hpp"
 #include "tests/support/catch.hpp"
@@ -32,9 +33,9 @@ TEST_CASE("calibrating on a user's runs writes a catalog that a scenario can use
   const ScratchFolder folder;
   const std::string table =
       folder.write("runs.csv",
-                   "gpu,gpus,model,global_batch,micro_batch,tp,pp,cp,zero,recompute,step_time_s\n"
-                   "l40s,8,llama3-1b,64,1,1,1,1,1,none,4.6\nl40s,8,llama3-1b,128,1,1,1,1,1,none,9.0\n");
-  const std::vector<Measurement> runs = read_runs({table}, {});
+                   "gpu,gpus,model,seq_len,global_batch,micro_batch,tp,pp,cp,zero,recompute,step_time_s\n"
+                   "l40s,8,llama3-1b,8192,64,1,1,1,1,1,none,4.6\nl40s,8,llama3-1b,8192,128,1,1,1,1,1,none,9.0\n");
+  const std::vector<Measurement> runs = read_runs({table}, {}).runs;
   Context context;
   const Calibration calibration = calibrate(runs, test_library(), context);
   Library fitted = test_library();
@@ -43,6 +44,7 @@ TEST_CASE("calibrating on a user's runs writes a catalog that a scenario can use
   CHECK(std::abs(calibration.rows[1].other_error()) > 0.1);
   CHECK(predict(scenario, runs[1].data, context).front() == Approx(9.0).epsilon(0.03));
   CHECK(scenario.cluster.gpu.measured_gpus == 8);
+  CHECK(scenario.cluster.gpu.architecture.bf16_sources == 1);
   for (const auto& [constant, prior, value] : calibration.constants)
     CHECK((value >= constant.what->min && value <= constant.what->max));
 }
@@ -50,7 +52,25 @@ TEST_CASE("calibrating on a user's runs writes a catalog that a scenario can use
 TEST_CASE("a table of runs names a bad cell", "[calibration]") {
   const ScratchFolder folder;
   const std::string table = folder.write("runs.csv", "gpu,gpus,model,step_time_s\nh100-sxm,8,llama3-8b,-1\n");
-  CHECK(contains(refusal_of([&] { read_runs({table}, {}); }), "runs.csv:2"));
+  const std::string refusal = refusal_of([&] { read_runs({table}, {}); });
+  CHECK(contains(refusal, "runs.csv:2:22: step_time_s"));
+  CHECK(contains(refusal, "no seq_len"));
+}
+
+TEST_CASE("a table of runs may use a framework's names and other units, and its other columns are named",
+          "[calibration]") {
+  const ScratchFolder folder;
+  const RunTable table = read_runs(
+      {folder.write(
+          "runs.csv",
+          "GPU,num_gpus,seq_length,GBS,oversubscription,Step time (ms),loss\nh100-sxm,64,4096,128,4:1,3500,2.1\n")},
+      {});
+  const Scenario scenario = resolve(table.runs.at(0).scenario, test_library());
+  CHECK(scenario.training.global_batch == 128);
+  CHECK(scenario.training.seq_len == 4096);
+  CHECK(scenario.cluster.fabric.oversubscription == std::vector{4.0});
+  CHECK(table.runs[0].data.at(0).measured == Approx(3.5));
+  CHECK(table.unused_columns == std::vector<std::string>{"loss"});
 }
 
 TEST_CASE("the shipped constants predict the shipped measurements", "[calibration]") {

@@ -169,4 +169,35 @@ TEST_CASE("a sweep takes further columns from the report, and refuses slips", "[
   CHECK(parse_variation(R"(key=[1,7], "a,b",{"c": 1, "d": 2})").values.size() == 3);
 }
 
+TEST_CASE("a cluster that cannot keep up with the jobs is not ranked on them", "[compare]") {
+  // 20 jobs a day of 8 GPUs for a day keep 160 GPUs busy.
+  const Comparison result =
+      compared({"cluster.gpus=64,256"},
+               {"model=null", R"(demand.jobs={"arrivals_per_day": 20, "gpus": 8, "duration_hours": 24})"});
+  CHECK(result.designs[0].design->report.fleet.shortfall == Approx(1 - 64.0 / 160).margin(0.02));
+  CHECK(result.cheapest == 1);
+  CHECK(result.findings.at(0).code == "design_falls_behind");
+}
+
+TEST_CASE("services and capped GPUs are judged on the same work", "[compare]") {
+  const Texts served = {"model=null", R"(demand.services={"name": "chat", "peak_gpus": 40})"};
+  for (const char* slower : {"cluster.gpu=h100-sxm,a100-sxm-80gb", "cluster.power_cap_w=700,350"}) {
+    const Comparison result = compared({slower}, served);
+    CHECK(result.designs[1].design->report.fleet.utilization >
+          1.2 * result.designs[0].design->report.fleet.utilization);
+  }
+  const Comparison uncapped = compared({"cluster.power_cap_w=350,700"}, served);
+  CHECK(uncapped.designs[1].design->report.fleet.utilization <
+        uncapped.designs[0].design->report.fleet.utilization / 1.2);
+}
+
+TEST_CASE("a shared quote is scaled to another size, and doubted on another fabric", "[compare]") {
+  const ScratchFolder folder;
+  const std::string quote =
+      "finance.quote=" + folder.write("quote.csv", "item,quantity,unit price\nGPU server,16,250000\n");
+  const Comparison sizes = compared({"cluster.gpus=128,256"}, {quote, "finance.quote_is_complete=true"});
+  CHECK(sizes.designs[1].design->report.cost.capex / units::usd == Approx(32 * 250'000));
+  CHECK(compared({"cluster.fabric.oversubscription=1,2"}, {quote}).findings.at(0).code == "effect_left_out");
+}
+
 }  // namespace flopcast::core

@@ -79,9 +79,10 @@ TEST_CASE("the tornado's ends are what the program gives for those inputs", "[fi
 
 TEST_CASE("the Monte Carlo follows its triangle and its seed", "[finance]") {
   const auto only_rent_varies = [](const std::string& setting) {
-    return cost_of({R"(finance.risk={"draws": 4000, "rent_price": 0.5, "utilization": 0, "rent_trend": 0,
-                    "hardware_price": 0, "resale": 0, "discount_rate": 0, "electricity": 0})",
-                    setting});
+    return cost_of(
+        {R"(finance.risk={"draws": 4000, "rent_price_share": 0.5, "utilization_points": 0, "rent_trend_points": 0,
+                    "hardware_price_share": 0, "resale_share": 0, "discount_rate_points": 0, "electricity_share": 0})",
+         setting});
   };
   const CostResult cost = only_rent_varies("seed=1");
   const double cut = 1 - figure(cost, "reserved_break_even_usd_per_gpu_hour") / figure(cost, "reserved_price_paid");
@@ -122,7 +123,7 @@ TEST_CASE("the cost section has the promised keys, and null where no price is kn
   for (const std::string_view option : names_of(Sourcing{})) {
     const Value& costs = *priced.find("options")->find(option);
     const double total = costs.find("total_usd")->number();
-    CHECK(costs.find("usd_per_gpu_hour")->number() == Approx(total / (priced.find("gpu_hours")->number())));
+    CHECK(costs.find("usd_per_gpu_hour")->number() == Approx(total / (priced.find("allocated_gpu_hours")->number())));
     double sum = 0;
     for (const Member& part : costs.find("breakdown_usd")->members()) sum += part.value.number();
     CHECK(sum == Approx(total));
@@ -140,16 +141,84 @@ TEST_CASE("the user's own prices are not counted as estimates", "[finance]") {
 
 TEST_CASE("doubtful cases get findings", "[finance]") {
   CHECK(cost_of().findings.empty());
-  CHECK(has(cost_of({"finance.cloud_support_share=0.2"}), "rental-extras"));
-  CHECK(has(cost_of({"finance.contracted_kw=100"}), "contracted-power-short"));
-  CHECK(has(cost_of({"cluster.gpu=gaudi3", "finance.delivery_months=3"}), "stopgap-unpriced"));
-  CHECK(has(cost_of({"cluster.gpu.price_usd=0"}), "gpu-price-missing"));
+  CHECK(has(cost_of({"finance.cloud_support_share=0.2"}), "rental_extras"));
+  CHECK(has(cost_of({"finance.contracted_kw=100"}), "contracted_power_short"));
+  CHECK(has(cost_of({"cluster.gpu=gaudi3", "finance.delivery_months=3"}), "stopgap_unpriced"));
+  CHECK(has(cost_of({"cluster.gpu.price_usd=0"}), "gpu_price_missing"));
 }
 
 TEST_CASE("the shipped quote's node price is caught", "[finance]") {
   const CostResult cost = shipped("suspect-quote.json");
-  CHECK(has(cost, "quote-price-per-gpu"));
+  CHECK(has(cost, "quote_price_per_gpu"));
   CHECK(contains(cost.verdict, "look wrong"));
+}
+
+TEST_CASE("a cap or a fault on the owned cluster does not slow the rented one", "[finance]") {
+  const auto rent_of_run = [](const std::string& setting) {
+    return figure(cost_of({"cluster.gpus=16", "model=llama3-8b", "training.tokens=100B", "finance.rented_staff_share=0",
+                           "finance.rented_storage_tb=0", "finance.egress_usd_per_gb=0", setting},
+                          Depth::figures),
+                  "on_demand_run_usd");
+  };
+  for (const char* setting : {"cluster.power_cap_w=400", R"(cluster.faults={"kind": "gpu", "speed": 0.5})"})
+    CHECK(rent_of_run(setting) == Approx(rent_of_run("seed=1")).epsilon(0.01));
+}
+
+TEST_CASE("growing demand is billed in the years in which it comes", "[finance]") {
+  // Demand that doubles each year is in the ratio 1 : 2 : 4, and only the rent is left to pay.
+  const CostResult cost =
+      cost_of({R"(demand.services={"name": "chat", "peak_gpus": 50, "daily_swing": 0, "growth_per_year": 1})",
+               "finance.rented_staff_share=0", "finance.egress_usd_per_gb=0", "finance.cash_flow_timing=year-end",
+               "finance.discount_rate=1"});
+  CHECK(figure(cost, "on_demand_present_cost_usd") / figure(cost, "on_demand_total_usd") ==
+        Approx((1 / 2.0 + 2 / 4.0 + 4 / 8.0) / 7).epsilon(0.01));
+  CHECK(figure(cost, "allocated_gpu_hours") == Approx(figure(cost, "utilization") * 512 * 3 * 8760));
+}
+
+TEST_CASE("spot is judged on the sizes of the jobs, and only services stay on demand", "[finance]") {
+  const auto goodput = [](int gpus) {
+    return figure(
+        cost_of(
+            {"reliability.preemption_notice_s=1",
+             "demand.jobs={\"arrivals_per_day\": 1, \"duration_hours\": 9, \"gpus\": " + std::to_string(gpus) + "}"},
+            Depth::figures),
+        "spot_goodput");
+  };
+  CHECK(1 - goodput(256) > 4 * (1 - goodput(8)));
+
+  // 480 GPUs of service, and 240 in the cloud at all times.
+  const CostResult mixed = cost_of(
+      {R"(demand={"burst_after_hours": 1, "failures": false, "services": {"name": "chat", "peak_gpus": 480, "daily_swing": 0},
+    "jobs": {"arrivals_per_day": 1, "arrivals": "regular", "distribution": "fixed", "duration_hours": 24, "gpus": 240}})"},
+      Depth::figures);
+  CHECK(figure(mixed, "inference_share") == Approx(2 / 3.0).epsilon(0.01));
+}
+
+TEST_CASE("a three-year reservation is paid in full, however short the horizon", "[finance]") {
+  const CostResult cost = cost_of({"finance.years=1", "finance.reserved_term_years=3",
+                                   "finance.reserved_usd_per_gpu_hour=2", "finance.cloud_support_share=0"});
+  CHECK(figure(cost, "reserved_rent_usd") == Approx(512 * 3 * 8760 * 2));
+}
+
+TEST_CASE("a quoted building replaces the catalog's, and a lease dearer than debt loses at any timing", "[finance]") {
+  const ScratchFolder folder;
+  const std::string quote = folder.write(
+      "quote.csv", "item,quantity,unit price\nGPU server,64,250000\nData centre facility build,1,6000000\n");
+  const CostResult built =
+      cost_of({"finance.hosting=own-facility", "finance.quote=" + quote, "finance.quote_is_complete=true"});
+  CHECK(figure(built, "facility_usd") == 6e6);
+  CHECK(figure(built, "capex_usd") == 22e6);
+
+  const CostResult leased =
+      cost_of({"finance.cash_flow_timing=year-end", "finance.lease_rate=0.085", "finance.borrowing_rate=0.07"});
+  CHECK(figure(leased, "lease_present_cost_usd") > figure(leased, "buy_present_cost_usd"));
+}
+
+TEST_CASE("a verdict against a price that the user did not give says so", "[finance]") {
+  CHECK(has(cost_of({"finance.on_demand_usd_per_gpu_hour=12.29"}), "rent_price_assumed"));
+  CHECK(has(cost_of({"cluster.gpu=b200"}), "rent_price_assumed"));
+  CHECK_FALSE(has(cost_of({"finance.on_demand_usd_per_gpu_hour=12.29", "finance.reserved_usd_per_gpu_hour=6"}),
+                  "rent_price_assumed"));
 }
 
 }  // namespace flopcast::core

@@ -156,5 +156,27 @@ TEST_CASE("A team that no job names is pointed out", "[fleet]") {
   CHECK(contains(report.fleet.findings.at(0).message, "\"small\""));
 }
 
+TEST_CASE("A trace whose last job outlasts the rest says that its utilization is understated", "[fleet]") {
+  const ScratchFolder folder;
+  std::string rows = "submit_time,duration,gpus\n";
+  for (int hours = 0; hours < 30 * 24; ++hours) rows += std::to_string(3600 * hours) + ",3600,6\n";
+  CHECK_FALSE(has_finding(report_of(bare, {"demand.trace=" + folder.write("even.csv", rows)}), "trace_drains"));
+  const std::string trace = "demand.trace=" + folder.write("tail.csv", rows + "2588400,30 days,1\n");
+  CHECK(has_finding(report_of(bare, {trace}), "trace_drains"));
+  CHECK_FALSE(has_finding(report_of(bare, {trace, "demand.trace_repeat=37"}), "trace_drains"));
+}
+
+TEST_CASE("A size that the site cannot power is no knee", "[fleet]") {
+  // Nodes are rated at over 10 kW, so 100 kW carries the 64 GPUs and not 128.
+  const Report report = report_of(mix,
+                                  {"cluster.facility.site_kw=100", "demand.cluster_sizes=[128]",
+                                   "demand.target_wait_hours=0.01", "demand.maintenance=null"},
+                                  Depth::report);
+  const FleetDetail& fleet = *report.fleet.detail;
+  CHECK(fleet.sizes.front().site_carries_it);
+  CHECK_FALSE(fleet.sizes.back().site_carries_it);
+  CHECK(fleet.knee_gpus != 128);
+}
+
 }  // namespace
 }  // namespace flopcast::core

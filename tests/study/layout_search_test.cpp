@@ -85,6 +85,16 @@ TEST_CASE("a GPU given only by its datasheet runs, and says that it is uncalibra
   CHECK(unknown.time_error > known.time_error);
 }
 
+TEST_CASE("a speed that one source or none has measured gets a warning and a wider range", "[layout]") {
+  // The shipped table has B200 bf16 runs from one source and FP8 runs from three, and no bf16 run on AMD.
+  const std::string json = R"({"cluster": {"gpu": "b200", "gpus": 8}, "model": "llama3-1b"})";
+  const TrainingResult thin = training_of(json), sound = training_of(json, {"training.precision=fp8"});
+  CHECK(contains(message_of(thin, "thin_calibration"), "one source"));
+  CHECK(message_of(sound, "thin_calibration").empty());
+  CHECK(thin.time_error > sound.time_error);
+  CHECK(contains(message_of(training_of(json, {"cluster.gpu=mi350x"}), "thin_calibration"), "an estimate"));
+}
+
 TEST_CASE("a fault that slows the job is named with its cost", "[layout]") {
   const std::string json =
       R"({"cluster": {"gpu": "h100-sxm", "gpus": 16, "faults": [{"kind": "gpu", "speed": 0.5}]}, "model": "llama3-1b", "training": {"layout": {"tp": 1, "pp": 1}}})";

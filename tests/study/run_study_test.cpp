@@ -3,6 +3,7 @@
 
 #include "engine/study/report.hpp"
 #include "engine/study/run_detail.hpp"
+#include "engine/study/spot_goodput.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"
@@ -93,11 +94,12 @@ TEST_CASE("slow storage and slow hosts stall the step, and the finding says what
   CHECK(contains(host.finding("host_too_slow"), "53%"));
 }
 
-TEST_CASE("the defaults raise no finding at any size", "[storage][site]") {
+TEST_CASE("the defaults raise no warning of storage, the run or the site, at any size", "[storage][site]") {
   const std::string gpu = GENERATE("h100-sxm", "b200", "gb200", "mi355x", "rtx-4090");
   const int gpus = GENERATE(1, 72, 16384);
   const Studied run({"cluster.gpu=" + gpu, "cluster.gpus=" + std::to_string(gpus), "model=llama3-8b"});
-  CHECK(run.report.findings().empty());
+  CHECK(run.report.site.findings.empty());
+  for (const Finding& finding : run.report.run->findings) CHECK(finding.severity == Severity::note);
 }
 
 TEST_CASE("findings on the run name the remedy", "[run]") {
@@ -106,6 +108,8 @@ TEST_CASE("findings on the run name the remedy", "[run]") {
   CHECK(contains(Studied({"reliability.checkpoint_interval_s=2 days"}).finding("checkpoint_interval"), "too seldom"));
   CHECK(contains(Studied({"reliability.checkpoint_interval_s=120"}).finding("checkpoint_interval"), "too often"));
   CHECK(contains(Studied({"reliability.spare_nodes=0"}).finding("too_few_spares"), "raise reliability.spare_nodes"));
+  CHECK(contains(Studied({"seed=1"}).finding("spares_not_priced"), "Set reliability.spare_nodes"));
+  CHECK(Studied({"training.gpus=256"}).finding("spares_not_priced").empty());
   CHECK(contains(Studied({"plan.deadline_days=20"}).finding("deadline"), "is 0%"));
   CHECK(Studied({"plan.deadline_days=40"}).report.run->detail->deadline_chance == 1);
 }
@@ -121,8 +125,9 @@ TEST_CASE("the default preemption rate prices spot and leaves the run alone", "[
   CHECK(owned.report.run->detail->outcomes->interruptions() == 0);
   const Studied spot({"reliability={\"failures_per_1000_node_days\": 0, \"preemptions_per_node_hour\": 0.01}"});
   CHECK(spot_goodput(owned.scenario, owned.report) == Approx(spot.report.run->goodput).epsilon(0.01));
-  CHECK(spot.report.run->mean / spot.report.run->preemption_slowdown / owned.report.run->mean ==
-        Approx(1).epsilon(0.01));
+  CHECK(spot.report.run->p50 > owned.report.run->p50);
+  CHECK(spot.report.run->steady_p50 == owned.report.run->p50);
+  CHECK(spot.report.cost.run_owned == owned.report.cost.run_owned);
 }
 
 TEST_CASE("spares are bought, and idle nodes serve as spares", "[run][site]") {
@@ -182,7 +187,7 @@ TEST_CASE("the run's energy, carbon and water follow from its power and time", "
   const double it_kwh = site.busy_it_power * (1e12 / (2048 * 2048) * 10 * second) / kwh;
   CHECK(site.footprint->energy / kwh == Approx(1.4 * it_kwh).epsilon(1e-4));
   CHECK(site.footprint->carbon_kg == Approx(0.7 * it_kwh).epsilon(1e-4));
-  CHECK(site.footprint->water_litres == Approx(1.8 * it_kwh).epsilon(1e-4));
+  CHECK(site.footprint->water_liters == Approx(1.8 * it_kwh).epsilon(1e-4));
 }
 
 }  // namespace flopcast::core

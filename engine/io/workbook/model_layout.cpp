@@ -104,8 +104,8 @@ ModelLayout::ModelLayout(const CostModel& model, int design)
       places_[index] = {tab, header_row, column};
       continue;
     }
-    int& row = next_row_[static_cast<std::size_t>(tab)];
-    if (std::string& section = sections[static_cast<std::size_t>(tab)]; section != line.section) {
+    int& row = next_row_[index_of(tab)];
+    if (std::string& section = sections[index_of(tab)]; section != line.section) {
       if (!section.empty()) ++row;
       section = line.section;
       headings_.push_back({{tab, row++}, section});

@@ -57,7 +57,7 @@ class ModelLayout {
   Place place(LineId id) const { return places_[id.index]; }
   CellRange range(LineId id) const;
   const std::vector<Heading>& headings() const { return headings_; }
-  int next_row(Tab tab) const { return next_row_[static_cast<std::size_t>(tab)]; }
+  int next_row(Tab tab) const { return next_row_[index_of(tab)]; }
 
   // How another sheet refers to a single value.
   std::string reference(LineId id) const;

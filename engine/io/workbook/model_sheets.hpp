@@ -17,7 +17,7 @@ class ModelSheets {
 
   const ModelLayout& layout() const { return layout_; }
   const Ledger& book() const { return layout_.book(); }
-  Sheet& sheet(Tab tab) { return sheets_[static_cast<std::size_t>(tab)]; }
+  Sheet& sheet(Tab tab) { return sheets_[index_of(tab)]; }
   void name(std::string_view key, Tab tab, int row, int column);
 
  private:
