@@ -3,14 +3,14 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/io/answer_writer.hpp"
-#include "engine/io/csv_writer.hpp"
-#include "engine/io/html.hpp"
-#include "engine/io/scenario_file.hpp"
-#include "engine/io/scenario_writer.hpp"
-#include "engine/io/standard_library.hpp"
-#include "engine/io/text_file.hpp"
-#include "engine/present/report_answer.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
+#include "engine/io/scenario/scenario_writer.hpp"
+#include "engine/io/scenario/standard_library.hpp"
+#include "engine/io/writers/answer_writer.hpp"
+#include "engine/io/writers/csv_writer.hpp"
+#include "engine/io/writers/html.hpp"
+#include "engine/present/report/report_answer.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/version.hpp"
 #include "models/scenario.hpp"

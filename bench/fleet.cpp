@@ -3,9 +3,9 @@
 #include <sys/resource.h>
 
 #include "bench/stopwatch.hpp"
-#include "engine/io/scenario_file.hpp"
-#include "engine/io/standard_library.hpp"
-#include "engine/study/fleet_detail.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
+#include "engine/io/scenario/standard_library.hpp"
+#include "engine/study/fleet/fleet_detail.hpp"
 #include "engine/study/report.hpp"
 #include "models/scenario.hpp"
 

@@ -1,14 +1,14 @@
 // A plan for a 70B model over four GPU types, two transports, three oversubscriptions, four kinds of storage and 64 to
 // 16,384 GPUs, on two cores.
-#include "engine/study/plan.hpp"
+#include "engine/study/plan/plan.hpp"
 
 #include <fmt/core.h>
 #include <tbb/global_control.h>
 
 #include "bench/stopwatch.hpp"
-#include "engine/io/scenario_file.hpp"
-#include "engine/io/standard_library.hpp"
-#include "engine/present/design_figures.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
+#include "engine/io/scenario/standard_library.hpp"
+#include "engine/present/designs/design_figures.hpp"
 
 int main() {
   using namespace flopcast::core;

@@ -1,6 +1,6 @@
 #include "cli/arguments.hpp"
 
-#include "engine/io/variation_reader.hpp"
+#include "engine/io/scenario/variation_reader.hpp"
 #include "models/base/spelling.hpp"
 #include "models/schema/reading.hpp"
 

@@ -1,8 +1,8 @@
 #include "cli/design_options.hpp"
 
-#include "engine/io/html.hpp"
-#include "engine/io/scenario_paths.hpp"
-#include "engine/io/variation_reader.hpp"
+#include "engine/io/scenario/scenario_paths.hpp"
+#include "engine/io/scenario/variation_reader.hpp"
+#include "engine/io/writers/html.hpp"
 
 namespace flopcast::core {
 

@@ -1,8 +1,8 @@
 #pragma once
 #include "cli/command.hpp"
-#include "engine/io/workbook.hpp"
+#include "engine/io/workbook/workbook.hpp"
 #include "engine/present/page.hpp"
-#include "engine/study/grid.hpp"
+#include "engine/study/designs/grid.hpp"
 
 // What the commands that simulate designs share.
 namespace flopcast::core {

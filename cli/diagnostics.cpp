@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "engine/io/text_file.hpp"
-#include "engine/io/text_writer.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/writers/text_writer.hpp"
 #include "models/base/spelling.hpp"
 
 namespace flopcast::core {

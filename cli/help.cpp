@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/io/text_writer.hpp"
+#include "engine/io/writers/text_writer.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include "cli/terminal.hpp"
-#include "engine/io/json.hpp"
-#include "engine/io/scenario_file.hpp"
-#include "engine/io/scenario_paths.hpp"
-#include "engine/io/standard_library.hpp"
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/json/json.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
+#include "engine/io/scenario/scenario_paths.hpp"
+#include "engine/io/scenario/standard_library.hpp"
 #include "engine/present/page.hpp"
 #include "models/base/spelling.hpp"
 #include "models/scenario.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "engine/io/measurement_files.hpp"
+#include "engine/io/readers/measurement_files.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 #include "models/scenario.hpp"

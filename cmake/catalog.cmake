@@ -1,4 +1,4 @@
-# Compiles files into a target, as what `function` of engine/io/embedded_catalog.hpp returns.
+# Compiles files into a target, as what `function` of engine/io/scenario/embedded_catalog.hpp returns.
 function(flopcast_embed target function files)
   set(output ${PROJECT_BINARY_DIR}/generated/${function}.cpp)
   set(script ${PROJECT_SOURCE_DIR}/cmake/write_embedded.cmake)

@@ -5,7 +5,7 @@ foreach(path IN LISTS FILES)
   cmake_path(GET path FILENAME name)
   string(APPEND entries "      {\"${name}\", R\"catalog(${text})catalog\"},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"engine/io/embedded_catalog.hpp\"
+file(WRITE ${OUTPUT} "#include \"engine/io/scenario/embedded_catalog.hpp\"
 
 std::vector<flopcast::core::EmbeddedFile> flopcast::core::${FUNCTION}() {
   return {

@@ -1,4 +1,4 @@
-#include "engine/io/json.hpp"
+#include "engine/io/json/json.hpp"
 #include "engine/present/catalog_answer.hpp"
 #include "fuzz/target.hpp"
 

@@ -1,5 +1,5 @@
-#include "engine/io/hf_config.hpp"
-#include "engine/io/json.hpp"
+#include "engine/io/readers/hf_config.hpp"
+#include "engine/io/json/json.hpp"
 #include "fuzz/target.hpp"
 #include "models/schema/reading.hpp"
 #include "models/workload/transformer.hpp"

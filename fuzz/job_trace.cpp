@@ -1,4 +1,4 @@
-#include "engine/io/trace_readers.hpp"
+#include "engine/io/readers/trace_readers.hpp"
 #include "fuzz/memory_file.hpp"
 
 using namespace flopcast::core;

@@ -1,4 +1,4 @@
-#include "engine/io/nccl_log.hpp"
+#include "engine/io/readers/nccl_log.hpp"
 #include "fuzz/target.hpp"
 
 using namespace flopcast::core;

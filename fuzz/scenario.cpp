@@ -1,7 +1,7 @@
 #include "models/scenario.hpp"
-#include "engine/io/json.hpp"
-#include "engine/io/scenario_file.hpp"
-#include "engine/io/standard_library.hpp"
+#include "engine/io/json/json.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
+#include "engine/io/scenario/standard_library.hpp"
 #include "fuzz/target.hpp"
 
 using namespace flopcast::core;

@@ -1,5 +1,5 @@
 #include <cmath>
-#include "engine/io/table_reader.hpp"
+#include "engine/io/table/table_reader.hpp"
 #include "fuzz/target.hpp"
 
 using namespace flopcast::core;

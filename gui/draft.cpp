@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "engine/io/scenario_file.hpp"
-#include "engine/io/scenario_writer.hpp"
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
+#include "engine/io/scenario/scenario_writer.hpp"
 
 namespace flopcast::gui {
 

@@ -3,12 +3,12 @@
 #include <QFileInfo>
 #include <array>
 
-#include "engine/io/answer_writer.hpp"
-#include "engine/io/html.hpp"
-#include "engine/io/text_file.hpp"
-#include "engine/io/workbook.hpp"
-#include "engine/present/report_answer.hpp"
-#include "engine/study/design.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/workbook/workbook.hpp"
+#include "engine/io/writers/answer_writer.hpp"
+#include "engine/io/writers/html.hpp"
+#include "engine/present/report/report_answer.hpp"
+#include "engine/study/designs/design.hpp"
 
 namespace flopcast::gui {
 namespace {

@@ -7,8 +7,8 @@
 #include <QLabel>
 #include <QPushButton>
 
-#include "engine/io/json.hpp"
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/json/json.hpp"
 #include "gui/theme.hpp"
 #include "models/schema/input_error.hpp"
 

@@ -5,7 +5,7 @@
 #include <QThread>
 #include <filesystem>
 
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
 #include "gui/pages/painting.hpp"
 
 namespace flopcast::gui {

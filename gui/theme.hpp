@@ -1,5 +1,5 @@
 #pragma once
-#include "engine/present/palette.hpp"
+#include "engine/present/drawing/palette.hpp"
 #include "gui/qt_text.hpp"
 
 class QLabel;

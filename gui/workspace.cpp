@@ -5,10 +5,10 @@
 #include <QStackedWidget>
 #include <QTabBar>
 
-#include "engine/io/scenario_file.hpp"
-#include "engine/io/standard_library.hpp"
-#include "engine/present/assumptions_page.hpp"
-#include "engine/present/dashboard.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
+#include "engine/io/scenario/standard_library.hpp"
+#include "engine/present/report/assumptions_page.hpp"
+#include "engine/present/report/dashboard.hpp"
 #include "gui/pages/compare_view.hpp"
 #include "gui/pages/page_view.hpp"
 #include "gui/pages/plan_view.hpp"

@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <cstdio>
 #include "bench/stopwatch.hpp"
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
 #include "gui/screenshots.hpp"
 #include "gui/theme.hpp"
 

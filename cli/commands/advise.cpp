@@ -1,6 +1,6 @@
 #include "cli/design_options.hpp"
-#include "engine/present/advice_answer.hpp"
-#include "engine/study/advice.hpp"
+#include "engine/present/designs/advice_answer.hpp"
+#include "engine/study/designs/advice.hpp"
 
 namespace flopcast::core {
 namespace {

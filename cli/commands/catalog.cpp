@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
-#include "engine/io/json.hpp"
+#include "engine/io/json/json.hpp"
 #include "engine/present/catalog_answer.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"

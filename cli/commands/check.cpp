@@ -1,5 +1,5 @@
 #include "cli/command.hpp"
-#include "engine/io/nccl_log.hpp"
+#include "engine/io/readers/nccl_log.hpp"
 #include "engine/present/check_answer.hpp"
 #include "models/scenario.hpp"
 

@@ -1,6 +1,6 @@
 #include "cli/design_options.hpp"
-#include "engine/present/comparison_answer.hpp"
-#include "engine/study/comparison.hpp"
+#include "engine/present/designs/comparison_answer.hpp"
+#include "engine/study/designs/comparison.hpp"
 
 namespace flopcast::core {
 namespace {

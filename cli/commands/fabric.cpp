@@ -1,8 +1,8 @@
 #include "cli/command.hpp"
-#include "engine/io/fabric_exports.hpp"
-#include "engine/present/fabric_page.hpp"
-#include "engine/study/fabric_study.hpp"
-#include "engine/study/site_study.hpp"
+#include "engine/io/writers/fabric_exports.hpp"
+#include "engine/present/report/fabric_page.hpp"
+#include "engine/study/fabric/fabric_study.hpp"
+#include "engine/study/run/site_study.hpp"
 #include "models/scenario.hpp"
 
 namespace flopcast::core {

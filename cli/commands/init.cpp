@@ -2,8 +2,8 @@
 #include <filesystem>
 
 #include "cli/command.hpp"
-#include "engine/io/scenario_file.hpp"
-#include "engine/io/starter.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
+#include "engine/io/scenario/starter.hpp"
 #include "engine/present/page.hpp"
 #include "models/base/version.hpp"
 #include "models/scenario.hpp"

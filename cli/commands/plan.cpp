@@ -2,11 +2,11 @@
 #include <filesystem>
 
 #include "cli/design_options.hpp"
-#include "engine/io/json.hpp"
-#include "engine/io/scenario_writer.hpp"
-#include "engine/io/text_file.hpp"
-#include "engine/present/plan_answer.hpp"
-#include "engine/study/plan.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/json/json.hpp"
+#include "engine/io/scenario/scenario_writer.hpp"
+#include "engine/present/designs/plan_answer.hpp"
+#include "engine/study/plan/plan.hpp"
 
 namespace flopcast::core {
 namespace {

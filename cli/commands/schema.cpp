@@ -1,8 +1,8 @@
 #include "cli/command.hpp"
-#include "engine/io/csv_writer.hpp"
-#include "engine/io/json.hpp"
-#include "engine/io/json_schema.hpp"
-#include "engine/io/scenario_reference.hpp"
+#include "engine/io/json/json.hpp"
+#include "engine/io/scenario/json_schema.hpp"
+#include "engine/io/scenario/scenario_reference.hpp"
+#include "engine/io/writers/csv_writer.hpp"
 #include "models/scenario.hpp"
 
 namespace flopcast::core {

@@ -1,6 +1,6 @@
 #include "cli/design_options.hpp"
-#include "engine/io/chrome_trace.hpp"
-#include "engine/present/report_answer.hpp"
+#include "engine/io/writers/chrome_trace.hpp"
+#include "engine/present/report/report_answer.hpp"
 #include "engine/study/report.hpp"
 #include "models/scenario.hpp"
 

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include "cli/design_options.hpp"
-#include "engine/io/csv_writer.hpp"
-#include "engine/io/row_journal.hpp"
-#include "engine/io/scenario_paths.hpp"
-#include "engine/io/text_file.hpp"
-#include "engine/present/report_answer.hpp"
-#include "engine/present/sweep_answer.hpp"
+#include "engine/io/files/row_journal.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/scenario/scenario_paths.hpp"
+#include "engine/io/writers/csv_writer.hpp"
+#include "engine/present/designs/sweep_answer.hpp"
+#include "engine/present/report/report_answer.hpp"
 #include "models/base/spelling.hpp"
 
 namespace flopcast::core {

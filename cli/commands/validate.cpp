@@ -1,6 +1,6 @@
 #include "cli/measured_files.hpp"
-#include "engine/io/shipped_measurements.hpp"
-#include "engine/io/standard_library.hpp"
+#include "engine/io/readers/shipped_measurements.hpp"
+#include "engine/io/scenario/standard_library.hpp"
 #include "engine/present/calibration_answer.hpp"
 
 namespace flopcast::core {

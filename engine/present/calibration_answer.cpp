@@ -6,7 +6,7 @@
 #include <map>
 #include <numeric>
 
-#include "engine/present/report_answer.hpp"
+#include "engine/present/report/report_answer.hpp"
 #include "models/base/format.hpp"
 #include "models/schema/field.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 #include "engine/present/page.hpp"
-#include "engine/study/calibration.hpp"
+#include "engine/study/calibration/calibration.hpp"
 
 namespace flopcast::core {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "engine/present/collective_answer.hpp"
-#include "engine/present/report_answer.hpp"
+#include "engine/present/report/report_answer.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {

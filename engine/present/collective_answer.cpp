@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
-#include "engine/present/report_answer.hpp"
+#include "engine/present/report/report_answer.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {

@@ -1,6 +1,6 @@
 #pragma once
 #include "engine/present/page.hpp"
-#include "engine/study/collective_study.hpp"
+#include "engine/study/fabric/collective_study.hpp"
 
 namespace flopcast::core {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/study/fabric_study.hpp"
+#include "engine/study/fabric/fabric_study.hpp"
 #include "models/scenario.hpp"
 
 namespace flopcast::core {

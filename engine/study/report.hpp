@@ -2,11 +2,11 @@
 #include <memory>
 #include <optional>
 
-#include "engine/study/cost_study.hpp"
-#include "engine/study/fleet_study.hpp"
-#include "engine/study/run_study.hpp"
-#include "engine/study/site_study.hpp"
-#include "engine/study/training_study.hpp"
+#include "engine/study/cost/cost_study.hpp"
+#include "engine/study/fleet/fleet_study.hpp"
+#include "engine/study/run/run_study.hpp"
+#include "engine/study/run/site_study.hpp"
+#include "engine/study/training/training_study.hpp"
 #include "models/fabric/fabric_bill.hpp"
 
 namespace flopcast::core {

@@ -3,8 +3,8 @@
 #include <QStringList>
 #include <algorithm>
 
-#include "engine/io/scenario_file.hpp"
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
 #include "models/scenario.hpp"
 
 namespace flopcast::gui {

@@ -7,10 +7,10 @@
 #include <QMenu>
 #include <QToolButton>
 
-#include "engine/io/block_csv.hpp"
-#include "engine/io/svg.hpp"
-#include "engine/io/text_file.hpp"
-#include "engine/present/chart_drawing.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/writers/block_csv.hpp"
+#include "engine/io/writers/svg.hpp"
+#include "engine/present/drawing/chart_drawing.hpp"
 #include "gui/pages/diagram_view.hpp"
 #include "gui/pages/painting.hpp"
 #include "gui/theme.hpp"

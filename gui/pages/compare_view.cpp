@@ -4,7 +4,7 @@
 #include <QLineEdit>
 #include <QPushButton>
 
-#include "engine/io/scenario_file.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
 #include "gui/studies.hpp"
 
 namespace flopcast::gui {

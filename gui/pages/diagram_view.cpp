@@ -5,7 +5,7 @@
 #include <QToolTip>
 #include <cmath>
 
-#include "engine/present/chart_drawing.hpp"
+#include "engine/present/drawing/chart_drawing.hpp"
 #include "gui/pages/painting.hpp"
 #include "gui/theme.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 #include <QWidget>
 
-#include "engine/present/plot_frame.hpp"
+#include "engine/present/drawing/plot_frame.hpp"
 #include "gui/qt_text.hpp"
 
 namespace flopcast::gui {

@@ -4,7 +4,7 @@
 #include <QEvent>
 #include <QScrollBar>
 
-#include "engine/present/chart_drawing.hpp"
+#include "engine/present/drawing/chart_drawing.hpp"
 #include "gui/theme.hpp"
 
 namespace flopcast::gui {

@@ -1,5 +1,5 @@
 #pragma once
-#include "engine/present/drawing.hpp"
+#include "engine/present/drawing/drawing.hpp"
 #include "gui/qt_text.hpp"
 
 class QImage;

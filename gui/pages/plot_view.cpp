@@ -13,7 +13,7 @@
 #include <QValueAxis>
 #include <cmath>
 
-#include "engine/present/chart_drawing.hpp"
+#include "engine/present/drawing/chart_drawing.hpp"
 #include "gui/pages/painting.hpp"
 #include "gui/theme.hpp"
 

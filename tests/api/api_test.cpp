@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
 #include "flopcast/flopcast.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"

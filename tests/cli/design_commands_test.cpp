@@ -1,5 +1,5 @@
-#include "engine/io/json.hpp"
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/json/json.hpp"
 #include "tests/cli/shell.hpp"
 #include "tests/support/catch.hpp"
 

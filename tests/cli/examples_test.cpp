@@ -1,6 +1,6 @@
 #include <filesystem>
 
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
 #include "models/base/spelling.hpp"
 #include "tests/cli/shell.hpp"
 #include "tests/support/catch.hpp"

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
 #include "models/base/spelling.hpp"
 #include "models/base/version.hpp"
 #include "tests/cli/shell.hpp"

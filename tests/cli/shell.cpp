@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "engine/io/json.hpp"
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/json/json.hpp"
 
 namespace flopcast::core {
 

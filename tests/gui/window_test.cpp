@@ -6,8 +6,8 @@
 #include <QLineEdit>
 #include <QMenu>
 
-#include "engine/io/json.hpp"
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/json/json.hpp"
 #include "gui/gallery.hpp"
 #include "gui/pages/diagram_view.hpp"
 #include "gui/pages/page_view.hpp"

@@ -1,6 +1,6 @@
-#include "engine/io/answer_writer.hpp"
+#include "engine/io/writers/answer_writer.hpp"
 
-#include "engine/io/text_writer.hpp"
+#include "engine/io/writers/text_writer.hpp"
 #include "models/base/spelling.hpp"
 #include "tests/support/catch.hpp"
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "engine/io/chrome_trace.hpp"
-#include "engine/io/fabric_exports.hpp"
-#include "engine/io/json.hpp"
+#include "engine/io/json/json.hpp"
+#include "engine/io/writers/chrome_trace.hpp"
+#include "engine/io/writers/fabric_exports.hpp"
 #include "engine/sim/step.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"

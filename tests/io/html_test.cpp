@@ -1,6 +1,6 @@
-#include "engine/io/html.hpp"
+#include "engine/io/writers/html.hpp"
 
-#include "engine/io/svg.hpp"
+#include "engine/io/writers/svg.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scenarios.hpp"
 

@@ -1,10 +1,10 @@
-#include "engine/io/json.hpp"
+#include "engine/io/json/json.hpp"
 
 #include <cmath>
 #include <filesystem>
 
-#include "engine/io/scenario_file.hpp"
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"

@@ -1,4 +1,4 @@
-#include "engine/io/price_readers.hpp"
+#include "engine/io/readers/price_readers.hpp"
 
 #include "engine/study/report.hpp"
 #include "tests/support/catch.hpp"

@@ -1,8 +1,8 @@
-#include "engine/io/row_journal.hpp"
+#include "engine/io/files/row_journal.hpp"
 
 #include <filesystem>
 
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 

@@ -1,7 +1,7 @@
-#include "engine/io/scenario_writer.hpp"
+#include "engine/io/scenario/scenario_writer.hpp"
 
-#include "engine/io/json.hpp"
-#include "engine/io/json_patch.hpp"
+#include "engine/io/json/json.hpp"
+#include "engine/io/json/json_patch.hpp"
 #include "tests/support/catch.hpp"
 
 namespace flopcast::core {

@@ -1,4 +1,4 @@
-#include "engine/io/table_reader.hpp"
+#include "engine/io/table/table_reader.hpp"
 
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"

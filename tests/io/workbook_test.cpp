@@ -1,4 +1,4 @@
-#include "engine/io/workbook.hpp"
+#include "engine/io/workbook/workbook.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -6,8 +6,8 @@
 #include <iterator>
 #include <system_error>
 
-#include "engine/io/json.hpp"
-#include "engine/study/cost_detail.hpp"
+#include "engine/io/json/json.hpp"
+#include "engine/study/cost/cost_detail.hpp"
 #include "engine/study/report.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "engine/io/json.hpp"
+#include "engine/io/json/json.hpp"
 #include "models/schema/reading.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"

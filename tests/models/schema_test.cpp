@@ -1,6 +1,6 @@
 #include <type_traits>
 
-#include "engine/io/json.hpp"
+#include "engine/io/json/json.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 #include "models/schema/declare.hpp"

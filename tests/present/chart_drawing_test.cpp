@@ -1,4 +1,4 @@
-#include "engine/present/chart_drawing.hpp"
+#include "engine/present/drawing/chart_drawing.hpp"
 
 #include <cmath>
 #include <limits>

@@ -1,10 +1,10 @@
 #include <cmath>
 #include <map>
 
-#include "engine/io/measurement_files.hpp"
-#include "engine/io/shipped_measurements.hpp"
-#include "engine/study/calibration.hpp"
-#include "engine/study/check.hpp"
+#include "engine/io/readers/measurement_files.hpp"
+#include "engine/io/readers/shipped_measurements.hpp"
+#include "engine/study/calibration/calibration.hpp"
+#include "engine/study/fabric/check.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"

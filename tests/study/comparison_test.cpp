@@ -1,14 +1,14 @@
-#include "engine/study/comparison.hpp"
+#include "engine/study/designs/comparison.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "engine/io/variation_reader.hpp"
-#include "engine/present/advice_answer.hpp"
-#include "engine/present/comparison_answer.hpp"
-#include "engine/present/sweep_answer.hpp"
-#include "engine/study/advice.hpp"
-#include "engine/study/verdict.hpp"
+#include "engine/io/scenario/variation_reader.hpp"
+#include "engine/present/designs/advice_answer.hpp"
+#include "engine/present/designs/comparison_answer.hpp"
+#include "engine/present/designs/sweep_answer.hpp"
+#include "engine/study/designs/advice.hpp"
+#include "engine/study/designs/verdict.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/io/scenario_file.hpp"
-#include "engine/present/report_answer.hpp"
-#include "engine/study/cost_detail.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
+#include "engine/present/report/report_answer.hpp"
+#include "engine/study/cost/cost_detail.hpp"
 #include "engine/study/report.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "engine/present/report_answer.hpp"
-#include "engine/study/fleet_detail.hpp"
+#include "engine/present/report/report_answer.hpp"
+#include "engine/study/fleet/fleet_detail.hpp"
 #include "engine/study/report.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "engine/sim/step.hpp"
-#include "engine/study/layout_search.hpp"
+#include "engine/study/training/layout_search.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"

@@ -1,11 +1,11 @@
-#include "engine/study/plan.hpp"
+#include "engine/study/plan/plan.hpp"
 
 #include <tbb/global_control.h>
 #include <algorithm>
 #include <limits>
 
-#include "engine/io/json.hpp"
-#include "engine/present/plan_answer.hpp"
+#include "engine/io/json/json.hpp"
+#include "engine/present/designs/plan_answer.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "engine/io/answer_writer.hpp"
-#include "engine/io/csv_writer.hpp"
-#include "engine/io/json.hpp"
-#include "engine/io/scenario_file.hpp"
-#include "engine/present/report_answer.hpp"
+#include "engine/io/json/json.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
+#include "engine/io/writers/answer_writer.hpp"
+#include "engine/io/writers/csv_writer.hpp"
+#include "engine/present/report/report_answer.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/random.hpp"
 #include "models/schema/field.hpp"

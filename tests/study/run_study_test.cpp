@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/study/cost/spot_goodput.hpp"
 #include "engine/study/report.hpp"
-#include "engine/study/run_detail.hpp"
-#include "engine/study/spot_goodput.hpp"
+#include "engine/study/run/run_detail.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"

@@ -1,7 +1,7 @@
 #include "tests/support/scenarios.hpp"
 
-#include "engine/io/scenario_file.hpp"
-#include "engine/io/standard_library.hpp"
+#include "engine/io/scenario/scenario_file.hpp"
+#include "engine/io/scenario/standard_library.hpp"
 
 namespace flopcast::core {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/io/json.hpp"
+#include "engine/io/json/json.hpp"
 #include "engine/io/workbook/model_sheets.hpp"
 #include "models/base/numbers.hpp"
 #include "models/base/spelling.hpp"

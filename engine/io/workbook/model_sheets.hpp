@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "engine/io/workbook/model_layout.hpp"
-#include "engine/study/cost_detail.hpp"
+#include "engine/study/cost/cost_detail.hpp"
 #include "models/base/finding.hpp"
 
 namespace flopcast::core {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "engine/io/workbook/model_sheets.hpp"
-#include "engine/present/cost_views.hpp"
+#include "engine/present/report/cost_views.hpp"
 #include "models/base/numbers.hpp"
 
 namespace flopcast::core {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/io/csv_writer.hpp"
-#include "engine/io/workbook.hpp"
 #include "engine/io/workbook/model_sheets.hpp"
+#include "engine/io/workbook/workbook.hpp"
+#include "engine/io/writers/csv_writer.hpp"
 #include "models/base/numbers.hpp"
 
 namespace flopcast::core {

@@ -12,7 +12,7 @@
 #include <system_error>
 #include <utility>
 
-#include "engine/io/text_file.hpp"
+#include "engine/io/files/text_file.hpp"
 #include "models/base/spelling.hpp"
 
 namespace flopcast::core {

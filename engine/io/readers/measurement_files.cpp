@@ -1,0 +1,85 @@
+#include "engine/io/readers/measurement_files.hpp"
+
+#include <fmt/core.h>
+#include <filesystem>
+
+#include "engine/io/readers/nccl_log.hpp"
+#include "engine/io/readers/scenario_table.hpp"
+#include "models/base/spelling.hpp"
+#include "models/scenario.hpp"
+
+namespace flopcast::core {
+namespace {
+
+std::optional<double> above_zero(ScenarioTable& table, int column, std::optional<double> figure) {
+  if (figure && *figure <= 0) table->refuse(column, "is not above zero. Give the measured figure.");
+  return figure;
+}
+
+// A step time says nothing without these, and their defaults would only be guesses.
+void require_batch(ScenarioTable& table, const Document& run) {
+  const Value given = run.merged();
+  for (const std::string key : {"seq_len", "global_batch"}) {
+    if (given.at_path("training." + key) == nullptr && !table->row_refused())
+      table->refuse_row(fmt::format("this run has no {0}. Add a column {0}, or give training.{0} in --scenario.", key));
+  }
+}
+
+}  // namespace
+
+RunTable read_runs(const TableSource& source, const Document& base) {
+  enum { time, id, from, quality, memory, memory_kind, watts };
+  ScenarioTable table(source,
+                      {{{"step_time_s", "step_time", "step_time_ms", "time_s"}, true},
+                       {{"id"}},
+                       {{"source"}},
+                       {{"quality"}},
+                       {{"peak_memory_gib"}},
+                       {{"memory_kind"}},
+                       {{"gpu_watts"}}},
+                      {{"", "model model.layers"},
+                       {"model.",
+                        "hidden ffn_hidden heads kv_heads head_dim vocab mlp tied_embeddings experts experts_per_token "
+                        "expert_ffn_hidden shared_experts"},
+                       {"training.",
+                        "stack stack.year stack.tp_overlap precision attention seq_len global_batch placement "
+                        "rank_order schedule shard_gpus"},
+                       {"training.layout.", "micro_batch tp pp vpp cp ep etp zero sequence_parallel recompute"}});
+  const std::string file = std::filesystem::path(source.path).filename().string();
+  std::vector<Measurement> runs;
+  while (table->next()) {
+    if (folded(table->text(quality)) == "c") continue;
+    Measurement run{table->blank(id) ? fmt::format("line {}", table->row_origin().line) : std::string(table->text(id)),
+                    table->blank(from) ? file : std::string(table->text(from)), table.row(base)};
+    if (table->blank(time)) table->refuse(time, "is blank. Give the measured step time in seconds.");
+    require_batch(table, run.scenario);
+    const std::optional<Seconds> step = table->duration(time);
+    if (const auto seconds = above_zero(table, time, step ? std::optional(step->base()) : std::nullopt))
+      run.data.push_back({Measured::step_time, *seconds});
+    // What the allocator has reserved says more about its history than about the job.
+    const bool allocated = !table->has(memory_kind) || folded(table->text(memory_kind)) == "allocated";
+    if (const auto gib = above_zero(table, memory, table->number(memory)); gib && allocated)
+      run.data.push_back({Measured::memory, *gib * units::gib.base()});
+    if (const auto power = above_zero(table, watts, table->number(watts)))
+      run.data.push_back({Measured::power, *power});
+    runs.push_back(std::move(run));
+  }
+  if (runs.empty()) throw InputError("", "holds no runs. Add a row for each measured run.", table->header_origin());
+  return {std::move(runs), table->unused_headings()};
+}
+
+std::vector<Measurement> read_logged_collectives(const std::string& path, const Scenario& scenario) {
+  const std::string file = std::filesystem::path(path).filename().string();
+  std::vector<Measurement> tests;
+  for (const MeasuredSweep& sweep : read_nccl_log(path)) {
+    const std::optional<Collective> collective = named<Collective>(sweep.op);
+    if (!collective || sweep.points.empty()) continue;
+    tests.push_back({fmt::format("{}:{} {}", file, sweep.line, sweep.op), file, as_tested(scenario, sweep)});
+    for (const MeasuredPoint& point : sweep.points)
+      tests.back().data.push_back(collective_datum({*collective, point.bytes}, point.time));
+  }
+  if (tests.empty()) throw InputError(path, "has no test of a collective that is simulated. Run all_reduce_perf.");
+  return tests;
+}
+
+}  // namespace flopcast::core

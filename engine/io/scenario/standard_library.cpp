@@ -1,0 +1,77 @@
+#include "engine/io/scenario/standard_library.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "engine/io/files/text_file.hpp"
+#include "engine/io/json/json.hpp"
+#include "engine/io/readers/hf_config.hpp"
+#include "engine/io/readers/price_readers.hpp"
+#include "engine/io/readers/trace_readers.hpp"
+#include "engine/io/scenario/embedded_catalog.hpp"
+#include "models/schema/input_error.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// Sweeps and plans resolve one document hundreds of times, from several threads. Each file's last result, or its
+// refusal, is kept.
+template <class Result, class... Options>
+void remember(std::function<Result(const FilePath&, const Options&...)>& reader) {
+  struct Outcome {
+    std::string stamp;
+    Result result;
+    std::optional<InputError> refusal;
+  };
+  struct Memory {
+    std::mutex mutex;
+    std::map<std::string, Outcome> by_path;
+  };
+  if (!reader) return;
+  reader = [read = reader, memory = std::make_shared<Memory>()](const FilePath& file, const Options&... options) {
+    const std::string stamp = (file_stamp(file.path) + ... + options.brief());
+    const std::lock_guard lock(memory->mutex);
+    Outcome& known = memory->by_path[file.path];
+    if (known.stamp != stamp) {
+      try {
+        known = {stamp, read(file, options...)};
+      } catch (const InputError& error) {
+        known = {stamp, {}, error};
+      }
+    }
+    if (known.refusal) throw InputError(*known.refusal);
+    return known.result;
+  };
+}
+
+Catalog embedded_parts(std::string_view left_out) {
+  Catalog catalog;
+  for (const auto& [name, text] : embedded_catalog()) {
+    if (name != left_out) catalog.add(parse_json(text, fmt::format("<catalog {}>", name)));
+  }
+  return catalog;
+}
+
+}  // namespace
+
+Catalog unfitted_catalog() { return embedded_parts("fitted.json"); }
+
+Library standard_library() {
+  Library library{embedded_parts("")};
+  library.read_json = [](const FilePath& file) { return read_json(file.path); };
+  library.read_model_config = [](const FilePath& file) { return read_hf_config(file.path); };
+  add_trace_readers(library);
+  add_price_readers(library);
+  remember(library.read_json);
+  remember(library.read_model_config);
+  remember(library.read_job_trace);
+  remember(library.read_quote);
+  remember(library.read_price_list);
+  return library;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,127 @@
+#include "engine/io/workbook/workbook.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "engine/io/workbook/model_sheets.hpp"
+#include "engine/study/report.hpp"
+#include "models/base/numbers.hpp"
+#include "models/scenario.hpp"
+
+namespace flopcast::core {
+namespace {
+
+constexpr int header_row = ModelLayout::header_row;
+
+CostModel analysed_model(const Report& report) {
+  CostModel model = report.cost.detail->model;
+  if (!report.cost.detail->analysed()) add_analysis(model);
+  return model;
+}
+
+void write_design(Spreadsheet& file, const WorkbookDesign& design, const ModelLayout& layout,
+                  const ModelLayout* shared) {
+  const std::optional<CostRisk>& risk = design.report->cost.detail->risk;
+  const Findings findings = design.report->findings();
+  ModelSheets sheets(file, layout);
+  write_summary(sheets, design.name, risk, findings);
+  write_inputs(sheets, shared);
+  write_bill(sheets);
+  write_calculations(sheets);
+  write_sensitivity(sheets, risk);
+  write_checks(sheets, findings);
+  write_sources(sheets);
+  write_scenario(sheets, *design.scenario);
+}
+
+// Returns the row of each result.
+std::map<std::string, int> write_results(Sheet& sheet, int row, const std::deque<ModelLayout>& layouts) {
+  std::map<std::string, int> rows;
+  const auto add = [&](const std::string& key, std::string_view label) {
+    int column = 0;
+    for (const ModelLayout& layout : layouts) {
+      ++column;
+      if (!layout.book().has(key)) continue;
+      show(sheet, row, column, layout, layout.book()[key]);
+      rows[key] = row;
+    }
+    if (rows.contains(key)) sheet.put(row++, 0, label);
+  };
+  const auto section = [&](const char* title, std::initializer_list<std::pair<const char*, const char*>> results) {
+    sheet.band(row++, title, 1 + count_of(layouts));
+    for (const auto& [key, label] : results) add(key, label);
+  };
+  section("The design", {{"gpus", "GPUs"},
+                         {"peak_kw", "IT nameplate power, kW"},
+                         {"utilization", "Utilization"},
+                         {"run_mfu", "MFU"},
+                         {"run_goodput", "Goodput"},
+                         {"run_days", "Days to train"}});
+  section("Owning it", {{"capex_usd", "Capex"},
+                        {"buy_total_usd", "Total cost, net of resale"},
+                        {"buy_cost_usd_per_gpu_hour", "An allocated GPU-hour"},
+                        {"buy_run_usd", "The training run"},
+                        {"buy_usd_per_billion_tokens", "A billion tokens"},
+                        {"estimated_share", "Share at estimated prices"}});
+  section("Present cost", {});
+  for (const Sourcing sourcing : all_sourcings) add(key_of(sourcing, "present_cost_usd"), title_of(sourcing));
+  section("Buy or rent", {{"cheapest", "Cheapest option"},
+                          {"buy_npv_usd", "NPV of buying"},
+                          {"payback_months", "Payback, months"},
+                          {"break_even_utilization", "Break-even utilization"}});
+  return rows;
+}
+
+void write_comparison(Sheet sheet, std::span<const WorkbookDesign> designs, const std::deque<ModelLayout>& layouts) {
+  const int count = count_of(designs);
+  sheet.heading("Designs side by side",
+                "Inputs that designs share are on Inputs 1. Rank designs by the cost of the same "
+                "work, such as a billion tokens, and not of the same hours.");
+  std::vector<std::string> titles = {""};
+  for (const WorkbookDesign& design : designs) {
+    titles.push_back(fmt::format("{}. {}{}", titles.size(), design.name,
+                                 workable(design.report->findings()) ? "" : " (cannot work)"));
+  }
+  sheet.set_widths({36});
+  sheet.set_widths(std::vector(std::max(count, 4), 28.0), 1);
+  sheet.header(header_row, titles);
+  sheet.set_height(header_row, 48);
+  sheet.freeze(header_row + 1, 1);
+  sheet.fit_to_pages(1, 1);
+  const std::map<std::string, int> rows = write_results(sheet, header_row + 1, layouts);
+
+  const bool trains = rows.contains("buy_usd_per_billion_tokens");
+  const std::string title = trains ? "Cost of a billion tokens, owned" : "Present cost of owning";
+  const auto across = [count](int row) { return CellRange{"Comparison", row, 1, 1, count}; };
+  const CellRange costs = across(rows.at(trains ? "buy_usd_per_billion_tokens" : "buy_present_cost_usd"));
+  sheet.add_chart(rows.at("break_even_utilization") + 2, 0,
+                  {SheetChart::Kind::columns, title, "", {{title, across(header_row), costs}}}, 860, 300);
+}
+
+}  // namespace
+
+void write_workbook(const std::string& path, const WorkbookDesign& design) {
+  const CostModel model = analysed_model(*design.report);
+  Spreadsheet file(design.name);
+  write_design(file, design, ModelLayout(model, 0), nullptr);
+  file.save(path);
+}
+
+void write_workbook(const std::string& path, std::span<const WorkbookDesign> designs) {
+  std::deque<CostModel> models;
+  std::deque<ModelLayout> layouts;
+  for (const WorkbookDesign& design : designs) {
+    models.push_back(analysed_model(*design.report));
+    layouts.emplace_back(models.back(), count_of(models));
+  }
+  Spreadsheet file("Designs side by side");
+  write_comparison(file.add_sheet("Comparison"), designs, layouts);
+  for (std::size_t i = 0; i < designs.size(); ++i)
+    write_design(file, designs[i], layouts[i], i == 0 ? nullptr : &layouts.front());
+  file.save(path);
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,217 @@
+#include "engine/present/designs/comparison_answer.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <functional>
+
+#include "engine/present/designs/design_figures.hpp"
+#include "engine/present/designs/verdict_text.hpp"
+#include "engine/present/report/report_answer.hpp"
+#include "models/base/format.hpp"
+#include "models/base/spelling.hpp"
+
+namespace flopcast::core {
+namespace {
+
+using Row = std::vector<std::string>;
+
+constexpr std::size_t most_side_by_side = 6;
+
+// How a yardstick's cost is shown.
+struct CostUnit {
+  const char* title;
+  double count;
+};
+
+CostUnit unit_of(Yardstick yardstick) {
+  if (yardstick == Yardstick::token) return {"Cost of 1B tokens", 1e9};
+  return yardstick == Yardstick::jobs ? CostUnit{"Cost of the jobs", 1} : CostUnit{"Cost of a peak zettaFLOP", 1e21};
+}
+
+// One line of the table, and whether it stays when there are too many designs to set side by side.
+struct Measure {
+  std::string title;
+  bool essential;
+  std::function<std::string(const Compared&, const Report&)> text;
+};
+
+std::vector<Measure> measures_of(const Comparison& comparison) {
+  using C = const Compared&;
+  using R = const Report&;
+  const CostUnit unit = unit_of(comparison.yardstick);
+  const Usd least = comparison.cheapest ? *comparison.designs[*comparison.cheapest].unit_cost : Usd{};
+  return {{"Layout", false, [](C, R r) { return r.training ? summary(r.training->layout) : "-"; }},
+          {"Step", false, [](C, R r) { return r.training ? readable(r.training->step.time) : "-"; }},
+          {"MFU", true, [](C, R r) { return r.training ? percent(r.training->step.mfu) : "-"; }},
+          {"Goodput", false, [](C, R r) { return r.run ? percent(r.run->goodput) : "-"; }},
+          {"Time to train", true, [](C c, R r) { return c.design->finishes() ? readable(r.run->p50) : "-"; }},
+          {"Utilization", false, [](C, R r) { return percent(r.fleet.utilization, 0); }},
+          {"Wait at p95", true, [](C c, R) { return c.design->wait() ? readable(*c.design->wait()) : "-"; }},
+          {"IT nameplate", false, [](C, R r) { return readable(r.site.peak_power); }},
+          {"Racks", false, [](C, R r) { return with_commas(r.site.racks); }},
+          {"Fabric", false, [](C, R r) { return readable(r.fabric.cost); }},
+          {"Capex", true, [](C, R r) { return readable(r.cost.capex); }},
+          {"Present cost of owning", false, [](C, R r) { return readable(r.cost.present_cost_of_owning); }},
+          {unit.title, true,
+           [unit](C c, R) {
+             return c.unit_cost                   ? readable(*c.unit_cost * unit.count)
+                    : c.design->problem().empty() ? "falls behind"
+                                                  : "cannot work";
+           }},
+          {"Over the cheapest", true,
+           [least](C c, R) { return c.unit_cost && least > Usd{} ? signed_percent(*c.unit_cost / least - 1) : "-"; }}};
+}
+
+Table transposed(const Table& table) {
+  Table result{table.title, {{"", false}}};
+  for (const Row& row : table.rows) result.columns.push_back({row.front()});
+  for (std::size_t column = 1; column < table.columns.size(); ++column) {
+    Row& row = result.rows.emplace_back(Row{table.columns[column].title});
+    for (const Row& old : table.rows) row.push_back(old[column]);
+  }
+  return result;
+}
+
+Table differences_table(const Comparison& comparison) {
+  const bool many = comparison.designs.size() > most_side_by_side;
+  Table table{"What differs", {{"", false}}};
+  for (const Compared& each : comparison.designs) table.columns.push_back({each.label, false});
+  for (const auto& [key, values] : many ? std::vector<Difference>{} : comparison.differences) {
+    Row& row = table.rows.emplace_back(Row{key});
+    for (const Value& value : values)
+      row.emplace_back(value.is(Value::Type::null) ? "default" : clipped(plain_text(value)));
+  }
+  for (const Measure& measure : measures_of(comparison)) {
+    Row row{measure.title};
+    for (const Compared& each : comparison.designs) row.push_back(measure.text(each, each.design->report));
+    const bool differs = std::count(row.begin() + 1, row.end(), row[1]) < std::ssize(row) - 1;
+    if (differs && (measure.essential || !many)) table.rows.push_back(std::move(row));
+  }
+  return many ? transposed(table) : table;
+}
+
+Chart cost_chart(const Comparison& comparison) {
+  const CostUnit unit = unit_of(comparison.yardstick);
+  Chart chart{.title = unit.title, .kind = ChartKind::bars, .y = {"", NumberStyle::usd}, .series = {{unit.title}}};
+  for (const auto& [label, design, cost] : comparison.designs) {
+    if (!cost) continue;
+    chart.categories.push_back(label);
+    chart.series[0].points.push_back({0, *cost * unit.count / units::usd});
+  }
+  return chart;
+}
+
+Chart step_chart(const Comparison& comparison) {
+  Chart chart{
+      .title = "Where a step's time goes", .kind = ChartKind::stacked_bars, .y = {"Time", NumberStyle::seconds}};
+  for (const Compared& each : comparison.designs) chart.categories.push_back(each.label);
+  const auto add = [&](const char* name, std::initializer_list<Activity> activities) {
+    Series& series = chart.series.emplace_back(Series{name});
+    for (const Compared& each : comparison.designs) {
+      Point& point = series.points.emplace_back();
+      for (const Activity part : activities)
+        point.y += each.design->report.training->step.breakdown.of(part) / units::second;
+    }
+  };
+  using enum Activity;
+  add("Compute", {matmul, attention, memory_bound, recompute, optimizer});
+  add("Communication", {tp, cp, ep, dp, pp});
+  add("Pipeline bubble", {bubble});
+  add("Host, jitter and input", {host, jitter, input});
+  return chart;
+}
+
+// RoCE as given, tuned and untuned.
+std::vector<const Verdict*> variants_of(const FabricDuel& duel) {
+  std::vector<const Verdict*> variants{&duel.as_given};
+  if (duel.tuned) variants.push_back(&*duel.tuned);
+  if (duel.untuned) variants.push_back(&*duel.untuned);
+  return variants;
+}
+
+Table duel_table(const FabricDuel& duel) {
+  Table table{"Against " + duel.as_given.baseline.label,
+              {{"", false}, {"MFU"}, {"Time to train"}, {"Cost of a token"}, {"", false}}};
+  for (const Verdict* verdict : variants_of(duel)) {
+    const Report& report = verdict->rival.design->report;
+    const char* winner = verdict->gap < 0 ? "RoCE wins" : "InfiniBand wins";
+    table.rows.push_back({verdict->rival.label, percent(report.training->step.mfu),
+                          signed_text(report.run->p50 - verdict->baseline.design->report.run->p50),
+                          signed_percent(verdict->gap), verdict->too_close() ? "too close to call" : winner});
+  }
+  return table;
+}
+
+Value verdict_data(const Verdict& verdict, Yardstick yardstick) {
+  const Report &from = verdict.baseline.design->report, &to = verdict.rival.design->report;
+  return Value::object(
+      {{"baseline", verdict.baseline.label},
+       {"rival", verdict.rival.label},
+       {"capex_change_usd", (to.cost.capex - from.cost.capex) / units::usd},
+       {"days_change", yardstick == Yardstick::token ? Value((to.run->p50 - from.run->p50) / units::day) : Value()},
+       {"unit_cost_change", verdict.gap},
+       {"time_margin", verdict.time_margin},
+       {"price_margin", verdict.price_margin},
+       {"too_close_to_call", verdict.too_close()},
+       {"text", verdict_text(verdict, yardstick)}});
+}
+
+Value duel_data(const FabricDuel& duel) {
+  const auto variant = [](const std::optional<Verdict>& verdict) {
+    return verdict ? verdict_data(*verdict, Yardstick::token) : Value();
+  };
+  const auto dollars = [](const std::optional<Usd>& price) { return price ? Value(*price / units::usd) : Value(); };
+  return Value::object({{"as_given", variant(duel.as_given)},
+                        {"tuned", variant(duel.tuned)},
+                        {"untuned", variant(duel.untuned)},
+                        {"slowdown", duel.slowdown},
+                        {"flip_slowdown", duel.flip_slowdown},
+                        {"flip_infiniband_fabric_usd", dollars(duel.flip_infiniband_price)},
+                        {"flip_roce_fabric_usd", dollars(duel.flip_roce_price)}});
+}
+
+void add_data(const Comparison& comparison, Value& data) {
+  data.set("yardstick", name_of(comparison.yardstick));
+  data.set("cheapest", comparison.cheapest ? Value(comparison.designs[*comparison.cheapest].label) : Value());
+  data.set("verdict", comparison.verdict ? verdict_data(*comparison.verdict, comparison.yardstick) : Value());
+  Value designs = Value::list();
+  for (const Compared& each : comparison.designs) {
+    Value row = Value::object({{"name", each.label}});
+    for (const auto& [key, values] : comparison.differences) row.set(key, values[designs.items().size()]);
+    designs.push(overlaid(std::move(row), design_data(*each.design)));
+  }
+  data.set("designs", std::move(designs));
+  data.set("infiniband_against_roce", Value::list_of(comparison.duels, duel_data));
+}
+
+std::string headline(const Comparison& comparison) {
+  if (!comparison.cheapest) return "None of the designs can do the work.";
+  const std::string& best = comparison.designs[*comparison.cheapest].label;
+  if (!comparison.verdict) return fmt::format("Only {} can do the work.", best);
+  const std::string verdict = verdict_text(*comparison.verdict, comparison.yardstick);
+  return comparison.designs.size() == 2 ? verdict : fmt::format("{} does the work for least. {}", best, verdict);
+}
+
+}  // namespace
+
+Answer present(const Comparison& comparison) {
+  const Scenario& first = comparison.designs.front().design->scenario;
+  Answer answer = answer_about(first, "Designs compared");
+  if (first.name != comparison.designs.back().design->scenario.name) answer.title = "Designs compared";
+  Page page{"Comparison", {Paragraph{headline(comparison), true}}};
+  if (Table table = differences_table(comparison); !table.rows.empty()) page.blocks.emplace_back(std::move(table));
+  if (!comparison.findings.empty()) page.blocks.emplace_back(comparison.findings);
+  if (comparison.cheapest) page.blocks.emplace_back(cost_chart(comparison));
+  if (comparison.yardstick == Yardstick::token) page.blocks.emplace_back(step_chart(comparison));
+  for (const FabricDuel& duel : comparison.duels) {
+    page.blocks.emplace_back(duel_table(duel));
+    page.blocks.emplace_back(Paragraph{flip_text(duel)});
+  }
+  answer.pages.push_back(std::move(page));
+  answer.rows_key = "designs";
+  add_data(comparison, answer.data);
+  record_findings(comparison.findings, answer);
+  return answer;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,103 @@
+#include "engine/present/designs/design_figures.hpp"
+
+#include <fmt/core.h>
+#include <array>
+#include <cmath>
+
+#include "engine/present/report/report_answer.hpp"
+#include "models/base/format.hpp"
+
+namespace flopcast::core {
+namespace {
+
+using namespace units;
+
+enum class Needs { nothing, training, finished_run };
+
+struct Headline {
+  const char* key;
+  Needs needs;
+  Value (*of)(const Design&);
+};
+
+template <class Q>
+Value in_units(const std::optional<Q>& quantity, Q unit) {
+  return quantity ? Value(*quantity / unit) : Value();
+}
+
+using D = const Design&;
+using enum Needs;
+constexpr auto headlines = std::to_array<Headline>({
+    {"workable", nothing, [](D d) -> Value { return d.problem().empty(); }},
+    {"gpu", nothing, [](D d) -> Value { return d.scenario.cluster.gpu.id; }},
+    {"gpus", nothing, [](D d) -> Value { return d.scenario.cluster.gpus; }},
+    {"layout", training, [](D d) -> Value { return summary(d.report.training->layout); }},
+    {"step_time_s", training, [](D d) -> Value { return d.report.training->step.time / second; }},
+    {"mfu", training, [](D d) -> Value { return d.report.training->step.mfu; }},
+    {"tokens_per_s", training, [](D d) -> Value { return d.report.training->step.tokens_per_second * second; }},
+    {"memory_gib", training, [](D d) -> Value { return d.report.training->memory.needed / gib; }},
+    {"days_p50", finished_run, [](D d) -> Value { return d.report.run->p50 / day; }},
+    {"days_p90", finished_run, [](D d) -> Value { return d.report.run->p90 / day; }},
+    {"goodput", training, [](D d) -> Value { return d.report.run->goodput; }},
+    {"it_kw", nothing, [](D d) -> Value { return d.report.site.busy_it_power / kilowatt; }},
+    {"peak_kw", nothing, [](D d) -> Value { return d.report.site.peak_power / kilowatt; }},
+    {"racks", nothing, [](D d) -> Value { return d.report.site.racks; }},
+    {"utilization", nothing, [](D d) -> Value { return d.report.fleet.utilization; }},
+    {"wait_p95_s", nothing, [](D d) { return in_units(d.wait(), second); }},
+    {"fabric_cost_usd", nothing, [](D d) -> Value { return d.report.fabric.cost / usd; }},
+    {"capex_usd", nothing, [](D d) -> Value { return d.report.cost.capex / usd; }},
+    {"present_cost_usd", nothing, [](D d) -> Value { return d.report.cost.present_cost_of_owning / usd; }},
+    {"usd_per_gpu_hour", nothing, [](D d) -> Value { return d.report.cost.owned_gpu_rate * hour / usd; }},
+    {"run_owned_usd", finished_run, [](D d) { return in_units(d.report.cost.run_owned, usd); }},
+    {"run_rented_usd", finished_run, [](D d) { return in_units(d.report.cost.run_rented, usd); }},
+    {"usd_per_million_tokens", finished_run, [](D d) { return in_units(d.cost_per_token(), usd / 1e6); }},
+    {"problem", nothing, [](D d) { return d.problem().empty() ? Value() : Value(d.problem()); }},
+});
+
+std::string with_sign(double change, const std::string& size) {
+  return size.find_first_of("123456789") == size.npos ? "none" : (change < 0 ? "-" : "+") + size;
+}
+
+}  // namespace
+
+std::vector<std::string> design_keys() {
+  std::vector<std::string> keys;
+  keys.reserve(headlines.size());
+  for (const Headline& headline : headlines) keys.emplace_back(headline.key);
+  return keys;
+}
+
+Value design_data(const Design& design) {
+  const Needs met = design.finishes() ? finished_run : design.report.training ? training : nothing;
+  Value data = Value::object();
+  for (const auto& [key, needs, of] : headlines) data.set(key, needs <= met ? of(design) : Value());
+  return data;
+}
+
+Answer answer_about(const Scenario& scenario, std::string title) {
+  Answer answer = blank_answer(scenario);
+  if (!given(scenario.document, "name")) answer.data.set("name", answer.title = std::move(title));
+  return answer;
+}
+
+std::string fabric_summary(const FabricSpec& fabric) {
+  std::vector<std::string> ratios;
+  ratios.reserve(fabric.oversubscription.size());
+  for (const double ratio : fabric.oversubscription) ratios.push_back(fmt::format("{:g}:1", ratio));
+  return fmt::format("{} {}", fabric.transport.name, joined(ratios, " and "));
+}
+
+std::string cluster_summary(const Cluster& cluster) {
+  const std::string gpus = fmt::format("{} {}", with_commas(cluster.gpus), cluster.gpu.name);
+  return cluster.nodes() == 1 ? gpus : fmt::format("{} on {}", gpus, fabric_summary(cluster.fabric));
+}
+
+std::string signed_text(Usd change) { return with_sign(change / usd, readable(change < Usd{} ? -change : change)); }
+
+std::string signed_text(Seconds change) {
+  return with_sign(change / second, readable(change < Seconds{} ? -change : change));
+}
+
+std::string signed_percent(double change) { return with_sign(change, percent(std::abs(change))); }
+
+}  // namespace flopcast::core

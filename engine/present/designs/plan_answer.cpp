@@ -1,0 +1,207 @@
+#include "engine/present/designs/plan_answer.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "engine/present/designs/design_figures.hpp"
+#include "engine/present/designs/plan_text.hpp"
+#include "engine/present/report/report_answer.hpp"
+#include "models/base/format.hpp"
+
+namespace flopcast::core {
+namespace {
+
+using namespace units;
+
+Figures winner_figures(const Design& winner) {
+  const Cluster& cluster = winner.scenario.cluster;
+  const Report& report = winner.report;
+  Figures figures{{"GPUs", with_commas(cluster.gpus),
+                   fmt::format("{}, in {} nodes and {} racks", cluster.gpu.name, with_commas(cluster.nodes()),
+                               with_commas(report.site.racks))}};
+  if (winner.finishes()) {
+    figures.push_back({"MFU", percent(report.training->step.mfu), summary(report.training->layout)});
+    figures.push_back({"Time to train", readable(report.run->p50),
+                       fmt::format("{} at p90; {} tokens a day", readable(report.run->p90),
+                                   abbreviated(winner.scenario.training.tokens * (day / report.run->mean)))});
+  }
+  if (winner.wait()) figures.push_back({"Wait at p95", readable(*winner.wait()), "of the other jobs"});
+  figures.push_back({"Storage", readable(cluster.storage.write), "of writes, on " + cluster.storage.kind->name});
+  figures.push_back({"IT nameplate", readable(report.site.peak_power), cluster.facility.cooling->name + " cooling"});
+  figures.push_back({"Capex", readable(report.cost.capex), readable(report.cost.capex / cluster.gpus) + " a GPU"});
+  figures.push_back({"Present cost of owning", readable(report.cost.present_cost_of_owning),
+                     fmt::format("over {:g} years", winner.scenario.finance.horizon / year)});
+  return figures;
+}
+
+// The cooling plant is the building's, and the finance page says who pays for it.
+Bill equipment_of(const Report& report) {
+  Bill bill = report.bill();
+  std::erase_if(bill,
+                [](const BillLine& line) { return line.category == BillCategory::facility || line.quantity == 0; });
+  return bill;
+}
+
+Table bill_table(const Report& report) {
+  Table table{"Bill of materials", {{"Item", false}, {"Quantity"}, {"Each"}, {"Cost"}}};
+  const Bill bill = equipment_of(report);
+  for (const BillLine& line : bill) {
+    table.rows.push_back({line.item, with_commas(line.quantity), readable(line.unit_price), readable(line.cost())});
+  }
+  const Usd rest = report.cost.capex - total(bill, &BillLine::unit_price);
+  if (rest >= usd || rest <= -usd) table.rows.push_back({"Installation and other adjustments", "", "", readable(rest)});
+  table.rows.push_back({"Capex", "", "", readable(report.cost.capex)});
+  return table;
+}
+
+Table candidates_table(std::string title, const Plan& plan) {
+  const bool timed = plan.designs.front().metrics.has(Metric::time);
+  return {
+      std::move(title),
+      {{"", false}, {timed ? "Time at p90" : "Peak PFLOP/s"}, {"Capex"}, {"Present cost"}, {"Nameplate"}, {"", false}}};
+}
+
+double peak_petaflops(const Cluster& cluster) { return cluster.gpus * cluster.gpu.peak_bf16 / tflops / 1e3; }
+
+std::vector<std::string> candidate_row(std::string label, const Candidate& candidate, std::string note) {
+  const Scenario& scenario = candidate.design->scenario;
+  const auto text = [&](Metric metric) { return metric_text(metric, candidate.metrics[metric]); };
+  return {std::move(label),    scenario.model ? text(Metric::time) : rounded(peak_petaflops(scenario.cluster)),
+          text(Metric::capex), text(Metric::cost),
+          text(Metric::power), std::move(note)};
+}
+
+Table designs_table(const Plan& plan) {
+  Table table = candidates_table("Designs that meet the limits, best first", plan);
+  for (int i = 0; i < count_of(plan.designs); ++i) {
+    const Cluster& cluster = plan.designs[i].design->scenario.cluster;
+    std::vector<std::string> notes;
+    if (std::ranges::count(plan.best_of_type, i) > 0) notes.push_back("best " + cluster.gpu.name);
+    if (std::ranges::count(plan.front, i) > 0) notes.emplace_back("Pareto front");
+    table.rows.push_back(
+        candidate_row(fmt::format("{}. {}, {}", i + 1, cluster_summary(cluster), cluster.storage.kind->id),
+                      plan.designs[i], joined(notes)));
+  }
+  return table;
+}
+
+std::string change_from(const Cluster& winner, const Cluster& other) {
+  if (other.gpus != winner.gpus) return other.gpus < winner.gpus ? "One node fewer" : "One node more";
+  std::vector<std::string> changes;
+  if (other.storage.kind->name != winner.storage.kind->name) changes.push_back(other.storage.kind->name);
+  if (other.facility.cooling->name != winner.facility.cooling->name)
+    changes.push_back(other.facility.cooling->name + " cooling");
+  return changes.empty() ? fabric_summary(other.fabric) : joined(changes);
+}
+
+Table near_misses_table(const Plan& plan) {
+  const Candidate& winner = plan.designs.front();
+  Table table = candidates_table("Why it won: the winner with one thing changed", plan);
+  for (const Candidate& other : plan.near_misses) {
+    const std::string reason = losing_reason(plan.goal, winner, other);
+    if (reason.empty()) continue;  // such as a fabric that one node does not use
+    table.rows.push_back(
+        candidate_row(change_from(winner.design->scenario.cluster, other.design->scenario.cluster), other, reason));
+  }
+  return table;
+}
+
+Chart front_chart(const Plan& plan) {
+  const bool timed = plan.designs.front().metrics.has(Metric::time);
+  Chart chart{.title = timed ? "Cost against time" : "Cost against capacity",
+              .kind = ChartKind::scatter,
+              .x = timed ? ChartAxis{"Time to train at p90", NumberStyle::days} : ChartAxis{"Peak PFLOP/s"},
+              .y = {"Present cost of owning", NumberStyle::usd},
+              .series = {{"Winner"}, {"Pareto front"}, {"Best of another GPU"}}};
+  for (int i = 0; i < count_of(plan.designs); ++i) {
+    const Candidate& each = plan.designs[i];
+    const Cluster& cluster = each.design->scenario.cluster;
+    const int series = i == 0 ? 0 : std::ranges::count(plan.front, i) > 0 ? 1 : 2;
+    chart.series[series].points.push_back({timed ? each.design->report.run->p90 / day : peak_petaflops(cluster),
+                                           each.metrics[Metric::cost], cluster_summary(cluster), i});
+  }
+  std::erase_if(chart.series, [](const Series& series) { return series.points.empty(); });
+  return chart;
+}
+
+Value candidate_data(const Candidate& candidate) {
+  const Design& design = *candidate.design;
+  const Cluster& cluster = design.scenario.cluster;
+  Value data = overlaid(Value::object({{"name", cluster_summary(cluster)},
+                                       {"days", candidate.metrics[Metric::time] / day.base()},
+                                       {"transport", cluster.fabric.transport.id},
+                                       {"oversubscription", cluster.fabric.oversubscription_at(0)},
+                                       {"storage", cluster.storage.kind->id},
+                                       {"cooling", cluster.facility.cooling->id}}),
+                        design_data(design));
+  data.set("scenario", design.scenario.document.own);
+  return data;
+}
+
+Value bill_data(const Report& report) {
+  return Value::list_of(equipment_of(report), [](const BillLine& line) {
+    return Value::object({{"category", name_of(line.category)},
+                          {"item", line.item},
+                          {"quantity", line.quantity},
+                          {"unit_price_usd", line.unit_price / usd}});
+  });
+}
+
+Value relaxation_data(const Scenario& scenario, const Relaxation& relaxation) {
+  Value needed = Value::object();
+  for (const Metric limit : relaxation.limits) {
+    needed.set(limit_key(scenario, limit), relaxation.candidate.metrics[limit] / limit_unit(limit));
+  }
+  return Value::object({{"needs", needed}, {"design", candidate_data(relaxation.candidate)}});
+}
+
+void add_data(const Scenario& scenario, const Plan& plan, Value& data) {
+  const Metric least = plan.goal.least;
+  data.set("objective", name_of(least == Metric::cost   ? Objective::cheapest
+                                : least == Metric::time ? Objective::fastest
+                                                        : Objective::most_work));
+  data.set("binding_limit", plan.binding ? Value(limit_key(scenario, *plan.binding)) : Value());
+  Value& designs = data.set("designs", Value::list_of(plan.designs, candidate_data));
+  for (int i = 0; i < count_of(plan.designs); ++i)
+    designs.items()[i].set("pareto", std::ranges::count(plan.front, i) > 0);
+  data.set("bill", plan.designs.empty() ? Value::list() : bill_data(plan.designs.front().design->report));
+  data.set("relaxations",
+           Value::list_of(plan.relaxations, [&](const Relaxation& each) { return relaxation_data(scenario, each); }));
+  data.set("designs_simulated", plan.simulated);
+  data.set("interrupted", plan.interrupted);
+}
+
+Page winner_page(const Scenario& scenario, const Plan& plan, const Findings& findings) {
+  const Design& winner = *plan.designs.front().design;
+  Page page{"Plan",
+            {Paragraph{winner_text(plan), true}, winner_figures(winner), Paragraph{reasons_text(scenario, plan)}}};
+  if (!findings.empty()) page.blocks.emplace_back(findings);
+  page.blocks.emplace_back(front_chart(plan));
+  page.blocks.emplace_back(designs_table(plan));
+  if (Table table = near_misses_table(plan); !table.rows.empty()) page.blocks.emplace_back(std::move(table));
+  page.blocks.emplace_back(bill_table(winner.report));
+  return page;
+}
+
+}  // namespace
+
+Answer present(const Scenario& scenario, const Plan& plan) {
+  Answer answer =
+      answer_about(scenario, scenario.model ? "A cluster for " + scenario.model->name : "A cluster to order");
+  answer.rows_key = "designs";
+  add_data(scenario, plan, answer.data);
+  Findings findings = plan.findings;
+  if (plan.designs.empty()) {
+    const std::string advice = no_plan_text(scenario, plan);
+    answer.pages.push_back({"Plan", {Paragraph{advice, true}, findings}});
+    findings.insert(findings.begin(), {Severity::error, "no_plan", advice});
+  } else {
+    std::ranges::copy_if(plan.designs.front().design->report.findings(), std::back_inserter(findings),
+                         [](const Finding& finding) { return finding.severity == Severity::warning; });
+    answer.pages.push_back(winner_page(scenario, plan, findings));
+  }
+  record_findings(findings, answer);
+  return answer;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,66 @@
+#include "engine/present/designs/verdict_text.hpp"
+
+#include <fmt/core.h>
+#include <cmath>
+
+#include "models/base/format.hpp"
+
+namespace flopcast::core {
+namespace {
+
+constexpr double negligible = 0.0005;
+
+template <class Q>
+std::string change_text(Q from, Q to, std::string_view less, std::string_view more, std::string_view same) {
+  const Q size = to > from ? to - from : from - to;
+  if (size <= negligible * from) return std::string(same);
+  return fmt::format(fmt::runtime(to > from ? more : less), readable(size));
+}
+
+std::string unit_cost_text(double gap, Yardstick yardstick) {
+  constexpr auto subjects = names("each trained token costs", "the same jobs cost", "each peak FLOP costs");
+  const std::string_view subject = subjects[index_of(yardstick)];
+  if (std::abs(gap) < negligible) return fmt::format("{} the same", subject);
+  return fmt::format("{} {} {}", subject, percent(std::abs(gap)), gap < 0 ? "less" : "more");
+}
+
+std::string doubt_text(const Verdict& verdict) {
+  if (!verdict.too_close() || verdict.margin() == 0) return "";
+  const bool model = verdict.time_margin > verdict.price_margin;
+  return fmt::format(" That is too close to call: {} could move it by {}. {} to settle it.",
+                     model ? "the model's error in step time" : "prices that are only estimates",
+                     percent(verdict.margin()), model ? "Measure a run" : "Get quotes");
+}
+
+std::string pace_text(double slowdown) {
+  if (std::abs(slowdown) < negligible) return "no slower";
+  return fmt::format("{} {}", percent(std::abs(slowdown)), slowdown < 0 ? "faster" : "slower");
+}
+
+}  // namespace
+
+std::string verdict_text(const Verdict& verdict, Yardstick yardstick) {
+  const Report &from = verdict.baseline.design->report, &to = verdict.rival.design->report;
+  std::string changes =
+      change_text(from.cost.capex, to.cost.capex, "saves {} of capex", "costs {} more to buy", "costs the same to buy");
+  if (yardstick == Yardstick::token) {
+    changes += " and " + change_text(from.run->p50, to.run->p50, "ends {} sooner", "adds {}", "takes as long");
+  }
+  return fmt::format("{} {}, against {}; {}.{}", verdict.rival.label, changes, verdict.baseline.label,
+                     unit_cost_text(verdict.gap, yardstick), doubt_text(verdict));
+}
+
+std::string flip_text(const FabricDuel& duel) {
+  std::string text = fmt::format("The answer would flip if RoCE ran {} than InfiniBand (it runs {})",
+                                 pace_text(duel.flip_slowdown), pace_text(duel.slowdown));
+  const auto add_price = [&text](std::string_view name, const std::optional<Usd>& price, const Compared& side) {
+    if (!price) return;
+    text += fmt::format(", or if the {} fabric cost {} (it costs {})", name, readable(*price),
+                        readable(side.design->report.fabric.cost));
+  };
+  add_price("InfiniBand", duel.flip_infiniband_price, duel.as_given.baseline);
+  add_price("RoCE", duel.flip_roce_price, duel.as_given.rival);
+  return text + ".";
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,11 @@
+#pragma once
+#include "engine/study/designs/comparison.hpp"
+
+namespace flopcast::core {
+
+// What the rival saves or adds in dollars, in days and for each unit of work, and whether that is too close to call.
+std::string verdict_text(const Verdict& verdict, Yardstick yardstick);
+// The slowdown and the prices at which the answer would flip.
+std::string flip_text(const FabricDuel& duel);
+
+}  // namespace flopcast::core

@@ -1,0 +1,24 @@
+#pragma once
+#include <string>
+
+#include "engine/present/chart.hpp"
+#include "engine/study/cost/cost_detail.hpp"
+#include "models/schema/value.hpp"
+
+// The parts of the cost page.
+namespace flopcast::core {
+
+// A figure as its line measures it, or "none".
+std::string readable(const Ledger& book, LineId id);
+// The options that have a price and are worth a line of their own in a chart.
+std::vector<Sourcing> charted_options(const Ledger& book);
+
+// The JSON section.
+Value cost_data(const CostDetail& detail, const Finance& finance);
+
+Chart cumulative_cost_chart(const CostModel& model);
+Chart cost_breakdown_chart(const CostModel& model);
+Chart break_even_chart(const CostModel& model);
+Chart tornado_chart(const CostModel& model);
+
+}  // namespace flopcast::core

@@ -1,0 +1,77 @@
+#include "engine/present/report/report_answer.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/present/report/report_sections.hpp"
+#include "engine/study/report.hpp"
+#include "models/base/format.hpp"
+#include "models/base/version.hpp"
+#include "models/scenario.hpp"
+
+namespace flopcast::core {
+namespace {
+
+std::string training_verdict(const Scenario& scenario, const Report& report) {
+  if (!report.training->fits()) return "The model does not fit in the GPUs' memory, so these figures are hypothetical.";
+  if (!report.run->finishes) return "The run cannot finish.";
+  return fmt::format("{} tokens take {} at {} MFU.", abbreviated(scenario.training.tokens), readable(report.run->p50),
+                     percent(report.training->step.mfu));
+}
+
+Page overview(const Scenario& scenario, const Report& report, const Findings& findings) {
+  Figures figures;
+  std::string verdict = report.cost.verdict;
+  if (report.training) {
+    const StepResult& step = report.training->step;
+    const RunResult& run = *report.run;
+    verdict.insert(0, training_verdict(scenario, report) + " ");
+    figures.push_back(
+        {"MFU", percent(step.mfu),
+         fmt::format("{} a step, give or take {}", readable(step.time), percent(report.training->time_error, 0))});
+    figures.push_back(
+        {"Time to train", run.finishes ? readable(run.p50) : "never",
+         run.finishes ? fmt::format("{} at p90; goodput {}", readable(run.p90), percent(run.goodput, 0)) : ""});
+  }
+  figures.push_back({"Utilization", percent(report.fleet.utilization, 0), "allocated over owned GPU-hours"});
+  figures.push_back({"Power", readable(report.site.busy_it_power * report.site.pue),
+                     fmt::format("with cooling; {} IT nameplate", readable(report.site.peak_power))});
+  figures.push_back({"Capex", readable(report.cost.capex),
+                     fmt::format("{} a GPU", readable(report.cost.capex / scenario.cluster.gpus))});
+  figures.push_back({"Owned GPU-hour", readable(report.cost.owned_gpu_rate * units::hour),
+                     fmt::format("over {:g} years, net of resale", scenario.finance.horizon / units::year)});
+  Page page{"Overview", {Paragraph{verdict, true}, figures}};
+  if (!findings.empty()) page.blocks.emplace_back(findings);
+  return page;
+}
+
+}  // namespace
+
+Answer blank_answer(const Scenario& scenario) { return blank_answer(scenario.name, scenario.library->catalog); }
+
+Answer blank_answer(const std::string& title, const Catalog& catalog) {
+  Answer answer{title};
+  answer.data =
+      Value::object({{"flopcast_version", program_version()}, {"catalog_version", catalog.version()}, {"name", title}});
+  return answer;
+}
+
+void record_findings(const Findings& findings, Answer& answer) {
+  answer.workable = workable(findings);
+  answer.data.set(
+      "findings", Value::list_of(findings, [](const Finding& finding) {
+        return Value::object(
+            {{"severity", name_of(finding.severity)}, {"code", finding.code}, {"message", finding.message}});
+      }));
+}
+
+Answer present(const Scenario& scenario, const Report& report) {
+  Answer answer = blank_answer(scenario);
+  const Findings findings = report.findings();
+  answer.pages.push_back(overview(scenario, report, findings));
+  for (const auto add : {add_training, add_fabric, add_run_and_site, add_fleet, add_cost})
+    add(scenario, report, answer);
+  record_findings(findings, answer);
+  return answer;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,174 @@
+#include <fmt/core.h>
+
+#include "engine/present/report/report_sections.hpp"
+#include "engine/present/report/run_charts.hpp"
+#include "engine/study/report.hpp"
+#include "engine/study/run/run_detail.hpp"
+#include "models/base/format.hpp"
+#include "models/scenario.hpp"
+
+namespace flopcast::core {
+namespace {
+
+using namespace units;
+
+constexpr Watts refrigeration_ton = 3516.85 * watt;
+
+constexpr auto phase_labels = names("Training that is kept", "Checkpoints", "Lost work", "Detecting failures",
+                                    "Restarts", "Reloading", "Waiting for nodes");
+static_assert(phase_labels.size() == names_of(RunPhase{}).size());
+
+Value phases_data(const RunOutcomes& outcomes) {
+  Value phases = Value::object();
+  for (std::size_t i = 0; i < outcomes.phases.size(); ++i)
+    phases.set(names_of(RunPhase{})[i], outcomes.phases[i] / day);
+  return phases;
+}
+
+Value run_data(const RunResult& result, const std::optional<RunFootprint>& footprint) {
+  const RunDetail& run = *result.detail;
+  const Exposure& job = run.spec.job;
+  const auto days = [&](Seconds time) { return result.finishes ? Value(time / day) : Value(); };
+  Value data = Value::object({{"finishes", result.finishes},
+                              {"days", Value::object({{"p10", days(result.p10)},
+                                                      {"p50", days(result.p50)},
+                                                      {"p90", days(result.p90)},
+                                                      {"mean", days(result.mean)}})},
+                              {"goodput", result.goodput},
+                              {"interruptions", run.outcomes ? Value(run.outcomes->interruptions()) : Value()},
+                              {"hours_between_interruptions", 1 / job.interruption_rate() / hour},
+                              {"checkpoint_gb", run.checkpoint_size / gigabyte},
+                              {"checkpoint_interval_s", run.spec.interval / second},
+                              {"best_checkpoint_interval_s", run.best_interval / second},
+                              {"checkpoint_save_s", job.checkpoint.save() / second},
+                              {"checkpoint_stall_s", job.checkpoint.stall / second},
+                              {"checkpoint_restore_s", job.checkpoint.restore / second},
+                              {"spare_nodes", job.spares},
+                              {"paying_spare_nodes", run.paying_spares},
+                              {"deadline_chance", run.deadline_chance}});
+  if (run.outcomes) {
+    data.set("preemptions", run.outcomes->preemptions);
+    data.set("breakdown_days", phases_data(*run.outcomes));
+    data.set("replicas", run.outcomes->times.size());
+    data.set("energy_kwh", footprint->energy / kwh);
+    data.set("carbon_kg", footprint->carbon_kg);
+    data.set("water_liters", footprint->water_liters);
+  }
+  return data;
+}
+
+Value power_data(const Facility& facility, const SiteResult& site) {
+  const PowerUse& use = site.busy;
+  return Value::object({{"gpu_watts", site.gpu_power / watt},
+                        {"node_kw", site.node_power / kilowatt},
+                        {"it_kw", site.busy_it_power / kilowatt},
+                        {"facility_kw", site.busy_it_power * site.pue / kilowatt},
+                        {"peak_kw", site.peak_power / kilowatt},
+                        {"racks", site.racks},
+                        {"idle_it_kw", site.idle_it_power / kilowatt},
+                        {"node_peak_kw", site.node_peak_power / kilowatt},
+                        {"breakdown_kw", Value::object({{"gpus", use.gpus / kilowatt},
+                                                        {"hosts", use.hosts / kilowatt},
+                                                        {"nics", use.nics / kilowatt},
+                                                        {"switches", use.switches / kilowatt},
+                                                        {"optics", use.optics / kilowatt},
+                                                        {"storage", use.storage / kilowatt}})},
+                        {"cooling", facility.cooling->id},
+                        {"pue", site.pue},
+                        {"compute_racks", site.compute_racks},
+                        {"nodes_per_rack", site.nodes_per_rack},
+                        {"rack_peak_kw", site.rack_peak_power / kilowatt},
+                        {"heat_load_tons", site.peak_power / refrigeration_ton}});
+}
+
+Value storage_data(const Storage& storage, const SiteResult& site) {
+  return Value::object({{"kind", storage.kind->id},
+                        {"read_gb_s", storage.read / gb_s},
+                        {"write_gb_s", storage.write / gb_s},
+                        {"capacity_tb", storage.capacity / terabyte},
+                        {"needed_tb", site.storage_needed / terabyte}});
+}
+
+Figure checkpoint_figure(const RunDetail& run) {
+  const CheckpointTimes& times = run.spec.job.checkpoint;
+  const std::string stall = times.lag > Seconds{} ? fmt::format(" ({} stalled)", readable(times.stall)) : "";
+  return {"Checkpoint", storage_size_text(run.checkpoint_size),
+          fmt::format("every {}; {} to save{}, {} to load", readable(run.spec.interval), readable(times.save()), stall,
+                      readable(times.restore))};
+}
+
+Figures run_figures(const Scenario& scenario, const RunResult& result) {
+  const RunDetail& run = *result.detail;
+  const Exposure& job = run.spec.job;
+  if (!run.outcomes) return {{"Time to train", "never", "it is interrupted too often"}, checkpoint_figure(run)};
+  Figures figures{
+      {"Time to train", readable(result.p50),
+       fmt::format("{} at p10, {} at p90", readable(result.p10), readable(result.p90))},
+      {"Goodput", percent(result.goodput), fmt::format("{} if nothing stopped it", readable(run.spec.work))},
+      {"Interruptions", rounded(run.outcomes->interruptions()),
+       job.interruption_rate() > Frequency{} ? "one in " + readable(1 / job.interruption_rate()) + " of running" : ""},
+      checkpoint_figure(run),
+      {"Spare nodes that pay", with_commas(run.paying_spares),
+       job.spares ? fmt::format("the job has {}", *job.spares) : "a replacement is assumed at hand, and not priced"}};
+  if (run.deadline_chance) {
+    figures.insert(figures.begin() + 1, {"Chance of the deadline", percent(*run.deadline_chance, 0),
+                                         fmt::format("{}, if the step time holds", readable(*scenario.plan.deadline))});
+  }
+  return figures;
+}
+
+Table phases_table(const RunOutcomes& outcomes) {
+  Table table{"Where the run's time goes", {{"", false}, {"Time"}, {"Share"}}};
+  for (std::size_t i = 0; i < outcomes.phases.size(); ++i) {
+    const double share = outcomes.phases[i] / outcomes.mean;
+    if (share >= 0.0005)
+      table.rows.push_back({std::string(phase_labels[i]), readable(outcomes.phases[i]), percent(share)});
+  }
+  return table;
+}
+
+Figures site_figures(const Cluster& cluster, const SiteResult& site) {
+  const Storage& storage = cluster.storage;
+  Figures figures{
+      {"Storage", storage_size_text(storage.capacity),
+       fmt::format("{}: reads {}, writes {}", storage.kind->name, readable(storage.read), readable(storage.write))},
+      {"IT power, busy", readable(site.busy_it_power),
+       fmt::format("{} a GPU, {} a node", readable(site.gpu_power), readable(site.node_power))},
+      {"With cooling", readable(site.busy_it_power * site.pue),
+       fmt::format("{}, PUE {:g}", cluster.facility.cooling->name, site.pue)},
+      {"IT nameplate", readable(site.peak_power),
+       fmt::format("for the feed; a heat load of {} tons", rounded(site.peak_power / refrigeration_ton))},
+      {"Racks", with_commas(site.racks),
+       fmt::format("{} for compute, with {} and {} in each", with_commas(site.compute_racks),
+                   site.nodes_per_rack == 1 ? "one node" : fmt::format("{} nodes", site.nodes_per_rack),
+                   readable(site.rack_peak_power))}};
+  if (const auto& used = site.footprint) {
+    figures.push_back({"Energy of the run", rounded(used->energy / kwh / 1e3) + " MWh",
+                       fmt::format("{} t of CO2, {} m3 of water", rounded(used->carbon_kg / 1e3),
+                                   rounded(used->water_liters / 1e3))});
+  }
+  return figures;
+}
+
+}  // namespace
+
+void add_run_and_site(const Scenario& scenario, const Report& report, Answer& answer) {
+  Page page{"Run and facility"};
+  if (report.run) {
+    const RunDetail& run = *report.run->detail;
+    answer.data.set("run", run_data(*report.run, report.site.footprint));
+    page.blocks.emplace_back(run_figures(scenario, *report.run));
+    if (!run.progress.empty()) page.blocks.emplace_back(progress_chart(run));
+    if (run.outcomes) {
+      page.blocks.emplace_back(finish_chart(run));
+      page.blocks.emplace_back(phases_table(*run.outcomes));
+    }
+  }
+  answer.data.set("storage", storage_data(scenario.cluster.storage, report.site));
+  answer.data.set("power", power_data(scenario.cluster.facility, report.site));
+  page.blocks.emplace_back(site_figures(scenario.cluster, report.site));
+  page.blocks.emplace_back(power_chart(report.site));
+  answer.pages.push_back(std::move(page));
+}
+
+}  // namespace flopcast::core

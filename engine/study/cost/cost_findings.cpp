@@ -1,0 +1,92 @@
+#include "engine/study/cost/cost_findings.hpp"
+
+#include <fmt/core.h>
+
+#include "models/base/format.hpp"
+#include "models/finance/price_list.hpp"
+#include "models/scenario.hpp"
+
+namespace flopcast::core {
+namespace {
+
+constexpr double notable_rental_extras = 0.15;  // of the rent
+
+// The headline is against the cheaper rental, whose price the user may never have seen.
+void check_rental_price(const Finance& finance, const Ledger& book, Findings& findings) {
+  const Sourcing rental = chosen(book, "cheaper_rental");
+  const std::string key = key_of(rental, "usd_per_gpu_hour");
+  const std::string other =
+      key_of(rental == Sourcing::reserved ? Sourcing::on_demand : Sourcing::reserved, "usd_per_gpu_hour");
+  const auto kind_of = [&](const std::string& price) {
+    const auto source = finance.sources.find(price);
+    return source != finance.sources.end() && source->second ? source->second->kind : FigureKind::user;
+  };
+  if (!book.figure(key) || kind_of(key) == FigureKind::user) return;
+  const bool beside_own = book.figure(other) && kind_of(other) == FigureKind::user;
+  if (!beside_own && kind_of(key) != FigureKind::estimate) return;
+  findings.push_back(
+      {beside_own ? Severity::warning : Severity::note, "rent_price_assumed",
+       fmt::format("Buying is judged against {} at {} a GPU-hour, which is {}. Give finance.{}.", phrase_of(rental),
+                   readable(book.value(key) * units::usd),
+                   beside_own ? "the catalog's price, and may not be your provider's" : "only an estimate", key)});
+}
+
+void check_rental_extras(const Ledger& book, Findings& findings) {
+  const Sourcing rental = chosen(book, "cheaper_rental");
+  const std::optional<double> with_support = book.figure(key_of(rental, "rent_usd"));
+  if (!with_support || *with_support <= 0) return;
+  const double rent = *with_support / (1 + book.value("cloud_support_share"));
+  const double support = *with_support - rent, staff = book.value(key_of(rental, "staff_usd")),
+               cloud = book.value(key_of(rental, "cloud_usd"));
+  if (support + staff + cloud <= notable_rental_extras * rent) return;
+  findings.push_back(
+      {Severity::note, "rental_extras",
+       fmt::format("Extras add {} to the rent when {}: storage and egress {}, staff {}, support {}. "
+                   "Check finance.hot_storage_share, rented_staff_share and cloud_support_share.",
+                   percent((support + staff + cloud) / rent, 0), phrase_of(rental), readable(cloud * units::usd),
+                   readable(staff * units::usd), readable(support * units::usd))});
+}
+
+}  // namespace
+
+Findings cost_findings(const Scenario& scenario, const CostModel& model) {
+  const Finance& finance = scenario.finance;
+  const Ledger& book = model.ledger;
+  Findings findings = model.purchase.findings;
+  const auto warn = [&](const char* code, std::string message) {
+    findings.push_back({Severity::warning, code, std::move(message)});
+  };
+  const Gpu& bought = scenario.cluster.gpu;
+  if (bought.price == Usd{} && !finance.quote) {
+    warn("gpu_price_missing", fmt::format("The {} is priced at $0, so buying looks cheaper than it is. Give "
+                                          "cluster.gpu.price_usd.",
+                                          bought.name));
+  }
+  if (finance.price_list && !finance.price_list_has_gpu) {
+    warn("price_list_lacks_gpu",
+         fmt::format("The price list has no price for the {}{}, so it was not used. Check the file and finance.region.",
+                     finance.rented_gpu.value_or(bought).name, finance.region.empty() ? "" : " in " + finance.region));
+  }
+  if (finance.price_list && !finance.price_list->foreign_currency.empty()) {
+    warn("price_list_currency",
+         fmt::format("The price list has prices in {}, which are read as dollars. Convert them first.",
+                     finance.price_list->foreign_currency));
+  }
+  const bool waits = finance.delivery + finance.bring_up > Seconds{};
+  if (book.value("stopgap_price") == 0 && (waits || book.value("burst_share") > 0)) {
+    warn("stopgap_unpriced",
+         "The work done before the cluster is in service, or beyond it, is counted as free, because "
+         "no rental price is known. Give finance.on_demand_usd_per_gpu_hour.");
+  }
+  if (book.value("hosted_kw") < book.value("peak_kw")) {
+    warn("contracted_power_short",
+         fmt::format("{} is contracted, and the nameplate is {}. Raise finance.contracted_kw, or cap the GPUs' power.",
+                     readable(book.value("hosted_kw") * units::kilowatt),
+                     readable(book.value("peak_kw") * units::kilowatt)));
+  }
+  check_rental_price(finance, book, findings);
+  check_rental_extras(book, findings);
+  return findings;
+}
+
+}  // namespace flopcast::core

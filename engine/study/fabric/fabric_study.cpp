@@ -1,0 +1,94 @@
+#include "engine/study/fabric/fabric_study.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <map>
+
+#include "engine/sim/collective_run.hpp"
+#include "engine/sim/step.hpp"
+#include "engine/sim/wiring.hpp"
+#include "engine/study/training/training_study.hpp"
+#include "models/fabric/cable_plan.hpp"
+#include "models/scenario.hpp"
+
+namespace flopcast::core {
+namespace {
+
+constexpr int most_groups_in_a_tier = 16;
+
+std::vector<double> loads_in_step(const Scenario& scenario, const TrainingResult& training, Context& context) {
+  std::vector<double> loads;
+  for (const Seconds busy : link_busy_times({scenario.cluster, *scenario.model, scenario.training, training.layout},
+                                            scenario.seed, context)) {
+    loads.push_back(busy / training.step.time);
+  }
+  return loads;
+}
+
+std::vector<double> loads_in_all_to_all(const Scenario& scenario, Context& context) {
+  CollectiveRun run(scenario.cluster, scenario.training.placement, scenario.seed, context);
+  const Transfer transfer = *run.tune({Collective::all_to_all, 16 * units::gib});
+  std::vector<double> loads(run.topology().link_count());
+  for (const LinkUse& use : path_of(run.footprint(transfer.pattern).loads, run.topology()))
+    loads[use.link] = transfer.volume * use.time / transfer.time_alone;
+  return loads;
+}
+
+// Returns each device's group.
+std::vector<int> group_devices(const CablePlan& plan, std::vector<DeviceGroup>& groups) {
+  std::vector<int> group_of;
+  for (auto first = plan.devices.begin(); first != plan.devices.end();) {
+    const auto count = static_cast<int>(std::ranges::count(first, plan.devices.end(), first->tier, &Device::tier));
+    const int size = ceil_div(count, most_groups_in_a_tier);
+    for (int start = 0; start < count; start += size) {
+      const int members = std::min(size, count - start);
+      group_of.insert(group_of.end(), members, count_of(groups));
+      groups.push_back({members == 1 ? first[start].name : fmt::format("{}-{}", first[start].name, start + members - 1),
+                        first->tier});
+    }
+    first += count;
+  }
+  return group_of;
+}
+
+}  // namespace
+
+FabricDetail study_fabric_detail(const Scenario& scenario, const TrainingResult* training, Context& context) {
+  FabricDetail detail{.traffic = training != nullptr ? "a training step" : "an all_to_all"};
+  const auto topology = topology_of(scenario.cluster, context);
+  std::vector<double> loads;
+  try {
+    loads = training != nullptr ? loads_in_step(scenario, *training, context) : loads_in_all_to_all(scenario, context);
+  } catch (const Partitioned&) {
+    detail.traffic = "no traffic, since the faults stop it";
+    loads.resize(topology->link_count());
+  }
+  const CablePlan plan = cable_plan(scenario.cluster, *topology);
+  const std::vector<int> group_of = group_devices(plan, detail.devices);
+  std::map<std::pair<int, int>, CableGroup> groups;
+  for (const Cable& cable : plan.cables) {
+    const auto [from, to] = std::minmax(group_of[cable.from], group_of[cable.to]);
+    if (from == to) continue;
+    CableGroup& group = groups.try_emplace({from, to}, CableGroup{from, to}).first->second;
+    ++group.cables;
+    group.load = std::max({group.load, loads[cable.outward], loads[cable.inward]});
+  }
+  for (const auto& [ends, group] : groups) detail.cables.push_back(group);
+  detail.ring =
+      study_collective(scenario, {.algorithm = Algorithm::ring, .sizes = usual_sizes(4), .rows_only = true}, context);
+  detail.tree =
+      study_collective(scenario, {.algorithm = Algorithm::tree, .sizes = usual_sizes(4), .rows_only = true}, context);
+  return detail;
+}
+
+Findings fault_findings(const Machine& machine, Context& context) {
+  if (machine.faults.empty()) return {};
+  const int cut_off = nodes_cut_off(cable_plan(machine, *topology_of(machine, context)));
+  if (cut_off == 0) return {};
+  return {{Severity::error, "partitioned",
+           fmt::format("The faults partition the fabric: {} of {} nodes are cut off from the rest. Repair a cable or "
+                       "switch that joins them.",
+                       cut_off, machine.nodes())}};
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,33 @@
+#pragma once
+#include "engine/study/fabric/collective_study.hpp"
+#include "models/fabric/fabric_bill.hpp"
+
+namespace flopcast::core {
+
+struct TrainingResult;
+
+// Neighbouring nodes or switches of one tier, drawn as one.
+struct DeviceGroup {
+  std::string name;
+  int tier = 0;
+};
+
+struct CableGroup {
+  int from = 0, to = 0, cables = 0;
+  double load = 0;  // the share of the time for which the busiest of them is sending
+};
+
+struct FabricDetail {
+  std::vector<DeviceGroup> devices;
+  std::vector<CableGroup> cables;
+  std::string traffic;  // what loads them
+  CollectiveResult ring, tree;
+};
+
+// The loads are a training step's if there is one, and otherwise an all_to_all's.
+FabricDetail study_fabric_detail(const Scenario& scenario, const TrainingResult* training, Context& context);
+
+// What the faults do to the fabric, whatever runs on it.
+Findings fault_findings(const Machine& machine, Context& context);
+
+}  // namespace flopcast::core

@@ -1,0 +1,143 @@
+#include "engine/study/fleet/fleet_findings.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <cmath>
+
+#include "engine/study/report.hpp"
+#include "models/base/format.hpp"
+#include "models/scenario.hpp"
+
+namespace flopcast::core {
+namespace {
+
+constexpr double noticeable_share = 0.01;
+constexpr double backlog_share = 0.05;  // of the jobs, or of the span
+constexpr double low_utilization = 0.4, noticeable_points = 0.05;
+
+std::string gpu_hours(Seconds gpu_time) { return rounded(gpu_time / units::hour) + " GPU-hours"; }
+
+std::string counted(int count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+void note_trace(const JobTrace& trace, Findings& findings) {
+  for (const std::string& assumption : trace.assumptions) {
+    findings.push_back({Severity::note, "trace_assumption", assumption});
+  }
+  int rows = 0;
+  bool routine = true;
+  for (const SkippedRows& skipped : trace.skipped) {
+    rows += skipped.count;
+    routine = routine && skipped.routine;
+  }
+  if (rows == 0) return;
+  findings.push_back({routine ? Severity::note : Severity::warning, "trace_rows_skipped",
+                      fmt::format("Skipped {} of the trace: {}.{}", counted(rows, "row"), described(trace.skipped),
+                                  routine ? "" : " Mend those that are jobs, or demand is understated.")});
+}
+
+void note_too_large(const Scenario& scenario, const FleetSummary& fleet, Findings& findings) {
+  if (fleet.jobs.too_large == 0) return;
+  const std::string obstacle =
+      fleet.largest_job > fleet.gpus
+          ? fmt::format("the cluster has {}", with_commas(fleet.gpus))
+          : "less is left by services, quotas or nodes under repair with no reliability.spare_nodes";
+  const bool nothing_runs = fleet.jobs.too_large == fleet.jobs.submitted && scenario.demand.services.empty();
+  findings.push_back({nothing_runs ? Severity::error : Severity::warning, "job_too_large",
+                      fmt::format("{} ({}) can never start, being too large: the largest job asks for {} GPUs, and {}. "
+                                  "Add GPUs, or set demand.burst_after_hours to send such jobs to the cloud.",
+                                  counted(fleet.jobs.too_large, "job"), gpu_hours(fleet.asked_by_too_large),
+                                  with_commas(fleet.largest_job), obstacle)});
+}
+
+void note_training_run(const Scenario& scenario, const FleetJob& run, const FleetSummary& fleet, Findings& findings) {
+  const Seconds hours = run.gpus * run.duration;
+  if (run.gpus + fleet.service_peak > fleet.gpus) {
+    findings.push_back({Severity::warning, "run_does_not_fit_beside_services",
+                        fmt::format("The training run takes {} GPUs and services up to {}, of {}. Lower training.gpus.",
+                                    with_commas(run.gpus), with_commas(fleet.service_peak), with_commas(fleet.gpus))});
+  } else if (scenario.demand.trace && fleet.span < scenario.finance.horizon / 2 && hours > 0.1 * fleet.asked) {
+    findings.push_back({Severity::note, "run_recurs",
+                        fmt::format("The training run is {} of the replay's hours. The replay stands for the whole "
+                                    "horizon, so costs assume such a run every {}. To count it once, raise "
+                                    "demand.trace_repeat until the replay covers the horizon.",
+                                    percent(hours / fleet.asked, 0), readable(fleet.span))});
+  }
+}
+
+// Long jobs near the end of a trace leave the cluster all but idle while they finish. Says whether it matters.
+bool note_drain(const Scenario& scenario, const FleetSummary& fleet, Findings& findings) {
+  if (!scenario.demand.trace || fleet.last_submission < units::day) return false;
+  const Seconds period = std::ceil(fleet.last_submission / units::day) * units::day;
+  const double steady = std::min(1.0, fleet.utilization() * (fleet.span / period));
+  if (steady < fleet.utilization() + noticeable_points) return false;
+  findings.push_back(
+      {Severity::warning, "trace_drains",
+       fmt::format(
+           "The trace's jobs are submitted over {} and end after {}, so costs assume a utilization of {}. If work kept "
+           "coming at that rate it would be about {}: set demand.trace_repeat to {} to play it over the whole horizon.",
+           readable(period), readable(fleet.span), percent(fleet.utilization(), 0), percent(steady, 0),
+           std::ceil(std::max(2.0, scenario.finance.horizon / period) * scenario.demand.trace_repeat))});
+  return true;
+}
+
+void note_load(const Scenario& scenario, const FleetSummary& fleet, Findings& findings) {
+  const bool drains = note_drain(scenario, fleet, findings);
+  const Seconds target = scenario.demand.target_wait;
+  if (fleet.jobs.waiting > backlog_share * fleet.jobs.submitted && fleet.jobs.waiting > 1) {
+    findings.push_back({Severity::warning, "cluster_overloaded",
+                        fmt::format("{} of {} are still waiting at the end, so waits are understated: the work needs "
+                                    "{} GPUs on average. Add GPUs, or set demand.burst_after_hours.",
+                                    counted(fleet.jobs.waiting, "job"), with_commas(fleet.jobs.submitted),
+                                    rounded((fleet.asked + fleet.services) / fleet.span))});
+  } else if (fleet.waits.p95 > target && fleet.waits.p95 > scenario.demand.burst_after.value_or(Seconds{})) {
+    findings.push_back({Severity::warning, "long_waits",
+                        fmt::format("One job in twenty waits over {}, against a target of {}. Add GPUs, or set "
+                                    "demand.burst_after_hours.",
+                                    readable(fleet.waits.p95), readable(target))});
+  } else if (!drains && fleet.utilization() < low_utilization && fleet.jobs.too_large == 0 &&
+             fleet.cloud == Seconds{}) {
+    findings.push_back({Severity::note, "low_utilization",
+                        fmt::format("The work keeps {} of {} GPUs busy on average. A smaller cluster may do.",
+                                    rounded(fleet.utilization() * fleet.gpus), with_commas(fleet.gpus))});
+  }
+}
+
+}  // namespace
+
+Findings plain_demand_findings(const Scenario& scenario, const Report& report, double utilization) {
+  if (!report.run || !report.run->finishes) return {};
+  const double needed =
+      scenario.training.gpus * report.run->steady_p50 / (scenario.cluster.gpus * scenario.finance.horizon);
+  if (needed <= utilization) return {};
+  return {{Severity::warning, "run_exceeds_utilization",
+           fmt::format("The training run alone needs {} of the horizon's GPU-hours, but costs assume a utilization of "
+                       "{}, the run included. Raise {}.",
+                       percent(needed, 0), percent(utilization, 0),
+                       needed > 1 ? "finance.years or cluster.gpus" : "demand.utilization")}};
+}
+
+Findings fleet_findings(const Scenario& scenario, const FleetPlan& plan, const FleetSummary& fleet) {
+  Findings findings = plan.findings();
+  if (scenario.demand.trace) note_trace(*scenario.demand.trace, findings);
+  note_too_large(scenario, fleet, findings);
+  if (plan.training_run()) note_training_run(scenario, *plan.training_run(), fleet, findings);
+  note_load(scenario, fleet, findings);
+  if (fleet.unserved > noticeable_share * fleet.services) {
+    findings.push_back({Severity::warning, "services_short",
+                        fmt::format("Services go without {} of the GPU-hours that they want: they peak at {} GPUs, of "
+                                    "{}. Add GPUs, or take fewer nodes for maintenance at once.",
+                                    percent(fleet.unserved / (fleet.unserved + fleet.services)),
+                                    with_commas(fleet.service_peak), with_commas(fleet.gpus))});
+  }
+  if (fleet.cut_short) {
+    findings.push_back({Severity::warning, "fleet_cut_short",
+                        fmt::format("The simulation stopped after {}, at its limit on failures, stops and changes of "
+                                    "service. Lower the failure rate, or give the work a cluster that can finish it.",
+                                    readable(fleet.span))});
+  }
+  return findings;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,159 @@
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "engine/study/run/run_detail.hpp"
+#include "engine/study/training/training_study.hpp"
+#include "models/base/format.hpp"
+#include "models/scenario.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// Shares of the run's time below which a loss is not worth a finding.
+constexpr double notable_loss = 0.01, notable_storage_loss = 0.03, notable_unpriced_wait = 0.1;
+constexpr Seconds brisk_save = 1 * units::minute;
+
+// The share of the run that would be saved with `goodput` in place of the present one.
+double saving(const RunDetail& run, Seconds interval, double goodput) {
+  return goodput > 0 ? 1 - expected_goodput(run.spec.job, std::min(interval, run.spec.work)) / goodput : 0;
+}
+
+double best_goodput(const Exposure& job, const RunDetail& run) {
+  return expected_goodput(job, best_interval(job, units::second, std::min(run.spec.work, units::year)));
+}
+
+// "3.2 days (6%)"
+std::string share_of_run(const RunDetail& run, double share) {
+  if (!run.outcomes) return percent(share, 0) + " of the run";
+  return fmt::format("{} ({})", readable(share * run.outcomes->mean), percent(share, 0));
+}
+
+void check_progress(const RunDetail& run, Findings& findings) {
+  if (run.outcomes) return;
+  const Exposure& job = run.spec.job;
+  const bool lacks_spares = job.spares && waiting_share(job, *job.spares) > 0.5;
+  findings.push_back(
+      {Severity::error, "no_progress",
+       fmt::format("The run makes next to no progress: it is interrupted every {}, and needs {} to restart, train and "
+                   "save once. {}",
+                   readable(1 / job.interruption_rate()),
+                   readable(job.recovery() + std::min(run.spec.interval, run.spec.work) + job.checkpoint.save()),
+                   lacks_spares ? "Add spare nodes."
+                                : "Use fewer or steadier nodes, restart faster, or save faster and more often.")});
+}
+
+void check_input(const Scenario& scenario, const StepResult& step, Findings& findings) {
+  const Seconds stall = step.breakdown.of(Activity::input);
+  if (stall < notable_loss * step.time) return;
+  const Storage& storage = scenario.cluster.storage;
+  const InputTimes input = input_times(scenario);
+  const Seconds unstalled = std::max(step.time - stall, units::microsecond);
+  const std::string loss = fmt::format("GPUs wait for data for {} of each step", percent(stall / step.time, 0));
+  if (input.host == input.longest()) {
+    findings.push_back(
+        {Severity::warning, "host_too_slow",
+         fmt::format("{}. Each host prepares {} tokens a second and needs {}: tokenize ahead, or add CPUs.", loss,
+                     abbreviated(storage.host_tokens_per_second),
+                     abbreviated(storage.host_tokens_per_second * (input.host / unstalled)))});
+  } else if (input.bandwidth == input.longest()) {
+    const Bytes batch = scenario.training.tokens_per_step() * storage.bytes_per_token * units::byte;
+    findings.push_back({Severity::warning, "storage_too_slow",
+                        fmt::format("{}. The job reads {} and needs {}: raise cluster.storage.read_gb_s or "
+                                    "node_read_gb_s, or cache on local-nvme.",
+                                    loss, readable(batch / input.bandwidth), readable(batch / unstalled))});
+  } else {
+    findings.push_back(
+        {Severity::warning, "storage_too_slow",
+         fmt::format("{}. A read takes {}, and must take under {}: use lustre, or cache on local-nvme.", loss,
+                     readable(*storage.latency), readable(*storage.latency * (unstalled / input.latency)))});
+  }
+}
+
+void check_save_time(const RunDetail& run, Findings& findings) {
+  const CheckpointTimes& times = run.spec.job.checkpoint;
+  const double speedup = times.save() / brisk_save;
+  if (speedup < 2.5) return;
+  Exposure faster = run.spec.job;
+  faster.checkpoint = {times.stall / speedup, times.lag / speedup, times.restore / speedup};
+  const double saved = saving(run, run.best_interval, best_goodput(faster, run));
+  if (saved < notable_storage_loss) return;
+  findings.push_back(
+      {Severity::warning, "storage_too_slow",
+       fmt::format("A checkpoint of {} takes {} to save and {} to load. Storage that writes {} would "
+                   "save {}{}.",
+                   storage_size_text(run.checkpoint_size), readable(times.save()), readable(times.restore),
+                   readable(run.checkpoint_size / brisk_save), share_of_run(run, saved),
+                   faster.reliability.async_checkpoint ? "" : "; async_checkpoint recovers part of it")});
+}
+
+void check_interval(const RunDetail& run, Findings& findings) {
+  const RunSpec& spec = run.spec;
+  const std::optional<Seconds> asked = spec.job.reliability.checkpoint_interval;
+  if (asked && *asked < spec.interval) {
+    findings.push_back({Severity::note, "checkpoint_interval_raised",
+                        fmt::format("Checkpoints come every {}, not every {}: each waits for a step to end and for the "
+                                    "last to be written.",
+                                    readable(spec.interval), readable(*asked))});
+  }
+  const double saved = saving(run, spec.interval, best_goodput(spec.job, run));
+  if (!asked || saved < notable_loss) return;
+  findings.push_back({Severity::warning, "checkpoint_interval",
+                      fmt::format("A checkpoint every {} is too {}. One every {} would save {}: set "
+                                  "reliability.checkpoint_interval_s to \"auto\".",
+                                  readable(spec.interval), spec.interval < run.best_interval ? "often" : "seldom",
+                                  readable(run.best_interval), share_of_run(run, saved))});
+}
+
+// The days and the capex then describe different clusters, which matters if no node stands idle.
+void check_unpriced_spares(const Scenario& scenario, const RunDetail& run, Findings& findings) {
+  const Exposure& job = run.spec.job;
+  const int idle = scenario.cluster.nodes() - job.nodes;
+  if (job.spares || !run.outcomes || run.paying_spares <= idle) return;
+  const double waiting = waiting_share(job, idle);
+  if (waiting < notable_unpriced_wait) return;
+  findings.push_back(
+      {Severity::note, "spares_not_priced",
+       fmt::format(
+           "The days assume that a failed node is replaced at once, and no spare is priced. Without any, the job "
+           "would wait for repairs {} of the time. Set reliability.spare_nodes to {}, the number that pays.",
+           percent(waiting, 0), run.paying_spares - idle)});
+}
+
+void check_spares(const RunDetail& run, Findings& findings) {
+  const Exposure& job = run.spec.job;
+  if (!job.spares || *job.spares >= run.paying_spares) return;
+  const double waiting =
+      run.outcomes ? run.outcomes->phases.of(RunPhase::waiting) / run.outcomes->mean : waiting_share(job, *job.spares);
+  if (std::min(waiting, waiting_share(job, *job.spares)) < notable_loss) return;
+  findings.push_back(
+      {Severity::warning, "too_few_spares",
+       fmt::format("With {} spare nodes, the job waits for nodes for {}. {} pay for themselves: raise "
+                   "reliability.spare_nodes by {}.",
+                   *job.spares, share_of_run(run, waiting), run.paying_spares, run.paying_spares - *job.spares)});
+}
+
+void check_deadline(const Scenario& scenario, const RunDetail& run, Findings& findings) {
+  const std::optional<Seconds> deadline = scenario.plan.deadline;
+  if (!deadline || !run.outcomes || run.outcomes->percentile(0.9) <= *deadline) return;
+  findings.push_back(
+      {Severity::warning, "deadline",
+       fmt::format("The chance of finishing within {} is {}; nine runs in ten need {}. "
+                   "`flopcast plan` finds a cluster that meets it.",
+                   readable(*deadline), percent(*run.deadline_chance, 0), readable(run.outcomes->percentile(0.9)))});
+}
+
+}  // namespace
+
+Findings run_findings(const Scenario& scenario, const TrainingResult& training, const RunDetail& run) {
+  Findings findings;
+  check_progress(run, findings);
+  check_input(scenario, training.step, findings);
+  check_save_time(run, findings);
+  check_interval(run, findings);
+  check_spares(run, findings);
+  check_unpriced_spares(scenario, run, findings);
+  check_deadline(scenario, run, findings);
+  return findings;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,147 @@
+#include "engine/study/training/layout_space.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace flopcast::core {
+namespace {
+
+constexpr int largest_micro_batch = 64;
+constexpr int least_tokens_for_cp = 512;
+
+// The user's choice, or else the candidates that pass.
+template <class T, class Keep>
+std::vector<T> choices(const std::optional<T>& given, std::vector<T> candidates, Keep keep) {
+  if (given) return {*given};
+  std::erase_if(candidates, [&](T value) { return !keep(value); });
+  return candidates;
+}
+
+std::vector<int> up_to(int last) {
+  std::vector<int> numbers(std::max(1, last));
+  std::iota(numbers.begin(), numbers.end(), 1);
+  return numbers;
+}
+
+constexpr auto any = [](auto) { return true; };
+
+}  // namespace
+
+std::vector<Layout> LayoutSpace::splits() const {
+  const LayoutRequest& request = training.layout;
+  std::vector<Layout> result;
+  Layout layout;
+  layout.vpp = request.vpp.value_or(1);
+  for (const int tp : choices(request.tp, divisors(model.heads), any)) {
+    for (const int cp : choices(request.cp, divisors(training.seq_len),
+                                [&](int n) { return n == 1 || training.seq_len / n >= least_tokens_for_cp; })) {
+      for (const int pp : choices(request.pp, up_to(model.layers), any)) {
+        if (1.0 * tp * cp * pp > training.gpus) break;
+        layout.tp = tp;
+        layout.cp = cp;
+        layout.pp = pp;
+        for (const int ep : choices(request.ep, divisors(std::max(1, model.experts)), any)) {
+          for (const int etp :
+               choices(request.etp, divisors(model.is_moe() ? tp : 1), [tp](int n) { return n == 1 || n == tp; })) {
+            layout.ep = ep;
+            layout.etp = model.is_moe() ? etp : 1;
+            add_batchings(layout, result);
+          }
+        }
+      }
+    }
+  }
+  if (result.empty()) refuse();
+  return result;
+}
+
+// Takes the widest data parallelism that divides the batch. Once tp and pp are both given, no GPU may be left idle.
+void LayoutSpace::add_batchings(Layout layout, std::vector<Layout>& splits) const {
+  const LayoutRequest& request = training.layout;
+  const int replica = layout.tp * layout.cp * layout.pp, widest = training.gpus / replica;
+  const bool may_idle = !request.tp || !request.pp || request.dp;
+  if (!may_idle && training.gpus % replica != 0) return;
+  layout.micro_batch = request.micro_batch.value_or(1);
+  const auto divides = [&](int dp) {
+    return training.global_batch % (std::int64_t{dp} * layout.micro_batch) == 0 &&
+           dp * layout.tp * layout.cp % (std::int64_t{layout.ep} * layout.etp) == 0;
+  };
+  layout.dp = request.dp.value_or(may_idle ? std::min(widest, training.global_batch) : widest);
+  while (may_idle && !request.dp && layout.dp > 1 && !divides(layout.dp)) --layout.dp;
+  if (layout.dp > widest || !divides(layout.dp) || !layout_problems(model, training, layout).empty()) return;
+  const int sequences = training.global_batch / layout.dp;
+  for (const int micro_batch : choices(request.micro_batch, up_to(std::min(sequences, largest_micro_batch)),
+                                       [&](int n) { return sequences % n == 0; })) {
+    layout.micro_batch = micro_batch;
+    splits.push_back(layout);
+  }
+}
+
+// Explains the plainest layout that the request allows.
+void LayoutSpace::refuse() const {
+  const LayoutRequest& request = training.layout;
+  Layout layout{request.micro_batch.value_or(1), request.tp.value_or(1), request.pp.value_or(1),
+                request.vpp.value_or(1),         request.cp.value_or(1), request.ep.value_or(1),
+                request.etp.value_or(1)};
+  const std::int64_t replica = std::int64_t{layout.tp} * layout.pp * layout.cp;
+  const std::string product = fmt::format("tp {} x pp {} x cp {} = {}", layout.tp, layout.pp, layout.cp, replica);
+  if (replica > training.gpus || replica * request.dp.value_or(1) > training.gpus) {
+    throw InputError("training.layout",
+                     fmt::format("{}{} needs more than the job's {} GPUs. Lower one of them, or add GPUs.", product,
+                                 request.dp ? fmt::format(", times dp {},", *request.dp) : "", training.gpus));
+  }
+  if (!request.dp && training.gpus % replica != 0 && request.tp && request.pp) {
+    throw InputError(
+        "training.layout",
+        fmt::format("{} does not divide the job's {} GPUs. Change one of them, or set training.gpus to {}.", product,
+                    training.gpus, training.gpus / replica * replica));
+  }
+  layout.dp = request.dp.value_or(static_cast<int>(training.gpus / replica));
+  std::vector<Problem> problems = layout_problems(model, training, layout);
+  if (problems.empty())
+    problems.push_back(
+        {{}, "training.layout", "no layout divides these GPUs and this batch. Leave more of its fields out."});
+  throw InputError(std::move(problems));
+}
+
+std::vector<Layout> LayoutSpace::variants(const Layout& split) const {
+  const LayoutRequest& request = training.layout;
+  const int micro_batches = training.global_batch / split.dp / split.micro_batch;
+  const auto worth_interleaving = [&](int vpp) {
+    const int chunks = split.pp * vpp;
+    const bool even = model.layers % chunks == 0 || (model.layers + 2) % chunks == 0;
+    return vpp == 1 ||
+           (split.pp > 1 && micro_batches >= split.pp && (even || std::has_single_bit(static_cast<unsigned>(vpp))));
+  };
+  // No framework shards gradients or weights under a pipeline, and with one replica there is nothing to shard.
+  const bool shardable = split.dp * split.cp > 1;
+  const auto worth_sharding = [&](int zero) { return shardable ? zero < 2 || split.pp == 1 : zero == 1; };
+  std::vector<Layout> result;
+  Layout layout = split;
+  for (const int vpp : choices(request.vpp, up_to((model.layers + 2) / split.pp), worth_interleaving)) {
+    for (const int zero : choices(request.zero, {1, 0, 2, 3}, worth_sharding)) {
+      for (const bool sequence_parallel :
+           choices<bool>(request.sequence_parallel, {true, false}, [&](bool on) { return !on || split.tp > 1; })) {
+        for (const Recompute recompute :
+             choices(request.recompute, {Recompute::none, Recompute::selective, Recompute::full}, any)) {
+          layout.vpp = vpp;
+          layout.zero = zero;
+          layout.sequence_parallel = sequence_parallel;
+          layout.recompute = recompute;
+          result.push_back(layout);
+        }
+      }
+    }
+  }
+  return result;
+}
+
+Bytes memory_needed(const Job& job) {
+  Bytes most;
+  for (int stage = 0; stage < job.layout.pp; ++stage) most = std::max(most, memory_of_stage(job, stage).needed);
+  return most;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,32 @@
+#pragma once
+#include <functional>
+
+#include "engine/study/training/training_study.hpp"
+#include "models/workload/job.hpp"
+
+namespace flopcast::core {
+
+// The layouts that a request leaves open, in two steps so that a search can pass over many at once.
+class LayoutSpace {
+ public:
+  LayoutSpace(const Machine& on, const Transformer& of, const Training& how) : machine(on), model(of), training(how) {}
+
+  const Machine& machine;
+  const Transformer& model;
+  const Training& training;
+
+  // Each way to divide the GPUs and the batch. Throws an InputError that says why, if there is none.
+  std::vector<Layout> splits() const;
+  // A split with each choice of vpp, ZeRO, sequence parallelism and recomputation.
+  std::vector<Layout> variants(const Layout& split) const;
+  Job job(const Layout& layout) const { return {machine, model, training, layout}; }
+
+ private:
+  void add_batchings(Layout layout, std::vector<Layout>& splits) const;
+  [[noreturn]] void refuse() const;
+};
+
+// What the fullest GPU needs.
+Bytes memory_needed(const Job& job);
+
+}  // namespace flopcast::core

@@ -1,0 +1,155 @@
+#include "engine/study/training/training_findings.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <tuple>
+
+#include "models/base/format.hpp"
+#include "models/workload/placement.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// Estimates: no measurement can speak for what has not been measured.
+constexpr double uncalibrated_error = 0.3, extrapolated_error_factor = 1.5;
+constexpr double notable_share = 0.15;
+
+std::optional<Layout> layout_that_fits(const Machine& machine, const Transformer& model, const Training& training) {
+  const LayoutSpace space(machine, model, training);
+  std::vector<Layout> splits = space.splits();
+  // The plainest first: groups that stay in a domain, then the fewest GPUs in a replica.
+  std::ranges::stable_sort(splits, {}, [&](const Layout& l) {
+    return std::tuple(l.tp > machine.scale_up_domain, -l.gpus(), l.tp * l.cp * l.pp);
+  });
+  for (const Layout& split : splits) {
+    for (const Layout& layout : space.variants(split)) {
+      if (memory_needed(space.job(layout)) <= machine.gpu.memory) return layout;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string what_would_fit(const LayoutSpace& space) {
+  Training freed = space.training;
+  freed.layout = {.micro_batch = 1, .vpp = 1, .recompute = Recompute::full};
+  if (const auto layout = layout_that_fits(space.machine, space.model, freed)) {
+    return fmt::format("On these GPUs, {} fits; leave training.layout out to get the fastest that does.",
+                       summary(*layout));
+  }
+  for (int gpus = 2; gpus <= most_gpus; gpus *= 2) {
+    if (gpus <= space.training.gpus) continue;
+    freed.gpus = gpus;
+    if (const auto layout = layout_that_fits(space.machine, space.model, freed)) {
+      return fmt::format("It would fit on {} of these GPUs, with {}.", with_commas(gpus), summary(*layout));
+    }
+  }
+  return "No number of these GPUs holds it: shorten seq_len, or use a GPU with more memory.";
+}
+
+void assess_range(const LayoutSpace& space, TrainingResult& result) {
+  const Gpu& gpu = space.machine.gpu;
+  result.time_error = space.model.is_moe() ? space.training.stack.moe_step_error : space.training.stack.step_error;
+  if (gpu.measured_gpus == 0) {
+    result.time_error = std::max(result.time_error, uncalibrated_error);
+    result.findings.push_back(
+        {Severity::warning, "uncalibrated_gpu",
+         fmt::format(
+             "This GPU ({}) is uncalibrated: no measured run of it was fitted, so the step time is an extrapolation "
+             "from its datasheet and may be {} off. Fit a run of your own with calibrate.",
+             gpu.name, percent(result.time_error, 0))});
+    return;
+  }
+  const Precision precision = space.training.precision;
+  if (const int sources = precision == Precision::fp8 ? gpu.architecture.fp8_sources : gpu.architecture.bf16_sources;
+      sources < 2) {
+    result.time_error = std::max(result.time_error, uncalibrated_error);
+    result.findings.push_back(
+        {Severity::warning, "thin_calibration",
+         fmt::format("The {}'s {} speed rests on {}, so the step time may be {} off. Before choosing between GPUs on "
+                     "it, fit a run of your own with calibrate.",
+                     gpu.name, name_of(precision),
+                     sources == 0 ? "an estimate, not a measured run" : "one source's runs",
+                     percent(result.time_error, 0))});
+  } else if (result.layout.gpus() > 2 * gpu.measured_gpus) {
+    result.time_error *= extrapolated_error_factor;
+    result.findings.push_back({Severity::note, "extrapolated_scale",
+                               fmt::format("The largest measured {} run has {} GPUs, so {} is an extrapolation and the "
+                                           "step time's range is widened to {}.",
+                                           gpu.name, with_commas(gpu.measured_gpus), with_commas(result.layout.gpus()),
+                                           percent(result.time_error, 0))});
+  }
+}
+
+void assess_waits(TrainingResult& result) {
+  struct Wait {
+    Activity activity;
+    const char *what, *remedy;
+  };
+  for (const Wait& wait :
+       {Wait{Activity::tp, "tensor-parallel traffic", "Lower tp, above all if it is wider than a scale-up domain."},
+        Wait{Activity::cp, "context-parallel traffic",
+             "Lower cp, above all if tp x cp is wider than a scale-up domain."},
+        Wait{Activity::ep, "expert-parallel traffic", "Lower ep, above all if it is wider than a scale-up domain."},
+        Wait{Activity::dp, "data-parallel traffic",
+             "Raise global_batch, or use a faster or less oversubscribed fabric."},
+        Wait{Activity::pp, "pipeline traffic", "Use a faster fabric, or a rank_order that keeps stages close."},
+        Wait{Activity::bubble, "the pipeline's bubble", "Raise global_batch or vpp, or lower pp."}}) {
+    const double share = result.step.breakdown.of(wait.activity) / result.step.time;
+    if (share < notable_share) continue;
+    result.findings.push_back(
+        {Severity::note, fmt::format("{}_high", name_of(wait.activity)),
+         fmt::format("{} of the step goes to {}. {}", percent(share, 0), wait.what, wait.remedy)});
+  }
+}
+
+void assess_placement(const LayoutSpace& space, TrainingResult& result) {
+  const Layout& layout = result.layout;
+  if (const int idle = space.training.gpus - layout.gpus(); idle > 0) {
+    result.findings.push_back({Severity::warning, "idle_gpus",
+                               fmt::format("The layout leaves {} of the job's {} GPUs idle, and MFU counts them. "
+                                           "Choose a global_batch and a GPU count with more factors in common.",
+                                           with_commas(idle), with_commas(space.training.gpus))});
+  }
+  const int domain = racked_domain(space.machine, layout.gpus(), ranks_together(space.machine, layout));
+  if (const int full = space.machine.scale_up_domain; domain != full) {
+    const int needed = ceil_div(layout.gpus(), domain), bought = ceil_div(space.machine.gpus, full);
+    std::string message = fmt::format(
+        "Scale-up domains are taken to hold {} GPUs rather than {}, so that no tensor or expert group is split.",
+        domain, full);
+    if (needed > bought) {
+      message += fmt::format(
+          " That takes {} domains, and the racks and costs are for {}. Set cluster.scale_up_domain to {}, or "
+          "training.gpus to {}.",
+          needed, bought, domain, space.machine.gpus / full * domain);
+    }
+    result.findings.push_back({needed > bought ? Severity::warning : Severity::note, "part_filled_domains", message});
+  }
+  if (layout.ep > 1 && space.training.expert_imbalance == 0) {
+    result.findings.push_back({Severity::note, "even_routing",
+                               "Tokens are routed evenly over the experts, as in benchmarks. Real routing has been "
+                               "measured 8 to 20% slower: see training.expert_imbalance."});
+  }
+}
+
+}  // namespace
+
+void assess_training(const LayoutSpace& space, TrainingResult& result) {
+  if (!result.fits()) {
+    result.findings.push_back(
+        {Severity::error, "out_of_memory",
+         fmt::format("The fullest GPU needs {} GiB and has {}: {} GiB short. {}",
+                     rounded(result.memory.needed / units::gib), rounded(result.memory_capacity / units::gib),
+                     rounded((result.memory.needed - result.memory_capacity) / units::gib), what_would_fit(space))});
+  }
+  if (result.fits() && std::ranges::any_of(result.memory_by_stage, &MemoryUse::lean)) {
+    result.findings.push_back(
+        {Severity::note, "lean_memory",
+         fmt::format("The layout fits only with a fused loss{}, which is assumed.",
+                     space.training.stack.lean_gradient_size > Bytes{} ? " and 16-bit gradients" : "")});
+  }
+  assess_range(space, result);
+  assess_placement(space, result);
+  assess_waits(result);
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,107 @@
+#include "engine/study/training/training_study.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/sim/step.hpp"
+#include "engine/study/training/layout_search.hpp"
+#include "engine/study/training/training_findings.hpp"
+#include "models/base/format.hpp"
+#include "models/fabric/topology.hpp"
+
+namespace flopcast::core {
+namespace {
+
+constexpr int layouts_shown = 4;
+constexpr int scaling_steps_down = 4, scaling_steps_up = 2;
+
+std::vector<ScalingPoint> scaling_of(const LayoutSpace& space, const Layout& layout, std::uint64_t seed,
+                                     Context& context) {
+  std::vector<ScalingPoint> points;
+  Machine machine = space.machine;
+  machine.faults.clear();
+  Training training = space.training;
+  for (int doublings = -scaling_steps_down; doublings <= scaling_steps_up; ++doublings) {
+    Layout scaled = layout;
+    scaled.dp = doublings < 0 ? layout.dp >> -doublings : layout.dp << doublings;
+    if (scaled.dp == 0 || scaled.gpus() > most_gpus || !layout_problems(space.model, training, scaled).empty())
+      continue;
+    machine.gpus = training.gpus = scaled.gpus();
+    try {
+      points.push_back({scaled.gpus(), simulate_step({machine, space.model, training, scaled}, seed, {}, context).mfu});
+    } catch (const InputError&) {
+      break;  // the fabric as specified goes no larger
+    }
+  }
+  return points;
+}
+
+void choose_layout(const LayoutSpace& space, std::uint64_t seed, const Options& options, Context& context,
+                   TrainingResult& result) {
+  const std::vector<Layout> splits = space.splits();
+  if (splits.size() == 1 && space.variants(splits.front()).size() == 1) {
+    result.layout = space.variants(splits.front()).front();
+    return;
+  }
+  const auto [best, unexplored] =
+      fastest_layouts(space, options.depth == Depth::figures ? 1 : layouts_shown, seed, context);
+  result.layout = best.empty() ? leanest_layout(space).layout : best.front().layout;
+  if (best.empty()) return;
+  result.runners_up.assign(best.begin() + 1, best.end());
+  if (unexplored && *unexplored < 0.99 * best.front().time) {
+    result.findings.push_back(
+        {Severity::note, "search_stopped",
+         fmt::format("The layout search stopped at its limit of effort. An untried layout could at best be {} quicker; "
+                     "fix more of training.layout to search the rest fully.",
+                     percent(1 - *unexplored / best.front().time, 0))});
+  }
+}
+
+void assess_faults(const LayoutSpace& space, std::uint64_t seed, Seconds input_time, Context& context,
+                   TrainingResult& result) {
+  Machine repaired = space.machine;
+  repaired.faults.clear();
+  const Seconds healthy =
+      simulate_step({repaired, space.model, space.training, result.layout}, seed, {.input_time = input_time}, context)
+          .time;
+  if (result.step.time < 1.01 * healthy) return;
+  result.findings.push_back({Severity::warning, "faults_slow_the_step",
+                             fmt::format("cluster.faults make the step {} longer. Repaired, the same layout takes {}.",
+                                         percent(result.step.time / healthy - 1, 0), readable(healthy))});
+}
+
+TrainingResult study_connected(const LayoutSpace& space, std::uint64_t seed, Seconds input_time, const Options& options,
+                               Context& context) {
+  TrainingResult result;
+  choose_layout(space, seed, options, context, result);
+  const Job job = space.job(result.layout);
+  result.step = simulate_step(job, seed, {options.exact, options.depth == Depth::charts, input_time}, context);
+  for (int stage = 0; stage < job.layout.pp; ++stage) result.memory_by_stage.push_back(memory_of_stage(job, stage));
+  result.memory = std::ranges::max(result.memory_by_stage, {}, &MemoryUse::needed);
+  result.memory_capacity = space.machine.gpu.memory;
+  if (options.depth == Depth::charts) result.scaling = scaling_of(space, result.layout, seed, context);
+  if (options.depth != Depth::figures && !space.machine.faults.empty())
+    assess_faults(space, seed, input_time, context, result);
+  assess_training(space, result);
+  return result;
+}
+
+}  // namespace
+
+TrainingResult study_training(const Machine& machine, const Transformer& model, const Training& training,
+                              std::uint64_t seed, Seconds input_time, const Options& options, Context& context) {
+  try {
+    return study_connected({machine, model, training}, seed, input_time, options, context);
+  } catch (const Partitioned& partition) {
+    Machine repaired = machine;
+    repaired.faults.clear();
+    TrainingResult result = study_connected({repaired, model, training}, seed, input_time, options, context);
+    result.findings.push_back(
+        {Severity::error, "partitioned",
+         std::string("The faults stop the job: ") + partition.what() + ". The figures are for the repaired cluster."});
+    return result;
+  }
+}
+
+}  // namespace flopcast::core
