@@ -53,13 +53,13 @@ Value record_part(const Catalog& catalog, const std::string& kind, const std::st
 
 // The numeric keys that most of the parts give, as many as fit beside the ids. A price always does.
 std::vector<std::string> common_keys(const std::vector<Value>& parts) {
-  constexpr std::size_t room = 90;
+  constexpr std::size_t room = 84;
   std::vector<std::pair<std::string, std::size_t>> counts;
   for (const Value& part : parts) {
     for (const auto& [key, value] : part.members()) {
       if (!value.is(Type::number)) continue;
       auto found = std::ranges::find(counts, key, &std::pair<std::string, std::size_t>::first);
-      if (found == counts.end()) found = counts.emplace(found, key, key == "price_usd" ? parts.size() : 0);
+      if (found == counts.end()) found = counts.emplace(found, key, key == "price_usd" || key.ends_with("usd_per_gpu_hour") ? parts.size() : 0);
       ++found->second;
     }
   }
@@ -118,10 +118,13 @@ Answer catalog_kind(const Catalog& catalog, const std::string& kind) {
   parts.reserve(ids.size());
   for (const std::string& id : ids) parts.push_back(record_part(catalog, kind, id, answer));
   const std::vector<std::string> keys = common_keys(parts);
-  Table table{"", {{"Id", false}, {"Name", false}}};
+  const bool named = std::ranges::any_of(parts, [](const Value& part) { return part.find("name") != nullptr; });
+  Table table{"", {{"Id", false}}};
+  if (named) table.columns.push_back({"Name", false});
   for (const std::string& key : keys) table.columns.push_back({key});
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    std::vector<std::string>& row = table.rows.emplace_back(std::vector{ids[i], name_of_part(parts[i], ids[i])});
+    std::vector<std::string>& row = table.rows.emplace_back(std::vector{ids[i]});
+    if (named) row.push_back(name_of_part(parts[i], ids[i]));
     for (const std::string& key : keys) {
       const Value* value = parts[i].find(key);
       const bool estimate =
