@@ -24,11 +24,12 @@ const Record& PlanLimits::record() {
           .field("gpu_types", &P::gpu_types, "GPUs to choose among; the cluster's by default.", {.primary = true})
           .field("transports", &P::transports,
                  "Transports to choose among. By default the cluster's if it names one, or infiniband and roce.")
-          .field("oversubscriptions", &P::oversubscriptions, "Likewise; by default the cluster's, or 1, 2 and 4.",
-                 {.min = 1, .max = 256})
+          .field("oversubscription_ratios", &P::oversubscriptions,
+                 "Ratios to try; by default the cluster's, or 1, 2 and 4.", {.min = 1, .max = 256})
           .field("storage_kinds", &P::storage_kinds,
                  "Likewise; by default the cluster's, or lustre, local-nvme, nfs and object.")
-          .field("coolings", &P::coolings, "Likewise; by default the cluster's, or air, rear-door and direct-liquid.");
+          .field("cooling_kinds", &P::coolings,
+                 "Cooling to try; by default the cluster's, or air, rear-door and direct-liquid.");
   return record;
 }
 

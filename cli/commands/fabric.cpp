@@ -1,8 +1,9 @@
 #include "cli/command.hpp"
 #include "engine/io/writers/fabric_exports.hpp"
 #include "engine/present/report/fabric_page.hpp"
-#include "engine/study/fabric/fabric_study.hpp"
+#include "engine/study/fabric/fabric_findings.hpp"
 #include "engine/study/run/site_study.hpp"
+#include "models/fabric/topology.hpp"
 #include "models/scenario.hpp"
 
 namespace flopcast::core {
@@ -23,7 +24,9 @@ ExitStatus run(Invocation& invocation) {
   const Scenario scenario = invocation.scenario();
   const FabricSummary fabric = summarize_fabric(scenario.cluster, needs_storage_network(scenario));
   export_fabric(scenario.cluster, invocation);
-  return invocation.print(fabric_answer(scenario, fabric, fault_findings(scenario.cluster, invocation.context())));
+  Findings findings = fault_findings(scenario.cluster, invocation.context());
+  std::ranges::move(design_findings(scenario.cluster, fabric), std::back_inserter(findings));
+  return invocation.print(fabric_answer(scenario, fabric, findings));
 }
 
 }  // namespace

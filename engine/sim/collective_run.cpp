@@ -8,24 +8,13 @@
 #include "models/base/format.hpp"
 
 namespace flopcast::core {
-namespace {
-
-int working_gpus(const Machine& machine) {
-  std::set<std::pair<int, int>> dead;
-  for (const Fault& fault : machine.faults) {
-    if (fault.kind == FaultKind::gpu && fault.speed == 0) dead.emplace(fault.node, fault.gpu);
-  }
-  return std::max(1, machine.gpus - count_of(dead));
-}
-
-}  // namespace
 
 CollectiveRun::CollectiveRun(const Machine& machine, Placement placement, std::uint64_t seed, Context& context)
     : machine_(machine),
       seed_(seed),
       context_(context),
       topology_(topology_of(machine, context)),
-      gpus_(place_ranks(machine, working_gpus(machine), 1, placement, seed)),
+      gpus_(place_ranks(machine, std::max(1, working_gpus(machine)), 1, placement, seed)),
       shape_(shape_of(*topology_, gpus_)),
       key_(fmt::format("{} | {} {}", Topology::key_of(machine), seed, name_of(placement))) {}
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/study/fabric/fabric_findings.hpp"
 #include "engine/study/fabric/fabric_study.hpp"
 #include "models/scenario.hpp"
 
@@ -30,10 +31,11 @@ Report simulate_after(const Scenario& scenario, std::optional<TrainingResult> tr
   Report report{.servers = server_bill(scenario.cluster),
                 .fabric = summarize_fabric(scenario.cluster, needs_storage_network(scenario)),
                 .training = std::move(training)};
+  report.fabric_findings = design_findings(scenario.cluster, report.fabric);
   if (report.training) {
     report.run = study_run(scenario, report, options, context);
   } else {
-    report.fabric_findings = fault_findings(scenario.cluster, context);
+    std::ranges::move(fault_findings(scenario.cluster, context), std::back_inserter(report.fabric_findings));
   }
   report.site = study_site(scenario, report);
   report.fleet = study_fleet(scenario, report, options, context);

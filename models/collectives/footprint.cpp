@@ -86,6 +86,7 @@ void Outline::widen(const Outline& other) {
   per_domain = std::max(per_domain, other.per_domain);
   switches = std::max(switches, other.switches);
   least_share = std::min(least_share, other.least_share);
+  nic_load = std::max(nic_load, other.nic_load);
   for (std::size_t kind = 0; kind < link_kinds; ++kind) busiest[kind] = std::max(busiest[kind], other.busiest[kind]);
 }
 
@@ -133,6 +134,7 @@ Footprint footprint_of(Pattern pattern, const Groups& groups, std::uint64_t comm
   for (const auto [link, load] : footprint.loads) {
     SecondsPerByte& busiest = outline.busiest.of(topology.kind_of(link));
     busiest = std::max(busiest, load / topology.capacity(link));
+    if (topology.kind_of(link) == LinkKind::nic) outline.nic_load = std::max(outline.nic_load, load);
   }
   outline.lightest = outline.busiest;
   return footprint;

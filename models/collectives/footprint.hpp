@@ -11,6 +11,7 @@ struct Outline {
   int ranks = 1, domains = 1, per_domain = 1;
   double switches = 0;  // passed by the mean edge between domains
   double least_share = 1;
+  double nic_load = 0;  // the most of each byte of volume that one NIC carries, whatever its speed
   ByLinkKind<SecondsPerByte> busiest{};
   ByLinkKind<SecondsPerByte> lightest{};  // the least of `busiest` among a pipeline's stages
 

@@ -100,7 +100,7 @@ class Candidate {
 
   Seconds network_hop() const {
     if (outline_.domains == 1) return {};
-    const double overload = outline_.busiest.of(LinkKind::uplink) / outline_.busiest.of(LinkKind::nic) - 1;
+    const double overload = outline_.busiest.of(LinkKind::uplink) / (outline_.nic_load / machine_.fabric.nic_speed) - 1;
     const Seconds per_switch = net_.switch_latency + net_.queueing * std::clamp(overload, 0.0, 1.0);
     return net_.latency + (outline_.switches - 1) * per_switch + domain_hop() +
            (transfer_.protocol == Protocol::simple ? net_.handshake : Seconds{});
@@ -160,7 +160,7 @@ class Candidate {
   static double filled(Bytes ramp, Bytes moved) { return moved > Bytes{} ? 1 / (1 + std::sqrt(ramp / moved)) : 1; }
 
   Transfer finished() {
-    const Bytes on_a_nic = transfer_.volume * outline_.busiest.of(LinkKind::nic) / (1 / machine_.fabric.nic_speed);
+    const Bytes on_a_nic = transfer_.volume * outline_.nic_load;
     const double fill = transfer_.protocol == Protocol::simple ? filled(gpu_.ramp, transfer_.volume)
                                                                : filled(gpu_.ramp_ll, transfer_.volume);
     const double network = network_ * filled(net_.ramp, on_a_nic);

@@ -13,6 +13,7 @@ int Switch::ports_at(Bandwidth speed) const {
 const Record& Switch::record() {
   static const Record record =
       Declare<Switch>()
+          .field("link_layer", &Switch::link_layer, "What it switches. Left out, it suits any transport.")
           .field("ports", &Switch::ports, "Ports at full speed.", {.min = 4, .max = 4096})
           .field("port_gbps", &Switch::port_speed, "Their speed.", {.min = 1, .max = 6400})
           .field("max_ports", &Switch::max_ports, "Ports with breakout cables; no more than ports by default.",

@@ -14,8 +14,12 @@ constexpr auto names_of(Shape) { return names("fat-tree", "leaf-spine", "dragonf
 enum class Routing { adaptive, ecmp };
 constexpr auto names_of(Routing) { return names("adaptive", "ecmp"); }
 
+enum class LinkLayer { ethernet, infiniband };
+constexpr auto names_of(LinkLayer) { return names("ethernet", "infiniband"); }
+
 struct Switch : Part {
   static constexpr std::string_view catalog_kind = "switches";
+  std::optional<LinkLayer> link_layer;
   int ports = 64;
   Bandwidth port_speed = 400 * units::gbps;
   int max_ports = 0;  // with breakout cables

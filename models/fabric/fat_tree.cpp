@@ -37,7 +37,10 @@ class FatTree final : public SwitchNetwork {
       return;
     }
     const double ratio = fabric.oversubscription_at(0);
-    const int down = place_nics(machine, downlinks_at(ports, ratio), ratio > 1);
+    int down = place_nics(machine, downlinks_at(ports, ratio), ratio > 1);
+    // A part-filled leaf keeps its uplinks for growth, but not where even the fullest is half empty.
+    const int fullest = fabric.rail_optimized ? machine.nodes() : machine.nodes() * fabric.nics_per_node;
+    while (down % 2 == 0 && down >= 2 * fullest) down /= 2;
     levels_.push_back({leaves(), 1, 1, std::min(ports - down, uplinks_for(down, ratio))});
     if (two_tiers && (pods || leaves() > ports)) {
       throw InputError("cluster.fabric.topology",
@@ -98,7 +101,9 @@ class FatTree final : public SwitchNetwork {
     }
     if (children == 0) {
       const bool whole_rails = levels_.size() == 1 && fabric.rail_optimized && down >= fabric.nics_per_node;
-      children = whole_rails ? down - down % fabric.nics_per_node : down;
+      const int unit = whole_rails ? fabric.nics_per_node : 1, units = ceil_div(child.blocks, unit);
+      // Every block is wired as the fullest, so they are filled evenly.
+      children = unit * ceil_div(units, ceil_div(units, down / unit));
     }
     const int switches = parents_for(child, children, down);
     const int up = std::min(fabric.switch_ports - down, uplinks_for(1.0 * children * child.uplinks / switches, ratio));

@@ -16,6 +16,7 @@ struct Fault {
 
   static const Record& record();
   static void expand(Value& fields, Reading& reading);
+  void finish(Reading& reading);
 };
 
 }  // namespace flopcast::core

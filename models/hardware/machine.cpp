@@ -28,8 +28,12 @@ void finish_fabric(FabricSpec& fabric, const Server& server, int gpus_per_node, 
   if (fabric.nics_per_node == 0) fabric.nics_per_node = ceil_div(server.nics * gpus_per_node, server.gpus);
   if (!fabric.routing) fabric.routing = transport.routing;
   if (fabric.queue_pairs == 0) fabric.queue_pairs = transport.queue_pairs;
-  if (!fabric.switch_model)
-    fabric.switch_model = fast_enough(reading, transport.switches, &Switch::port_speed, fabric.nic_speed);
+  const Switch usual = fast_enough(reading, transport.switches, &Switch::port_speed, fabric.nic_speed);
+  if (!fabric.switch_model) fabric.switch_model = usual;
+  if (const auto layer = fabric.switch_model->link_layer; layer && usual.link_layer && layer != usual.link_layer) {
+    reading.refuse("fabric.switch", fmt::format("the {} cannot carry {}. Use \"{}\", or leave it out.",
+                                                fabric.switch_model->name, transport.name, usual.id));
+  }
   if (!fabric.link_parts) {
     fabric.link_parts = fast_enough(reading, reading.library().catalog.ids(LinkParts::catalog_kind), &LinkParts::speed,
                                     fabric.nic_speed);

@@ -25,6 +25,9 @@ const Record& Server::record() {
           .field("max_per_rack", &Server::max_per_rack,
                  "Nodes in a rack that is sold whole. By default power and height decide.", {.min = 1, .max = 128})
           .field("needs_liquid", &Server::needs_liquid, "Air cannot cool it.")
+          .field("gpu_link_gb_s", &Server::gpu_link,
+                 "A GPU's PCIe link to its NICs, in one direction. Faster NICs get a warning.",
+                 {.min = 0.01, .max = 1e5})
           .field("gpu_copy_gb_s", &Server::gpu_copy, "From each GPU to host memory, with all copying at once.",
                  {.min = 0.01, .max = 1e5});
   return record;

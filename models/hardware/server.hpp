@@ -1,4 +1,6 @@
 #pragma once
+#include <optional>
+
 #include "models/base/units.hpp"
 #include "models/schema/part.hpp"
 
@@ -18,6 +20,7 @@ struct Server : Part {
   int max_per_rack = 0;  // for a rack-scale system
   bool needs_liquid = false;
   Bandwidth gpu_copy = 20 * units::gb_s;
+  std::optional<Bandwidth> gpu_link;
 
   static const Record& record();
   void finish(Reading& reading);

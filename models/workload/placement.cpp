@@ -21,9 +21,19 @@ std::vector<bool> dead_gpus(const Machine& machine) {
   return dead;
 }
 
-}  // namespace
+std::vector<bool> gpus_of_broken_nodes(const Machine& machine) {
+  std::vector<bool> broken = dead_gpus(machine);
+  for (auto node = broken.begin(); node != broken.end();) {
+    const auto end = node + std::min<std::ptrdiff_t>(machine.gpus_per_node, broken.end() - node);
+    if (std::find(node, end, true) != end) std::fill(node, end, true);
+    node = end;
+  }
+  return broken;
+}
 
-std::vector<int> place_ranks(const Machine& machine, int ranks, int together, Placement placement, std::uint64_t seed) {
+// Fewer than `ranks` if the others run out.
+std::vector<int> place_around(const std::vector<bool>& avoided, const Machine& machine, int ranks, int together,
+                              Placement placement, std::uint64_t seed) {
   // Nodes that share a scale-up domain move together, and a part-filled one stays last.
   const int block_size = std::max(machine.gpus_per_node, machine.scale_up_domain);
   std::vector<int> blocks(ceil_div(machine.gpus, block_size));
@@ -32,21 +42,31 @@ std::vector<int> place_ranks(const Machine& machine, int ranks, int together, Pl
     RandomStream random(seed, "placement");
     for (int i = machine.gpus / block_size - 1; i > 0; --i) std::swap(blocks[i], blocks[random.below(i + 1)]);
   }
-  const std::vector<bool> dead = dead_gpus(machine);
   std::vector<int> gpus;
   for (const int block : blocks) {
     for (int gpu = block * block_size; gpu < std::min(machine.gpus, (block + 1) * block_size); ++gpu) {
-      if (!dead[gpu]) gpus.push_back(gpu);
+      if (!avoided[gpu]) gpus.push_back(gpu);
       if ((gpu + 1) % machine.scale_up_domain == 0) gpus.resize(gpus.size() - gpus.size() % together);
     }
     if (count_of(gpus) >= ranks) break;
   }
-  if (count_of(gpus) < ranks) {
-    if (together > 1) return place_ranks(machine, ranks, 1, placement, seed);
-    throw Partitioned(fmt::format("the job needs {} GPUs, but only {} work", ranks, gpus.size()));
-  }
-  gpus.resize(ranks);
+  gpus.resize(std::min(ranks, count_of(gpus)));
   return gpus;
+}
+
+}  // namespace
+
+int working_gpus(const Machine& machine) { return static_cast<int>(std::ranges::count(dead_gpus(machine), false)); }
+
+std::vector<int> place_ranks(const Machine& machine, int ranks, int together, Placement placement, std::uint64_t seed) {
+  std::vector<int> gpus;
+  const auto fits = [&](const std::vector<bool>& avoided, int run) {
+    gpus = place_around(avoided, machine, ranks, run, placement, seed);
+    return count_of(gpus) == ranks;
+  };
+  if (!machine.faults.empty() && fits(gpus_of_broken_nodes(machine), together)) return gpus;
+  if (fits(dead_gpus(machine), together) || fits(dead_gpus(machine), 1)) return gpus;
+  throw Partitioned(fmt::format("the job needs {} GPUs, but only {} work", ranks, gpus.size()));
 }
 
 int ranks_together(const Machine& machine, const Layout& layout) {

@@ -6,8 +6,10 @@
 
 namespace flopcast::core {
 
+int working_gpus(const Machine& machine);
+
 // The GPU for each of `ranks` ranks. Runs of `together` ranks stay in one scale-up domain if the cluster has room for
-// that. Dead GPUs are passed over. Throws Partitioned if too few are left.
+// that. Dead GPUs are passed over, with their nodes if there are others. Throws Partitioned if too few are left.
 std::vector<int> place_ranks(const Machine& machine, int ranks, int together, Placement placement, std::uint64_t seed);
 
 // The run of ranks that a job wants in one domain: its tensor or expert group, if that fits in one.

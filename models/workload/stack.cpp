@@ -11,6 +11,7 @@ const Record& Stack::record() {
   static const Record record =
       Declare<S>()
           .field("year", &S::year, "The software's year, which sets its kernels and overlaps.", a_year)
+          .field("flags", &S::flags, "Whose command-line flags reports give for a layout.")
           .field("tp_overlap", &S::tp_overlap,
                  "Tensor-parallel traffic is pipelined with its matrix products; by default as the year allows.")
           .field("tp_overlap_since", &S::tp_overlap_since, "The first year with tp_overlap.", a_year)

@@ -6,10 +6,14 @@
 
 namespace flopcast::core {
 
+enum class Launcher { none, megatron, torchtitan };
+constexpr auto names_of(Launcher) { return names("none", "megatron", "torchtitan"); }
+
 // A training framework: what it fuses, overlaps and keeps in memory. `record` explains each field.
 struct Stack : Part {
   static constexpr std::string_view catalog_kind = "stacks";
   int year = 2026;
+  Launcher flags = Launcher::megatron;
 
   int flash2_since = 2024, cudnn_since = 2100;
   double early_attention = 0.8;

@@ -56,8 +56,8 @@ const Record& Training::record() {
 
 void Training::finish(Reading& reading) {
   std::string rest = folded(rank_order);
-  // Experts always follow the order of the other axes, so Megatron's "ep" says nothing here.
-  if (const std::size_t at = rest.find("ep"); at != std::string::npos) rest.erase(at, 2);
+  // Experts always lie inside the data and pipeline axes, which is where Megatron writes "ep".
+  if (const std::size_t at = rest.find("ep"); at < std::min(rest.find("dp"), rest.find("pp"))) rest.erase(at, 2);
 
   std::vector<Axis> order;
   for (; rest.size() >= 2; rest.erase(0, 2)) {
@@ -80,6 +80,9 @@ void Training::fit_to(const Machine& machine, const Transformer* model, Reading&
                                                 gpus, machine.gpus));
   }
   if (model == nullptr) return;
+  if (shard_gpus > 0 && model->is_moe())
+    reading.refuse("training.shard_gpus",
+                   "hybrid sharding of experts is not modelled. Leave it out, and use layout.ep.");
   if (global_batch == 0) global_batch = default_global_batch(*this);
   if (tokens == 0) tokens = compute_optimal_tokens_per_parameter * model->active_parameters();
   if (machine.gpu.peak(precision) == FlopRate{}) {

@@ -159,5 +159,19 @@ TEST_CASE("a dead top-of-rack switch cuts off its nodes", "[fabric]") {
   CHECK(nodes_cut_off(cable_plan(cluster, Topology(cluster))) == 32 / 8);
 }
 
+TEST_CASE("a fabric buys no uplinks for half-empty leaves or a last pod that is not there", "[fabric]") {
+  CHECK(summarize_fabric(cluster_of(256, R"("switch_ports": 128)"), true).cables_per_tier == Counts{256, 256});
+  CHECK(summarize_fabric(cluster_of(2304), true).cables_per_tier == Counts{2304, 2304, 2304});
+}
+
+TEST_CASE("a fault is located by the keys of its kind, and a switch must suit its transport", "[fabric]") {
+  const auto with = [](const std::string& setting) {
+    return scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 256}})", {setting}).cluster;
+  };
+  CHECK(with(R"(cluster.faults={"kind": "cable", "node": 3, "nic": 1})").faults.at(0).kind == FaultKind::nic);
+  CHECK(contains(refusal_of([&] { with(R"(cluster.faults={"kind": "switch", "node": 3})"); }), "Give tier and switch"));
+  CHECK(contains(refusal_of([&] { with("cluster.fabric.switch=tomahawk5"); }), "cannot carry InfiniBand"));
+}
+
 }  // namespace
 }  // namespace flopcast::core

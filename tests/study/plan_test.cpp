@@ -21,7 +21,7 @@ constexpr const char* small_space = R"({
   "training": {"tokens": "200B", "global_batch": 240, "seq_len": 4096,
                "layout": {"micro_batch": 1, "vpp": 1, "cp": 1, "zero": 1, "recompute": "none"}},
   "plan": {"max_gpus": 96, "gpu_types": ["h100-sxm", "h200-sxm"], "transports": ["infiniband", "roce"],
-           "oversubscriptions": 1, "storage_kinds": ["lustre", "object"]}})";
+           "oversubscription_ratios": 1, "storage_kinds": ["lustre", "object"]}})";
 
 // Every design of that space, from `simulate` alone.
 const std::vector<SharedDesign>& all_designs() {

@@ -197,7 +197,9 @@ Answer present(const Scenario& scenario, const Plan& plan) {
     findings.insert(findings.begin(), {Severity::error, "no_plan", advice});
   } else {
     std::ranges::copy_if(plan.designs.front().design->report.findings(), std::back_inserter(findings),
-                         [](const Finding& finding) { return finding.severity == Severity::warning; });
+                         [](const Finding& finding) {
+                           return finding.severity == Severity::warning || finding.code == "spares_not_priced";
+                         });
     answer.pages.push_back(winner_page(scenario, plan, findings));
   }
   record_findings(findings, answer);

@@ -59,7 +59,8 @@ Paragraph notes_on_options(const Ledger& book) {
 
 std::string rate_of_return(const Ledger& book, Sourcing rental) {
   const bool several = internal_rates(book.row(book[key_of(rental, "saving_paid")])).size() > 1;
-  return several ? "several" : shown(book, rental, "irr");
+  if (several) return "several";
+  return book.figure(key_of(rental, "irr")) > 10 ? "over 1,000%" : shown(book, rental, "irr");
 }
 
 std::string months(const Ledger& book, Sourcing rental, std::string_view result) {

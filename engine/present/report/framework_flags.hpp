@@ -1,7 +1,8 @@
 #pragma once
+#include <optional>
 #include <string>
 
-#include "models/workload/training.hpp"
+#include "models/workload/job.hpp"
 
 namespace flopcast::core {
 
@@ -9,7 +10,8 @@ struct FrameworkFlags {
   std::string framework, flags;
 };
 
-// The flags that give this layout: torchtitan's for the FSDP stacks and for ZeRO 2 and 3, and otherwise Megatron-LM's.
-FrameworkFlags framework_flags(const Training& training, const Transformer& model, const Layout& layout);
+// The flags that run this job as it was simulated; none for a stack whose flags are not known. With `lean`, it fits in
+// memory only with the stack's savings.
+std::optional<FrameworkFlags> framework_flags(const Job& job, bool lean);
 
 }  // namespace flopcast::core

@@ -149,7 +149,8 @@ void add_training(const Scenario& scenario, const Report& report, Answer& answer
   const TrainingResult& training = *report.training;
   const StepResult& step = training.step;
   const Transformer& model = *scenario.model;
-  const FrameworkFlags flags = framework_flags(scenario.training, model, training.layout);
+  const std::optional<FrameworkFlags> flags =
+      framework_flags({scenario.cluster, model, scenario.training, training.layout}, training.lean());
   answer.data.set("model", Value::object({{"name", model.name},
                                           {"parameters", model.parameters()},
                                           {"active_parameters", model.active_parameters()}}));
@@ -158,9 +159,9 @@ void add_training(const Scenario& scenario, const Report& report, Answer& answer
                   Value::object({{"tokens", scenario.training.tokens},
                                  {"global_batch", scenario.training.global_batch},
                                  {"seq_len", scenario.training.seq_len},
-                                 {"gpus", training.layout.gpus()},
-                                 {"framework", flags.framework},
-                                 {"flags", flags.flags},
+                                 {"gpus_used", training.layout.gpus()},
+                                 {"framework", flags ? flags->framework : Value()},
+                                 {"flags", flags ? flags->flags : Value()},
                                  {"runners_up", Value::list_of(training.runners_up, [](const RankedLayout& other) {
                                     return Value::object({{"layout", layout_data(other.layout)},
                                                           {"time_s", other.time / units::second},
@@ -186,10 +187,8 @@ void add_training(const Scenario& scenario, const Report& report, Answer& answer
   if (!step.timeline.empty()) page.blocks.emplace_back(timeline_chart(training));
   add_memory(training, page);
   if (training.scaling.size() > 1) page.blocks.emplace_back(scaling_chart(training));
-  if (!training.runners_up.empty()) {
-    page.blocks.emplace_back(runners_up_table(training));
-    page.blocks.emplace_back(Paragraph{fmt::format("{} flags: {}", flags.framework, flags.flags)});
-  }
+  if (!training.runners_up.empty()) page.blocks.emplace_back(runners_up_table(training));
+  if (flags) page.blocks.emplace_back(Paragraph{fmt::format("{} flags: {}", flags->framework, flags->flags)});
   answer.pages.push_back(std::move(page));
 }
 

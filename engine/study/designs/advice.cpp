@@ -28,9 +28,9 @@ void add_fabric_remedies(const Scenario& scenario, Remedies& remedies) {
     remedies.push_back({"InfiniBand", {{"cluster.fabric.transport", "infiniband"}}});
   if (fabric.routing == Routing::ecmp)
     remedies.push_back({"Adaptive routing", {{"cluster.fabric.routing", "adaptive"}}});
-  constexpr Bandwidth fastest_sold = 800 * units::gbps;
-  if (fabric.nic_speed < fastest_sold) {
-    const Bandwidth faster = std::clamp(2 * fabric.nic_speed, 100 * units::gbps, fastest_sold);
+  constexpr Bandwidth slowest_worth_buying = 100 * units::gbps, fastest_sold = 800 * units::gbps;
+  const Bandwidth faster = std::clamp(2 * fabric.nic_speed, slowest_worth_buying, fastest_sold);
+  if (faster > fabric.nic_speed && !scenario.cluster.outruns_host(faster)) {
     remedies.push_back(
         {fmt::format("{:g} Gb/s NICs", faster / units::gbps), {{"cluster.fabric.nic_gbps", faster / units::gbps}}});
   }

@@ -81,14 +81,4 @@ FabricDetail study_fabric_detail(const Scenario& scenario, const TrainingResult*
   return detail;
 }
 
-Findings fault_findings(const Machine& machine, Context& context) {
-  if (machine.faults.empty()) return {};
-  const int cut_off = nodes_cut_off(cable_plan(machine, *topology_of(machine, context)));
-  if (cut_off == 0) return {};
-  return {{Severity::error, "partitioned",
-           fmt::format("The faults partition the fabric: {} of {} nodes are cut off from the rest. Repair a cable or "
-                       "switch that joins them.",
-                       cut_off, machine.nodes())}};
-}
-
 }  // namespace flopcast::core

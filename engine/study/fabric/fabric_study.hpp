@@ -27,7 +27,4 @@ struct FabricDetail {
 // The loads are a training step's if there is one, and otherwise an all_to_all's.
 FabricDetail study_fabric_detail(const Scenario& scenario, const TrainingResult* training, Context& context);
 
-// What the faults do to the fabric, whatever runs on it.
-Findings fault_findings(const Machine& machine, Context& context);
-
 }  // namespace flopcast::core

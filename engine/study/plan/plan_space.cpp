@@ -48,7 +48,7 @@ std::vector<Settings> fabrics_of(const Document& document, bool has_model) {
                        "cluster.fabric.transport",
                        {"cluster.fabric.switch", "cluster.fabric.link"},
                        {"infiniband", "roce"}};
-  const Dial thinning{"plan.oversubscriptions", "cluster.fabric.oversubscription", {}, {1, 2, 4}};
+  const Dial thinning{"plan.oversubscription_ratios", "cluster.fabric.oversubscription", {}, {1, 2, 4}};
   return combined(choices(document, transport, has_model), choices(document, thinning, has_model));
 }
 
@@ -63,10 +63,12 @@ std::vector<Settings> storages_of(const Document& document, bool has_model) {
 
 // Cooling changes no time, and its costs go with the kW. So one size shows which kinds another beats outright.
 std::vector<Settings> coolings_of(const Document& document, const Library& library, Context& context) {
-  const std::vector<Settings> all = choices(
-      document,
-      {"plan.coolings", "cluster.facility.cooling", {"cluster.facility.pue"}, {"air", "rear-door", "direct-liquid"}},
-      true);
+  const std::vector<Settings> all = choices(document,
+                                            {"plan.cooling_kinds",
+                                             "cluster.facility.cooling",
+                                             {"cluster.facility.pue"},
+                                             {"air", "rear-door", "direct-liquid"}},
+                                            true);
   std::vector<std::pair<Settings, Metrics>> able;
   for (const Settings& cooling : all) {
     const Candidate sample = priced(resolve(edited(document, cooling), library), context);

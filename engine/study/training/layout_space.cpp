@@ -34,7 +34,8 @@ std::vector<Layout> LayoutSpace::splits() const {
   std::vector<Layout> result;
   Layout layout;
   layout.vpp = request.vpp.value_or(1);
-  for (const int tp : choices(request.tp, divisors(model.heads), any)) {
+  const auto shares_kv_heads = [&](int tp) { return model.kv_heads % tp == 0 || tp % model.kv_heads == 0; };
+  for (const int tp : choices(request.tp, divisors(model.heads), shares_kv_heads)) {
     for (const int cp : choices(request.cp, divisors(training.seq_len),
                                 [&](int n) { return n == 1 || training.seq_len / n >= least_tokens_for_cp; })) {
       for (const int pp : choices(request.pp, up_to(model.layers), any)) {
@@ -109,11 +110,12 @@ void LayoutSpace::refuse() const {
 std::vector<Layout> LayoutSpace::variants(const Layout& split) const {
   const LayoutRequest& request = training.layout;
   const int micro_batches = training.global_batch / split.dp / split.micro_batch;
+  // Frameworks interleave whole rounds of one micro batch a stage.
   const auto worth_interleaving = [&](int vpp) {
     const int chunks = split.pp * vpp;
     const bool even = model.layers % chunks == 0 || (model.layers + 2) % chunks == 0;
     return vpp == 1 ||
-           (split.pp > 1 && micro_batches >= split.pp && (even || std::has_single_bit(static_cast<unsigned>(vpp))));
+           (split.pp > 1 && micro_batches % split.pp == 0 && (even || std::has_single_bit(static_cast<unsigned>(vpp))));
   };
   // No framework shards gradients or weights under a pipeline, and with one replica there is nothing to shard.
   const bool shardable = split.dp * split.cp > 1;

@@ -141,7 +141,7 @@ void assess_training(const LayoutSpace& space, TrainingResult& result) {
                      rounded(result.memory.needed / units::gib), rounded(result.memory_capacity / units::gib),
                      rounded((result.memory.needed - result.memory_capacity) / units::gib), what_would_fit(space))});
   }
-  if (result.fits() && std::ranges::any_of(result.memory_by_stage, &MemoryUse::lean)) {
+  if (result.fits() && result.lean()) {
     result.findings.push_back(
         {Severity::note, "lean_memory",
          fmt::format("The layout fits only with a fused loss{}, which is assumed.",

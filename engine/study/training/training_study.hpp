@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <vector>
 
 #include "engine/sim/context.hpp"
@@ -32,6 +33,7 @@ struct TrainingResult {
   std::vector<ScalingPoint> scaling;     // the same layout and batch with more or less data parallelism
   Findings findings;
 
+  bool lean() const { return std::ranges::any_of(memory_by_stage, &MemoryUse::lean); }
   bool fits() const { return memory.needed <= memory_capacity; }
 };
 

@@ -1,0 +1,69 @@
+#include "engine/study/fabric/fabric_findings.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/sim/wiring.hpp"
+#include "models/base/format.hpp"
+#include "models/fabric/cable_plan.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// Whole cables seldom make a ratio exactly.
+constexpr double ratio_tolerance = 1.25;
+
+void check_ratio(const FabricSpec& spec, const std::vector<int>& cables, int tier, Findings& findings) {
+  const double asked = spec.oversubscription_at(tier);
+  if (asked == 1) return;
+  const bool dragonfly = spec.topology == Shape::dragonfly;
+  if (dragonfly ? tier > 0 || cables.size() < 3 : tier + 1 >= count_of(cables)) {
+    findings.push_back({Severity::warning, "oversubscription_unused",
+                        fmt::format("The {:g}:1 of tier {} does nothing: a fabric of this size has no such uplinks. "
+                                    "Add GPUs, or use fewer switch_ports or pod_gpus.",
+                                    asked, tier)});
+    return;
+  }
+  const double built = 1.0 * cables[tier] / cables[tier + 1];
+  if (dragonfly || (built < asked * ratio_tolerance && asked < built * ratio_tolerance)) return;
+  findings.push_back({Severity::note, "oversubscription_rounded",
+                      fmt::format("Tier {} is built at {:.3g}:1, the nearest to {:g}:1 that whole cables allow.", tier,
+                                  built, asked)});
+}
+
+}  // namespace
+
+Findings design_findings(const Machine& machine, const FabricSummary& fabric) {
+  const FabricSpec& spec = machine.fabric;
+  const Server& server = machine.gpu.server;
+  Findings findings;
+  if (machine.scale_up_domain > std::max(server.scale_up_domain, machine.gpus_per_node) &&
+      machine.gpus > server.scale_up_domain) {
+    findings.push_back({Severity::warning, "domain_not_priced",
+                        fmt::format("The {} joins {} GPUs, and the switches and cables that would join {} are not "
+                                    "priced. Add them to cluster.gpu.server.host_price_usd.",
+                                    server.name, server.scale_up_domain, machine.scale_up_domain)});
+  }
+  if (machine.nodes() == 1) return findings;
+  for (int tier = 0; tier < count_of(spec.oversubscription); ++tier)
+    check_ratio(spec, fabric.cables_per_tier, tier, findings);
+  if (machine.outruns_host(spec.nic_speed)) {
+    findings.push_back({Severity::warning, "nics_outrun_host",
+                        fmt::format("The NICs give each GPU {}, and its PCIe link carries about {}. The results take "
+                                    "the host to keep up, so they are too good: use slower or fewer NICs.",
+                                    readable(spec.nics_per_node * spec.nic_speed / machine.gpus_per_node),
+                                    readable(*server.gpu_link))});
+  }
+  return findings;
+}
+
+Findings fault_findings(const Machine& machine, Context& context) {
+  if (machine.faults.empty()) return {};
+  const int cut_off = nodes_cut_off(cable_plan(machine, *topology_of(machine, context)));
+  if (cut_off == 0) return {};
+  return {{Severity::error, "partitioned",
+           fmt::format("The faults partition the fabric: {} of {} nodes are cut off from the rest. Repair a cable or "
+                       "switch that joins them.",
+                       cut_off, machine.nodes())}};
+}
+
+}  // namespace flopcast::core

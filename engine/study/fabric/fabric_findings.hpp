@@ -1,0 +1,14 @@
+#pragma once
+#include "engine/sim/context.hpp"
+#include "models/base/finding.hpp"
+#include "models/fabric/fabric_bill.hpp"
+
+namespace flopcast::core {
+
+// Where the fabric that can be built is not the one that was asked for.
+Findings design_findings(const Machine& machine, const FabricSummary& fabric);
+
+// What the faults do to the fabric, whatever runs on it.
+Findings fault_findings(const Machine& machine, Context& context);
+
+}  // namespace flopcast::core

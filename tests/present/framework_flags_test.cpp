@@ -1,0 +1,31 @@
+#include "engine/present/report/framework_flags.hpp"
+
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/scenarios.hpp"
+
+namespace flopcast::core {
+namespace {
+
+std::string flags_of(Layout layout, std::initializer_list<std::string> settings = {}, bool lean = false) {
+  const Scenario scenario =
+      scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 64}, "model": "llama3-8b"})", settings);
+  layout.dp = 64 / layout.pp;
+  return framework_flags({scenario.cluster, *scenario.model, scenario.training, layout}, lean)
+      .value_or(FrameworkFlags{})
+      .flags;
+}
+
+TEST_CASE("Flags give what was simulated, in the stack's own framework", "[flags]") {
+  CHECK(contains(flags_of({.pp = 4}, {"model.layers=11"}), "--pipeline-model-parallel-layout 'Et*3|t*3|t*3|t*2L'"));
+  CHECK(contains(flags_of({.pp = 4, .vpp = 2}), "--num-virtual-stages-per-pipeline-rank 2"));
+  CHECK(contains(flags_of({.zero = 3}), "--use-megatron-fsdp --data-parallel-sharding-strategy optim_grads_params"));
+  CHECK(contains(flags_of({}, {"training.precision=fp8"}), "--fp8-format"));
+  CHECK(contains(flags_of({}, {}, true), "--grad-reduce-in-bf16"));
+  CHECK(contains(flags_of({.zero = 3}, {"training.stack=fsdp-compile", "training.shard_gpus=8"}),
+                 "replicate_degree 8 --parallelism.data_parallel_shard_degree 8"));
+  CHECK(flags_of({}, {"training.stack=nanotron"}).empty());
+}
+
+}  // namespace
+}  // namespace flopcast::core
