@@ -30,6 +30,11 @@ void failure(const QString& message) {
   QMessageBox::warning(QApplication::activeWindow(), "Flopcast", literal(message.toStdString()));
 }
 
+bool confirm(const QString& question) {
+  return QMessageBox::question(QApplication::activeWindow(), "Flopcast", literal(question.toStdString()),
+                               QMessageBox::Yes | QMessageBox::Cancel, QMessageBox::Cancel) == QMessageBox::Yes;
+}
+
 }  // namespace
 
 bool Dialogs::attempt(const std::function<void()>& action) const {
@@ -42,6 +47,6 @@ bool Dialogs::attempt(const std::function<void()>& action) const {
   }
 }
 
-Dialogs standard_dialogs() { return {file_to_open, file_to_save, unsaved_work, failure}; }
+Dialogs standard_dialogs() { return {file_to_open, file_to_save, unsaved_work, failure, confirm}; }
 
 }  // namespace flopcast::gui

@@ -15,6 +15,7 @@ struct Dialogs {
   std::function<QString(const QString& title, const QString& filter, const QString& name)> file_to_save;
   std::function<Unsaved()> unsaved_work;
   std::function<void(const QString& message)> failure;
+  std::function<bool(const QString& question)> confirm;
 
   // Tells the user if the action throws, and returns whether it ran through.
   bool attempt(const std::function<void()>& action) const;

@@ -40,7 +40,16 @@ void Draft::save(const std::string& path) {
   write_file(path, text);
   text_ = std::move(text);
   file_ = path;
+  asks_where_ = false;
   history_.setClean();
+}
+
+bool Draft::file_has_changed() const {
+  try {
+    return !file_.empty() && read_text(file_) != text_;
+  } catch (const InputError&) {
+    return false;  // it is gone, so nothing can be lost
+  }
 }
 
 void Draft::replace(Document document, const QString& description) {
@@ -50,6 +59,7 @@ void Draft::replace(Document document, const QString& description) {
 void Draft::reset(Document document, std::string text, std::string file) {
   text_ = std::move(text);
   file_ = std::move(file);
+  asks_where_ = false;
   history_.clear();
   document_ = std::move(document);
 }

@@ -24,6 +24,11 @@ class Draft {
   // An example is a starting point: saving asks where.
   void open_example(const std::string& path);
   void save(const std::string& path);
+  // By another program, since it was read or written here.
+  bool file_has_changed() const;
+  // The draft is no longer a version of its file, so the next save must ask where.
+  bool asks_where() const { return file_.empty() || asks_where_; }
+  void ask_where() { asks_where_ = true; }
 
   // A step that can be undone.
   void replace(Document document, const QString& description);
@@ -36,6 +41,7 @@ class Draft {
   Document document_;
   std::string text_;  // as last read or written
   std::string file_;
+  bool asks_where_ = false;
   QUndoStack history_;
 };
 

@@ -48,6 +48,8 @@ Exporter::Exporter(const Draft& draft, const Workspace& workspace, const Dialogs
 
 void Exporter::ask_and_write(Export kind) {
   if (worker_.busy()) return dialogs_.failure("Another export is still being written. Wait for it, or stop it.");
+  if (workspace_.awaits_study())
+    return dialogs_.failure("This page has no answer to export yet. Wait for it, or turn to another page.");
   const auto& [name, suffix] = file_types.at(index_of(kind));
   const QString stem = draft_.file().empty() ? "flopcast" : QFileInfo(qt(draft_.file())).completeBaseName();
   const QString path =

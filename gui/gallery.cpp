@@ -1,50 +1,15 @@
 #include "gui/gallery.hpp"
 
 #include <QAction>
-#include <QCoreApplication>
-#include <QDir>
+#include <QFileInfo>
 #include <QGridLayout>
 #include <QLabel>
 #include <QPushButton>
 
-#include "engine/io/files/text_file.hpp"
-#include "engine/io/json/json.hpp"
 #include "gui/theme.hpp"
-#include "models/schema/input_error.hpp"
 
 namespace flopcast::gui {
 namespace {
-
-struct Example {
-  QString name, question, path;
-};
-
-// The opening comment, as far as the command that runs it.
-QString question_of(const QString& text) {
-  QStringList lines;
-  for (const QString& line : text.split('\n')) {
-    const QString words = line.mid(2).trimmed();
-    if (!line.startsWith("//") || words.isEmpty() || words.contains("flopcast ")) break;
-    lines << words;
-  }
-  return lines.join(' ');
-}
-
-std::vector<Example> examples_in(const QString& folder) {
-  std::vector<Example> examples;
-  for (const QFileInfo& file : QDir(folder).entryInfoList({"*.json"}, QDir::Files, QDir::Name)) {
-    Example& example = examples.emplace_back(Example{file.baseName(), "", file.absoluteFilePath()});
-    try {
-      const std::string text = read_text(example.path.toStdString());
-      example.question = question_of(qt(text));
-      const Value scenario = parse_json(text, "");
-      if (const Value* name = scenario.find("name")) example.name = qt(name->text());
-    } catch (const InputError& error) {
-      example.question = error.what();
-    }
-  }
-  return examples;
-}
 
 // A button that is as tall as its wrapped text.
 class ExampleCard : public QPushButton {
@@ -68,13 +33,8 @@ class ExampleCard : public QPushButton {
 
 }  // namespace
 
-QString examples_folder() {
-  const QString installed = QCoreApplication::applicationDirPath() + "/../share/flopcast/scenarios";
-  return QDir::cleanPath(QDir(installed).exists() ? installed : QString(FLOPCAST_SOURCE_DIR "/scenarios"));
-}
-
 Gallery::Gallery(const QString& folder, const QList<QAction*>& actions,
-                 const std::function<void(const QString& path)>& on_open) {
+                 const std::function<void(const Example&)>& on_open) {
   constexpr int columns = 3;
   auto* header = new QHBoxLayout;
   header->addWidget(make_label("Flopcast", "figure"), 1);
@@ -88,7 +48,7 @@ Gallery::Gallery(const QString& folder, const QList<QAction*>& actions,
   grid->setSpacing(12);
   for (const Example& example : examples_in(folder)) {
     auto* card = new ExampleCard(example);
-    connect(card, &QPushButton::clicked, this, [on_open, example] { on_open(example.path); });
+    connect(card, &QPushButton::clicked, this, [on_open, example] { on_open(example); });
     grid->setColumnStretch(grid->count() % columns, 1);
     grid->addWidget(card, grid->count() / columns, grid->count() % columns);
   }

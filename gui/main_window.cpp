@@ -25,14 +25,15 @@ MainWindow::MainWindow(Dialogs dialogs)
   add_edit_menu();
   add_view_menu();
   add_help_menu();
-  screens_->addWidget(new Gallery(examples_folder(), gallery_actions_, [this](const QString& path) {
-    switch_to([&] { draft_.open_example(path.toStdString()); });
+  screens_->addWidget(new Gallery(examples_folder(), gallery_actions_, [this](const Example& example) {
+    if (switch_to([&] { draft_.open_example(example.path.toStdString()); })) workspace_->answer(example);
   }));
   screens_->addWidget(workspace_);
   setCentralWidget(screens_);
   statusBar()->setSizeGripEnabled(false);
   statusBar()->addPermanentWidget(workspace_->make_indicator());
-  statusBar()->addPermanentWidget(new WorkIndicator(exporter_.worker(), "Exporting"));
+  statusBar()->addPermanentWidget(
+      new WorkIndicator(exporter_.worker(), "Exporting", [this] { exporter_.worker().stop(); }));
   setWindowTitle("Flopcast[*]");
   setMinimumSize(640, 480);
   resize(1366, 768);
@@ -48,8 +49,10 @@ MainWindow::~MainWindow() {
   delete takeCentralWidget();
 }
 
-void MainWindow::switch_to(const std::function<void()>& load) {
-  if (may_discard() && dialogs_.attempt(load)) begin_scenario();
+bool MainWindow::switch_to(const std::function<void()>& load) {
+  if (!may_discard() || !dialogs_.attempt(load)) return false;
+  begin_scenario();
+  return true;
 }
 
 void MainWindow::begin_scenario() {
@@ -78,8 +81,13 @@ bool MainWindow::may_discard() {
 
 bool MainWindow::save(bool ask_where) {
   QString path = qt(draft_.file());
-  if (ask_where || path.isEmpty()) {
-    path = dialogs_.file_to_save("Save the scenario", "Scenarios (*.json)", path.isEmpty() ? "scenario.json" : path);
+  if (ask_where || draft_.asks_where()) {
+    path =
+        dialogs_.file_to_save("Save the scenario", "Scenarios (*.json)", draft_.asks_where() ? "scenario.json" : path);
+  } else if (draft_.file_has_changed() &&
+             !dialogs_.confirm(
+                 path + " has been changed by another program. Overwrite it? File > Reload reads it again instead.")) {
+    return false;
   }
   if (path.isEmpty() || !dialogs_.attempt([&] { draft_.save(path.toStdString()); })) return false;
   show_title();
@@ -89,7 +97,9 @@ bool MainWindow::save(bool ask_where) {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
   finish_typing();
-  event->setAccepted(may_discard());
+  const bool exporting = exporter_.worker().busy();
+  event->setAccepted((!exporting || dialogs_.confirm("An export is still being written. Quit without it?")) &&
+                     may_discard());
 }
 
 void MainWindow::finish_typing() {

@@ -35,8 +35,8 @@ class MainWindow : public QMainWindow {
   void add_help_menu();
   void list_recent_files(QMenu* menu);
 
-  // Asks about unsaved work, then has `load` fill the draft.
-  void switch_to(const std::function<void()>& load);
+  // Asks about unsaved work, then has `load` fill the draft. Returns whether it did.
+  bool switch_to(const std::function<void()>& load);
   // Text counts as an edit once its box loses the focus, which a shortcut does not take.
   void finish_typing();
   bool may_discard();

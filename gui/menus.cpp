@@ -36,6 +36,9 @@ void MainWindow::add_file_menu() {
   QMenu* recent = menu->addMenu("Open &recent");
   recent->setObjectName("recent");
   connect(recent, &QMenu::aboutToShow, this, [this, recent] { list_recent_files(recent); });
+  add_scenario_action(menu, "Re&load", QKeySequence("Ctrl+Shift+R"), [this] {
+    if (const std::string path = draft_.file(); !path.empty()) switch_to([&] { draft_.open(path); });
+  });
   menu->addSeparator();
   add_scenario_action(menu, "&Save", QKeySequence::Save, [this] { save(false); });
   add_scenario_action(menu, "Save &as...", QKeySequence("Ctrl+Shift+S"), [this] { save(true); });
@@ -87,7 +90,7 @@ void MainWindow::add_export_menu(QMenu* menu) {
     add_scenario_action(menu, text, keys, [this, kind] { exporter_.ask_and_write(kind); });
   };
   add("&Report (HTML)...", QKeySequence("Ctrl+R"), Export::report);
-  add("&Workbook (Excel)...", QKeySequence("Ctrl+E"), Export::workbook);
+  add("&Workbook (Excel)...", QKeySequence("Ctrl+Shift+E"), Export::workbook);
   add("Results as &JSON...", {}, Export::json);
   add("Results as &CSV...", {}, Export::csv);
 }

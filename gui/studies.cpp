@@ -1,5 +1,7 @@
 #include "gui/studies.hpp"
 
+#include <QStringList>
+
 #include "engine/io/readers/nccl_log.hpp"
 #include "engine/io/scenario/scenario_writer.hpp"
 #include "engine/io/scenario/variation_reader.hpp"
@@ -13,6 +15,7 @@
 #include "engine/study/designs/comparison.hpp"
 #include "engine/study/plan/plan.hpp"
 #include "models/base/spelling.hpp"
+#include "models/schema/field.hpp"
 
 namespace flopcast::gui {
 namespace {
@@ -68,10 +71,10 @@ Study cluster_plan(const Document& document, const SharedLibrary& library) {
     const auto scenario = std::make_shared<const Scenario>(resolve(document, *library));
     const Plan result = plan(*scenario, context);
     Outcome outcome{result.designs.empty() ? scenario : scenario_in(result.designs.front().design),
-                    present(*scenario, result)};
+                    with_portable_scenarios(present(*scenario, result))};
     for (std::size_t row = 0; row < result.designs.size(); ++row) {
       const SharedDesign& design = result.designs[row].design;
-      outcome.answer.data.find("designs")->items()[row].set("scenario", portable_scenario(design->scenario.document));
+
       outcome.designs.emplace_back(std::to_string(row + 1) + ". " + design->scenario.name, design);
     }
     return outcome;
@@ -83,6 +86,19 @@ Study log_check(const Document& document, const SharedLibrary& library, const st
     const auto scenario = std::make_shared<const Scenario>(resolve(document, *library));
     return Outcome{scenario, check_answer(*scenario, study_check(*scenario, read_nccl_log(log_path), context))};
   };
+}
+
+QString problems_text(const std::vector<Problem>& problems) {
+  constexpr std::size_t most_shown = 4;
+  QStringList lines;
+  for (std::size_t i = 0; i < std::min(problems.size(), most_shown); ++i) {
+    const Problem& problem = problems[i];
+    // A field has its row in the form, and a line number would be that of the file as it was opened.
+    const bool is_field = Scenario::record().at_path(problem.key) != nullptr && !problem.key.empty();
+    lines << qt(is_field ? problem.key + ": " + problem.message : problem.text());
+  }
+  if (problems.size() > most_shown) lines << QString("And %1 more.").arg(problems.size() - most_shown);
+  return lines.join('\n');
 }
 
 }  // namespace flopcast::gui

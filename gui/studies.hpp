@@ -1,11 +1,27 @@
 #pragma once
+#include "engine/present/page.hpp"
+#include "engine/sim/context.hpp"
 #include "engine/study/options.hpp"
-#include "gui/pages/study_view.hpp"
+#include "gui/qt_text.hpp"
 #include "models/schema/document.hpp"
 #include "models/schema/library.hpp"
 
+namespace flopcast::core {
+struct Design;
+struct Scenario;
+}  // namespace flopcast::core
+
 // The library's studies, as the command line runs them, packed to run on another thread.
 namespace flopcast::gui {
+
+// An answer, with the scenario whose assumptions its report lists.
+struct Outcome {
+  std::shared_ptr<const Scenario> scenario;
+  Answer answer;
+  std::vector<std::pair<std::string, std::shared_ptr<const Design>>> designs;  // named, in the order of the rows
+};
+
+using Study = std::function<Outcome(Context&)>;
 
 using SharedLibrary = std::shared_ptr<const Library>;
 
@@ -17,5 +33,8 @@ Study comparison(const std::vector<Document>& designs, const std::string& variat
 Study advice(const Document& document, const SharedLibrary& library);
 Study cluster_plan(const Document& document, const SharedLibrary& library);
 Study log_check(const Document& document, const SharedLibrary& library, const std::string& log_path);
+
+// Each as "key: message", one a line.
+QString problems_text(const std::vector<Problem>& problems);
 
 }  // namespace flopcast::gui

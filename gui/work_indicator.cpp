@@ -10,7 +10,8 @@
 
 namespace flopcast::gui {
 
-WorkIndicator::WorkIndicator(Worker& worker, const QString& activity, const std::function<void()>& on_stopped) {
+WorkIndicator::WorkIndicator(Worker& worker, const QString& activity, const std::function<void()>& on_stop) {
+  setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Preferred);
   QLabel* task = make_label(activity, "muted");
   task->setWordWrap(false);
   auto* bar = new QProgressBar;
@@ -20,17 +21,14 @@ WorkIndicator::WorkIndicator(Worker& worker, const QString& activity, const std:
   stop->setObjectName("stop");
   stop->setText("Stop");
   auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(0, 0, 0, 0);
+  row->setContentsMargins(0, 0, 16, 0);
   for (QWidget* part : std::initializer_list<QWidget*>{task, bar, stop}) row->addWidget(part);
   hide();
 
   auto* delay = new QTimer(this);
   delay->setSingleShot(true);
   connect(delay, &QTimer::timeout, this, [this, &worker] { setVisible(worker.busy()); });
-  connect(stop, &QToolButton::clicked, this, [&worker, on_stopped] {
-    worker.stop();
-    if (on_stopped) on_stopped();
-  });
+  connect(stop, &QToolButton::clicked, this, on_stop);
   worker.on_busy = [this, task, bar, delay, activity](bool busy) {
     task->setText(activity);
     bar->setRange(0, 0);

@@ -11,7 +11,7 @@ inline constexpr int noticeable_ms = 250;
 // Shows a worker's progress and a Stop button, once a job has taken long enough to notice.
 class WorkIndicator : public QWidget {
  public:
-  WorkIndicator(Worker& worker, const QString& activity, const std::function<void()>& on_stopped = {});
+  WorkIndicator(Worker& worker, const QString& activity, const std::function<void()>& on_stop);
 };
 
 }  // namespace flopcast::gui

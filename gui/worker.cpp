@@ -74,7 +74,7 @@ void Worker::run(const Job& job, int number) {
   } catch (const InputError& error) {
     problems = error.problems();
   } catch (const std::exception& error) {
-    // This includes Cancelled, which only a stale job throws.
+    // This includes Cancelled, which a stale or interrupted job may throw.
     problems = {{{}, "", error.what()}};
   }
   context_.on_progress = {};

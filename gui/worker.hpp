@@ -23,6 +23,8 @@ class Worker {
 
   void start(Job job);
   void stop();
+  // Cancels the job, but still hears what it delivers.
+  void interrupt() { context_.cancel(); }
   bool busy() const { return busy_; }
 
   // Called on the UI thread.

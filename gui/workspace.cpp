@@ -24,6 +24,7 @@ Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
       library_(std::make_shared<const Library>(standard_library())),
       settings_(new SettingsPanel(draft, form_)),
       title_(make_label("", "title")),
+      subtitle_(make_label("", "muted")),
       banner_(make_label("", "note")),
       tabs_(new QTabBar),
       stack_(new QStackedWidget),
@@ -41,8 +42,8 @@ Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
   overdue_.setSingleShot(true);
   overdue_.setInterval(noticeable_ms);
   connect(&overdue_, &QTimer::timeout, this, [this] {
-    if (!worker_.busy()) return;
-    show_banner(pages_.empty() ? "Simulating..." : "Simulating. The results below are from before the change.", "note");
+    if (worker_.busy())
+      subtitle_->setText(pages_.empty() ? "Simulating..." : "Simulating. The results are from before the change.");
   });
   connect(tabs_, &QTabBar::currentChanged, this, [this] { show_tab(); });
   worker_.on_failure = [this](const std::vector<Problem>& problems) { show_problems(problems); };
@@ -65,7 +66,15 @@ QWidget* Workspace::make_results_side() {
   auto* header = new QVBoxLayout;
   header->setContentsMargins(16, 10, 16, 0);
   header->setSpacing(4);
-  for (QWidget* part : std::initializer_list<QWidget*>{title_, tabs_, banner_}) header->addWidget(part);
+  // Beside the title, it can come and go without moving the controls below.
+  subtitle_->setObjectName("subtitle");
+  subtitle_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  auto* heading = new QHBoxLayout;
+  heading->addWidget(title_, 3);
+  heading->addWidget(subtitle_, 2);
+  header->addLayout(heading);
+  header->addWidget(tabs_);
+  header->addWidget(banner_);
   auto* side = new QWidget;
   auto* column = new QVBoxLayout(side);
   column->setContentsMargins(0, 0, 0, 0);
@@ -77,6 +86,7 @@ QWidget* Workspace::make_results_side() {
 
 QWidget* Workspace::make_indicator() {
   return new WorkIndicator(worker_, "Simulating", [this] {
+    worker_.stop();
     show_banner("Stopped, so these results may be incomplete or those of an earlier design. F5 starts again.",
                 "warning");
   });
@@ -108,11 +118,29 @@ void Workspace::forget() {
   form_.problems.clear();
   log_.clear();
   title_->clear();
+  subtitle_->clear();
   banner_->hide();
+  compare_->forget();
   plan_->forget();
   list_tabs();
   tabs_->setCurrentIndex(0);
   show_tab();
+}
+
+void Workspace::answer(const Example& example) {
+  if (example.command == "plan") {
+    show_page("Plan");
+    return plan_->search();
+  }
+  if (example.command == "advise") {
+    compare_->advise();
+  } else if (example.command == "compare" || example.command == "sweep") {
+    for (const QString& path : example.others) compare_->add_file(path);
+    compare_->vary(example.variations);
+  } else {
+    return;
+  }
+  show_page("Compare");
 }
 
 void Workspace::check_log(const QString& path) {
@@ -143,6 +171,8 @@ void Workspace::show_problems(const std::vector<Problem>& problems) {
 void Workspace::show_answer(const Answer& answer) {
   overdue_.stop();
   title_->setText(qt(answer.title));
+  // A name can outlive the design that it describes.
+  subtitle_->setText(qt(scenario_->description() == answer.title ? "" : scenario_->description()));
   banner_->hide();
   pages_ = answer.pages;
   pages_.front() = dashboard(answer);
@@ -151,6 +181,7 @@ void Workspace::show_answer(const Answer& answer) {
 }
 
 void Workspace::show_banner(const QString& text, const char* role) {
+  subtitle_->clear();
   banner_->setText(text);
   set_role(banner_, role);
   banner_->show();
@@ -196,6 +227,11 @@ void Workspace::show_tab() {
 }
 
 bool Workspace::busy() const { return worker_.busy() || compare_->busy() || plan_->busy() || check_->busy(); }
+
+bool Workspace::awaits_study() const {
+  const auto* study = dynamic_cast<const StudyView*>(stack_->currentWidget());
+  return study != nullptr && study->awaits_answer();
+}
 
 const Outcome* Workspace::study_outcome() const {
   const auto* study = dynamic_cast<const StudyView*>(stack_->currentWidget());

@@ -2,6 +2,7 @@
 #include <QSplitter>
 #include <QTimer>
 
+#include "gui/examples.hpp"
 #include "gui/forms/settings_panel.hpp"
 #include "gui/pages/study_view.hpp"
 #include "models/schema/library.hpp"
@@ -24,6 +25,8 @@ class Workspace : public QSplitter {
   void recompute();
   // For another scenario, whose results have nothing to do with those on show.
   void forget();
+  // Starts the study that answers the example's question, if it is not the simulation.
+  void answer(const Example& example);
   void check_log(const QString& path);
 
   QStringList page_titles() const;
@@ -32,6 +35,7 @@ class Workspace : public QSplitter {
   bool busy() const;
   // That of the tab on show, if it is a study with an answer.
   const Outcome* study_outcome() const;
+  bool awaits_study() const;
 
   const std::shared_ptr<const Library>& library() const { return library_; }
   const std::vector<Problem>& problems() const { return form_.problems; }
@@ -57,7 +61,7 @@ class Workspace : public QSplitter {
   QString log_;
 
   SettingsPanel* settings_;
-  QLabel *title_, *banner_;
+  QLabel *title_, *subtitle_, *banner_;
   QTabBar* tabs_;
   QStackedWidget* stack_;
   PageView* page_;

@@ -27,7 +27,7 @@ const Record& PlanLimits::record() {
           .field("oversubscription_ratios", &P::oversubscriptions,
                  "Ratios to try; by default the cluster's, or 1, 2 and 4.", {.min = 1, .max = 256})
           .field("storage_kinds", &P::storage_kinds,
-                 "Likewise; by default the cluster's, or lustre, local-nvme, nfs and object.")
+                 "Storage to try; by default the cluster's, or lustre, local-nvme, nfs and object.")
           .field("cooling_kinds", &P::coolings,
                  "Cooling to try; by default the cluster's, or air, rear-door and direct-liquid.");
   return record;

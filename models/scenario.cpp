@@ -104,9 +104,12 @@ const Record& Scenario::record() {
   return record;
 }
 
+std::string Scenario::description() const {
+  return fmt::format("{}{} {}", model ? model->name + " on " : "", with_commas(cluster.gpus), cluster.gpu.name);
+}
+
 void Scenario::finish(Reading& reading) {
-  if (name.empty())
-    name = fmt::format("{}{} {}", model ? model->name + " on " : "", with_commas(cluster.gpus), cluster.gpu.name);
+  if (name.empty()) name = description();
   training.fit_to(cluster, model ? &*model : nullptr, reading);
   fit_section(cluster.storage, *this, reading);
   fit_section(cluster.facility, *this, reading);

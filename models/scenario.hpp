@@ -39,6 +39,8 @@ struct Scenario {
   Document document;
   std::shared_ptr<const Library> library;  // with the scenario's own catalog files added
 
+  std::string description() const;  // "Llama 3 70B on 512 H100"
+
   static const Record& record();
   void finish(Reading& reading);
 };

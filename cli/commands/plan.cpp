@@ -3,7 +3,7 @@
 
 #include "cli/design_options.hpp"
 #include "engine/io/files/text_file.hpp"
-#include "engine/io/json/json.hpp"
+
 #include "engine/io/scenario/scenario_writer.hpp"
 #include "engine/present/designs/plan_answer.hpp"
 #include "engine/study/plan/plan.hpp"
@@ -12,14 +12,6 @@ namespace flopcast::core {
 namespace {
 
 const Document& document_of(const Candidate& candidate) { return candidate.design->scenario.document; }
-
-// A printed scenario has left its folder, so the files that it names need their whole paths. CSV keeps it in one cell.
-void detach_scenarios(const Plan& result, Format format, Answer& answer) {
-  for (std::size_t i = 0; i < result.designs.size(); ++i) {
-    const Value scenario = portable_scenario(document_of(result.designs[i]));
-    answer.data.find("designs")->items()[i].set("scenario", format == Format::csv ? json_line(scenario) : scenario);
-  }
-}
 
 std::string design_path(const std::string& folder, std::size_t index) {
   return (std::filesystem::path(folder) / fmt::format("design-{}.json", index + 1)).string();
@@ -61,8 +53,7 @@ ExitStatus run(Invocation& invocation) {
   if (const auto folder = invocation.arguments.text("save")) check_folder(invocation, *folder);
   const Scenario scenario = invocation.scenario();
   const Plan result = plan(scenario, invocation.context());
-  Answer answer = present(scenario, result);
-  detach_scenarios(result, invocation.format, answer);
+  const Answer answer = with_portable_scenarios(present(scenario, result));
   if (!result.interrupted) {
     save_designs(invocation, result);
     save_report(invocation, answer, result.designs.empty() ? scenario : result.designs.front().design->scenario);

@@ -8,12 +8,18 @@
 #include "engine/present/field_text.hpp"
 #include "gui/forms/explanation.hpp"
 #include "gui/theme.hpp"
+#include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 
 namespace flopcast::gui {
 namespace {
 
 using Type = Value::Type;
+
+// Nobody reads the thirteen digits of a default number of tokens.
+std::string default_text(const Value& value) {
+  return value.is(Type::number) && value.number() >= 1e9 ? abbreviated(value.number()) : setting_text(value);
+}
 
 class TextEditor : public QLineEdit, public Editor {
  public:
@@ -29,7 +35,7 @@ class TextEditor : public QLineEdit, public Editor {
 
   void show_setting(const Setting& setting, const Catalog& /*catalog*/) override {
     const std::string fallback =
-        setting.given.is(Type::null) && !setting.is_group() ? setting_text(setting.resolved) : "";
+        setting.given.is(Type::null) && !setting.is_group() ? default_text(setting.resolved) : "";
     const bool automatic = (setting.field->optional || setting.field->list) && setting.field->type != FieldType::path;
     setPlaceholderText(qt(fallback.empty() ? (automatic ? "auto" : "none") : fallback));
     // Results that arrive must not overwrite what is being typed.

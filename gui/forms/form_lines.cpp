@@ -10,6 +10,8 @@
 namespace flopcast::gui {
 namespace {
 
+constexpr std::size_t most_matches = 30;
+
 using Wanted = std::function<bool(const Setting&)>;
 
 bool has_editor(const Setting& setting) {
@@ -21,11 +23,21 @@ void add_grouped(const std::vector<Setting>& settings, const std::string& headin
                  FormLines& lines) {
   bool headed = false;
   for (const Setting& setting : settings) {
-    if (!has_editor(setting) || !wanted(setting)) continue;
+    if (!has_editor(setting) || !wanted(setting) || (setting.item && setting.field->type == FieldType::record))
+      continue;
     if (!std::exchange(headed, true)) lines.push_back({heading.empty() ? "Scenario" : heading});
     lines.push_back({setting.label, &setting});
   }
   for (const Setting& group : settings) {
+    if (group.item && group.field->type == FieldType::record && wanted(group)) {
+      // Its own row, which can remove it, heads its settings.
+      const std::size_t first = lines.size();
+      add_grouped(group.children, group.label, wanted, lines);
+      if (first < lines.size() && lines[first].setting == nullptr)
+        lines.erase(lines.begin() + static_cast<std::ptrdiff_t>(first));
+      lines.insert(lines.begin() + static_cast<std::ptrdiff_t>(first), {group.label, &group});
+      continue;
+    }
     const bool short_heading = heading.empty() || heading == "Cluster" || group.item;
     add_grouped(group.children, short_heading ? group.label : heading + " › " + group.label, wanted, lines);
   }
@@ -77,6 +89,11 @@ FormLines matching_lines(const std::vector<Setting>& settings, std::string_view 
   FormLines lines;
   add_grouped(settings, "", wanted, lines);
   if (lines.empty()) lines.push_back({"No setting matches"});
+  // Each row takes milliseconds to make, at every key press.
+  if (lines.size() > most_matches) {
+    lines.resize(most_matches);
+    lines.push_back({"There are more: keep typing"});
+  }
   return lines;
 }
 

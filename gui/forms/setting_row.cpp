@@ -57,7 +57,7 @@ SettingRow::SettingRow(const FormLine& line, Handlers handlers)
   problem_->setObjectName(qt("problem " + key_));
   problem_->setMinimumWidth(1);
   auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(indent * line.depth, 0, 0, 0);
+  column->setContentsMargins(indent * line.depth, line.setting->item && !line.foldable ? 10 : 0, 0, 0);
   column->setSpacing(2);
   column->addLayout(row);
   column->addWidget(problem_);
@@ -66,7 +66,8 @@ SettingRow::SettingRow(const FormLine& line, Handlers handlers)
 
 QWidget* SettingRow::make_title(const FormLine& line) {
   const std::string& unit = line.setting->field->unit.label;
-  const bool named_by_unit = QString::compare(qt(unit), qt(line.label), Qt::CaseInsensitive) == 0;
+  const bool named_by_unit =
+      unit.starts_with('/') || QString::compare(qt(unit), qt(line.label), Qt::CaseInsensitive) == 0;
   if (!line.foldable)
     return make_label(
         qt(unit.empty() || named_by_unit ? line.label : line.label + " (" + unit + ")").replace("USD", "$"));

@@ -66,7 +66,10 @@ FormLines SettingsPanel::lines() const {
   return essential_lines(state_.settings, wrong);
 }
 
-void SettingsPanel::refresh() { form_->show_lines(lines()); }
+void SettingsPanel::refresh() {
+  form_->show_lines(lines());
+  explain(QApplication::focusWidget());
+}
 
 void SettingsPanel::begin_search() {
   search_->setFocus();

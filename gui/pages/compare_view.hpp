@@ -3,6 +3,7 @@
 #include "gui/pages/study_view.hpp"
 #include "models/schema/library.hpp"
 
+class QHBoxLayout;
 class QLineEdit;
 
 namespace flopcast::gui {
@@ -14,18 +15,26 @@ class CompareView : public StudyView {
 
   // The draft has changed.
   void invalidate();
-
- private:
-  void showEvent(QShowEvent* event) override;
-  void keep(Document document);
-  void add_file();
+  void forget();
+  void add_file(const QString& path);
   void advise();
   void vary(const QString& text);
+
+ private:
+  struct Kept {
+    QString name;
+    Document document;
+  };
+  void showEvent(QShowEvent* event) override;
+  void keep(Kept design);
+  void list_kept();
 
   Draft& draft_;
   std::shared_ptr<const Library> library_;
   const Dialogs& dialogs_;
-  std::vector<Document> kept_;
+  std::vector<Kept> kept_;
+  int duplicates_ = 0;
+  QHBoxLayout* kept_row_;
   QLineEdit* variation_;
   bool advising_ = false;
   bool stale_ = true;

@@ -13,8 +13,9 @@
 namespace flopcast::gui {
 
 PlanView::PlanView(Draft& draft, const FormState& state, std::shared_ptr<const Library> library, const Dialogs& dialogs)
-    : StudyView("Searching", dialogs),
+    : StudyView("Searching", dialogs, true),
       draft_(draft),
+      dialogs_(dialogs),
       state_(state),
       library_(std::move(library)),
       form_(new Form(draft, state, 3)),
@@ -24,6 +25,10 @@ PlanView::PlanView(Draft& draft, const FormState& state, std::shared_ptr<const L
   button->setObjectName("find designs");
   auto* row = new QHBoxLayout;
   row->addWidget(button);
+  auto* winner = new QPushButton("Open the winner");
+  winner->setObjectName("open the winner");
+  connect(winner, &QPushButton::clicked, this, [this] { open_design(0); });
+  row->addWidget(winner);
   row->addWidget(note_, 1);
   row->addWidget(show_all_);
   controls_->addWidget(form_);
@@ -35,8 +40,9 @@ PlanView::PlanView(Draft& draft, const FormState& state, std::shared_ptr<const L
 
 void PlanView::search() {
   prompt("");
-  note_->setText("Click a point of the chart to open that design. Undo brings this one back.");
+  searched_ = draft_.document().own;
   run(cluster_plan(draft_.document(), library_));
+  invalidate();
 }
 
 void PlanView::refresh() {
@@ -50,8 +56,16 @@ void PlanView::refresh() {
   form_->show_lines(lines);
 }
 
+bool PlanView::edited_since_search() const {
+  const Value& now = draft_.document().own;
+  const auto is_open = [&now](const auto& design) { return design.second->scenario.document.own == now; };
+  return now != searched_ && !(outcome() && std::ranges::any_of(outcome()->designs, is_open));
+}
+
 void PlanView::invalidate() {
-  if (outcome() || busy()) note_->setText("The scenario has changed since this search.");
+  if (!outcome() && !busy()) return;
+  note_->setText(edited_since_search() ? "The scenario has changed since this search."
+                                       : "Click a point to open that design. Undo brings this one back.");
 }
 
 void PlanView::forget() {
@@ -60,8 +74,13 @@ void PlanView::forget() {
 }
 
 void PlanView::open_design(int row) {
-  if (!outcome()) return;
-  draft_.replace(outcome()->designs.at(row).second->scenario.document, "opening of a planned design");
+  if (!outcome() || row >= std::ssize(outcome()->designs)) return;
+  const Document design = outcome()->designs[row].second->scenario.document;
+  if (edited_since_search() &&
+      !dialogs_.confirm("This design lacks the changes that you have made since the search. Open it all the same?"))
+    return;
+  draft_.replace(design, "opening of a planned design");
+  draft_.ask_where();
   on_opened();
 }
 

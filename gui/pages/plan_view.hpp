@@ -21,8 +21,11 @@ class PlanView : public StudyView {
 
  private:
   void open_design(int row);
+  bool edited_since_search() const;
 
   Draft& draft_;
+  const Dialogs& dialogs_;
+  Value searched_;  // the draft's own settings at the last search
   const FormState& state_;
   std::shared_ptr<const Library> library_;
   Form* form_;

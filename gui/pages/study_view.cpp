@@ -1,11 +1,10 @@
 #include "gui/pages/study_view.hpp"
 
 #include <QBoxLayout>
+#include <QGraphicsOpacityEffect>
 
 #include "gui/pages/page_view.hpp"
 #include "gui/work_indicator.hpp"
-#include "models/scenario.hpp"
-#include "models/schema/field.hpp"
 
 namespace flopcast::gui {
 namespace {
@@ -27,13 +26,15 @@ Page one_page(const Answer& answer) {
 
 }  // namespace
 
-StudyView::StudyView(const QString& activity, const Dialogs& dialogs)
+StudyView::StudyView(const QString& activity, const Dialogs& dialogs, bool answers_when_stopped)
     : controls_(new QVBoxLayout), page_(new PageView(dialogs)) {
   controls_->setContentsMargins(16, 12, 16, 0);
   controls_->setSpacing(8);
   auto* progress = new QHBoxLayout;
   progress->setContentsMargins(16, 0, 16, 0);
-  progress->addWidget(new WorkIndicator(worker_, activity, [this] { prompt("Stopped."); }));
+  progress->addWidget(new WorkIndicator(worker_, activity, [this, answers_when_stopped] {
+    answers_when_stopped ? worker_.interrupt() : prompt("Stopped.");
+  }));
   progress->addStretch();
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 0, 0, 0);
@@ -43,16 +44,26 @@ StudyView::StudyView(const QString& activity, const Dialogs& dialogs)
   column->addWidget(page_, 1);
 
   worker_.on_failure = [this](const std::vector<Problem>& problems) {
-    page_->show_page({"", {Findings{{Severity::error, "input", problems_text(problems).toStdString()}}}});
+    show_current({"", {Findings{{Severity::error, "input", problems_text(problems).toStdString()}}}});
   };
+}
+
+void StudyView::show_current(Page page) {
+  page_->setGraphicsEffect(nullptr);
+  page_->show_page(std::move(page));
 }
 
 void StudyView::run(Study study) {
   outcome_.reset();
+  asked_ = true;
+  // The last answer stays to be read, but must not pass for this one.
+  auto* faded = new QGraphicsOpacityEffect(page_);
+  faded->setOpacity(0.35);
+  page_->setGraphicsEffect(faded);
   worker_.start([this, study = std::move(study)](Context& context, const Worker::Deliver& deliver) {
     deliver([this, outcome = study(context)] {
       outcome_ = outcome;
-      page_->show_page(one_page(outcome.answer));
+      show_current(one_page(outcome.answer));
     });
   });
 }
@@ -60,20 +71,8 @@ void StudyView::run(Study study) {
 void StudyView::prompt(const QString& hint) {
   worker_.stop();
   outcome_.reset();
-  page_->show_page({"", {Paragraph{hint.toStdString()}}});
-}
-
-QString problems_text(const std::vector<Problem>& problems) {
-  constexpr std::size_t most_shown = 4;
-  QStringList lines;
-  for (std::size_t i = 0; i < std::min(problems.size(), most_shown); ++i) {
-    const Problem& problem = problems[i];
-    // A field has its row in the form, and a line number would be that of the file as it was opened.
-    const bool is_field = Scenario::record().at_path(problem.key) != nullptr && !problem.key.empty();
-    lines << qt(is_field ? problem.key + ": " + problem.message : problem.text());
-  }
-  if (problems.size() > most_shown) lines << QString("And %1 more.").arg(problems.size() - most_shown);
-  return lines.join('\n');
+  asked_ = false;
+  show_current({"", {Paragraph{hint.toStdString()}}});
 }
 
 }  // namespace flopcast::gui

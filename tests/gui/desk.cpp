@@ -25,7 +25,11 @@ Desk::Desk() {
   apply_theme(Theme::light);
   const auto give_path = [this](const auto&...) { return qt(path_to_give); };
   window_ = std::make_unique<MainWindow>(Dialogs{give_path, give_path, [this] { return about_unsaved_work; },
-                                                 [this](const QString& message) { failures << message; }});
+                                                 [this](const QString& message) { failures << message; },
+                                                 [this](const QString& question) {
+                                                   questions << question;
+                                                   return confirms;
+                                                 }});
   window_->show();
   settle(*window_);
 }

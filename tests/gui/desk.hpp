@@ -15,7 +15,8 @@ class Desk {
   // What the user will answer, and what they have been told.
   std::string path_to_give;
   Unsaved about_unsaved_work = Unsaved::cancel;
-  QStringList failures;
+  bool confirms = false;
+  QStringList failures, questions;
 
   MainWindow& window() { return *window_; }
   // The one on show, or null.

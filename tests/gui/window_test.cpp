@@ -186,6 +186,7 @@ TEST_CASE_METHOD(OpenDesign, "A duplicate stays as it was, beside the design tha
   CHECK(contains(all_text(), capex_with("cluster.gpus=128")));
 
   choose("Undo");
+  click("remove Duplicate 1");
   click("InfiniBand against RoCE");
   CHECK(exported_json() == command_line("compare", {"--vary", "cluster.fabric.transport=infiniband,roce"}));
 }
@@ -288,7 +289,7 @@ TEST_CASE_METHOD(Desk, "A chart exports its numbers and its picture, and a timel
 TEST_CASE_METHOD(Desk, "The window opens on the gallery, whose examples are never saved over", "[gui]") {
   const QStringList examples = QDir(examples_folder()).entryList({"*.json"}, QDir::Files);
   REQUIRE_FALSE(examples.isEmpty());
-  click(examples.front());
+  click("busy-88-a100.json");
   CHECK(find("Capex") != nullptr);
   choose("Save", folder.path("mine.json"));
   CHECK(read_text(folder.path("mine.json")).starts_with("//"));
@@ -326,6 +327,55 @@ TEST_CASE_METHOD(Desk, "A new job cancels the last, which is not heard from agai
   });
   wait_while([&worker] { return worker.busy(); });
   CHECK(heard == "fresh");
+}
+
+TEST_CASE_METHOD(OpenDesign, "Saving asks before it overwrites another program's changes, which Reload reads",
+                 "[gui]") {
+  type("cluster.gpus", "128");
+  const std::string theirs = std::string(design).replace(design.find("64"), 2, "32");
+  folder.write("design.json", theirs);
+  choose("Save");
+  CHECK(questions.size() == 1);
+  CHECK(read_text(path) == theirs);
+  about_unsaved_work = Unsaved::discard;
+  choose("Reload");
+  CHECK(text("cluster.gpus") == "32");
+}
+
+TEST_CASE_METHOD(OpenDesign, "A planned design replaces neither later edits nor the file without asking", "[gui]") {
+  show_page("Plan");
+  type("plan.deadline_days", "30");
+  click("find designs");
+  type("finance.electricity_usd_per_kwh", "0.22");
+  click("open the winner");
+  CHECK(questions.size() == 1);
+  CHECK(text("finance.electricity_usd_per_kwh") == "0.22");
+
+  confirms = true;
+  click("open the winner");
+  choose("Save", folder.path("planned.json"));
+  CHECK(read_text(path) == design);
+  CHECK(contains(read_text(folder.path("planned.json")), "deadline_days"));
+}
+
+TEST_CASE_METHOD(OpenDesign, "A comparison with no answer is not exported, and ends with its scenario", "[gui]") {
+  show_page("Compare");
+  click("Duplicate this design");
+  type("vary", "cluster.gpuz=1,2");
+  choose("Report (HTML)", folder.path("report.html"));
+  CHECK(failures.size() == 1);
+  CHECK_FALSE(QFile::exists(qt(folder.path("report.html"))));
+
+  choose("New scenario");
+  show_page("Compare");
+  CHECK(text("vary").empty());
+  CHECK(find("remove Duplicate 1") == nullptr);
+}
+
+TEST_CASE_METHOD(Desk, "An example opens on the answer to its question", "[gui]") {
+  click("infiniband-or-roce-64.json");
+  CHECK(text("vary") == "cluster.fabric.transport=infiniband,roce");
+  CHECK(contains(all_text(), "The answer would flip"));
 }
 
 }  // namespace flopcast::gui

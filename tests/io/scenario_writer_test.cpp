@@ -61,7 +61,9 @@ TEST_CASE("Saving elsewhere keeps paths leading to the same files", "[save]") {
   Document document{parse_json(text, "/plans/2027/a.json")};
   CHECK(scenario_text(document, text, "/plans/2027/b.json") == text);
 
-  CHECK(portable_scenario(document).at_path("model.hf_config")->text() == "/plans/2027/data/config.json");
+  const Answer plan{.data = Value::object({{"designs", Value::list({Value::object({{"scenario", document.own}})})}})};
+  CHECK(with_portable_scenarios(plan).data.at_path("designs.0.scenario.model.hf_config")->text() ==
+        "/plans/2027/data/config.json");
 
   document.set("catalog.1", "/plans/mine.json");
   CHECK(parse_json(scenario_text(document, text, "/plans/b.json"), "") ==

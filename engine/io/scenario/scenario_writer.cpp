@@ -33,12 +33,13 @@ std::string scenario_text(const Document& document, std::string_view original, c
   return original.empty() ? json_text(own) : patched_json(original, own);
 }
 
-Value portable_scenario(const Document& document) {
-  Value own = document.own;
-  rewrite_paths(own, [](const Value& path) {
-    return path.text().empty() ? "" : fs::weakly_canonical(fs::absolute(Reading::path(path).path)).string();
-  });
-  return own;
+Answer with_portable_scenarios(Answer plan) {
+  for (Value& design : plan.data.find("designs")->items()) {
+    rewrite_paths(*design.find("scenario"), [](const Value& path) {
+      return path.text().empty() ? "" : fs::weakly_canonical(fs::absolute(Reading::path(path).path)).string();
+    });
+  }
+  return plan;
 }
 
 }  // namespace flopcast::core

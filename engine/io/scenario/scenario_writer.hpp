@@ -2,6 +2,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/present/page.hpp"
 #include "models/schema/document.hpp"
 
 namespace flopcast::core {
@@ -10,7 +11,7 @@ namespace flopcast::core {
 // changed is rewritten, so comments and layout survive. Relative paths are made to lead to the same files from `path`.
 std::string scenario_text(const Document& document, std::string_view original, const std::string& path);
 
-// What the document itself sets, with every path absolute, so that it means the same from any folder or a pipe.
-Value portable_scenario(const Document& document);
+// A printed plan has left its folder, so the files that its designs name get their whole paths.
+Answer with_portable_scenarios(Answer plan);
 
 }  // namespace flopcast::core

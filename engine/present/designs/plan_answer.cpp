@@ -119,6 +119,8 @@ Chart front_chart(const Plan& plan) {
     const int series = i == 0 ? 0 : std::ranges::count(plan.front, i) > 0 ? 1 : 2;
     chart.series[series].points.push_back({timed ? each.design->report.run->p90 / day : peak_petaflops(cluster),
                                            each.metrics[Metric::cost], cluster_summary(cluster), i});
+    const auto& point = chart.series[series].points.back();
+    chart.marks.push_back({point.x, point.y, fmt::format("{} {}", with_commas(cluster.gpus), cluster.gpu.name)});
   }
   std::erase_if(chart.series, [](const Series& series) { return series.points.empty(); });
   return chart;
