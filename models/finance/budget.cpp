@@ -65,6 +65,8 @@ void add_checks(CostModel& model) {
 
   check("The horizon is between one month and seven years", both(0.08 <= years, years <= most_months / 12.0));
   check("Utilization is above 0% and at most 100%", both(0 < utilization, utilization <= 1));
+  if (book.has("home_use"))
+    check("The busiest year's utilization is at most 100%", utilization * row_max(book["home_use"]) <= 1 + tolerance);
   check("The budget's cash adds up to the total cost of buying", agree(row_total(book["budget_cash"]), total));
   check("The effect on profit adds up to it too", agree(row_total(book["budget_expense"]), total));
   check("The lease's payments leave just its buy-out to pay",

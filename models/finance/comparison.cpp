@@ -27,7 +27,7 @@ Formula payback(Ledger& book, LineId saving, std::string_view kind) {
 Formula rate_of_return(Ledger& book, Sourcing rental, LineId saving) {
   const LineId paid = keyed_row(book, key_of(rental, "saving_paid"), "Saving, in the month in which it counts as paid",
                                 sum_where(book["month_paid"], book["month"], saving));
-  const LineId inflow = book.monthly("The same, where it is positive", greatest({0, paid}));
+  const LineId inflow = book.monthly("That saving, where it is positive", greatest({0, paid}));
   const Formula inflows = row_total(inflow);
   const Formula guess = power(inflows / (inflows - row_total(paid)), inflows / sum_product(inflow, book["month"])) - 1;
   const LineId found =
@@ -68,9 +68,18 @@ void add_break_even_utilization(Ledger& book) {
     const LineId slope =
         book.once("", title + ": NPV of buying gained from 0% to 100%", when(known(npvs[i]), busier[i] - npvs[i], 0));
     const Formula crossing = utilization - npvs[i] / slope;
-    book.once(key_of(all_rentals[i], "break_even_utilization"), title + ": break-even utilization",
-              when(tie_usd < absolute(slope), when(both(0 < crossing, crossing <= 1), crossing, none()), none()),
-              Measure::share);
+    const LineId break_even =
+        book.once(key_of(all_rentals[i], "break_even_utilization"), title + ": break-even utilization",
+                  when(tie_usd < absolute(slope), when(both(0 < crossing, crossing <= 1), crossing, none()), none()),
+                  Measure::share);
+    // Against a reservation, more use only adds to an owner's energy and stopgap rent.
+    book.add({key_of(all_rentals[i], "buying_wins"),
+              title + ": the side of it on which buying wins",
+              Measure::choice,
+              Period::once,
+              Role::calculation,
+              when(known(break_even), when(0 < slope, 1, 2), 0),
+              {"none", "above", "below"}});
   }
 }
 

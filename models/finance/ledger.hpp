@@ -66,6 +66,9 @@ class Ledger {
 
   double value(LineId id) const { return row(id).front(); }
   double value(std::string_view key) const { return value((*this)[key]); }
+  const std::string& word(std::string_view key) const {
+    return line((*this)[key]).choices.at(static_cast<std::size_t>(value(key)));
+  }
   std::optional<double> figure(std::string_view key) const;  // none for "none", and for a key that no line has
 
  private:

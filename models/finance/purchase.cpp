@@ -102,7 +102,8 @@ class QuoteReview {
       const Usd expected = guess == Spend::fabric ? needed_[Spend::network_switch].cost + needed_[Spend::optics].cost
                                                   : needed_[guess].cost;
       const bool all_of_them = is_countable(guess) && quoted[guess].quantity >= needed_[guess].quantity;
-      if (quoted[guess].cost < accessory_share * expected && !all_of_them) categories[i] = Spend::other;
+      if (expected > Usd{} && quoted[guess].cost < accessory_share * expected && !all_of_them)
+        categories[i] = Spend::other;
     }
     return categories;
   }
@@ -216,7 +217,7 @@ class QuoteReview {
     if (!quote_.stated_total || std::abs((*quote_.stated_total - quote_.total()) / units::usd) <= 1) return;
     warn("quote_total",
          fmt::format("The quote states a total of ${}, but its lines add up to ${}, which is what counts "
-                     "here. Look for a missing line.",
+                     "here. Look for a line that is missing, or that is not in its total.",
                      with_commas(*quote_.stated_total / units::usd), with_commas(quote_.total() / units::usd)));
   }
 

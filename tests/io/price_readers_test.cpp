@@ -173,4 +173,23 @@ TEST_CASE("an accessory does not stand for the part that its words suggest", "[f
   }
 }
 
+TEST_CASE("a quote's price is the one that is paid, once", "[finance]") {
+  for (const char* text :
+       {"Description,Qty,Unit price,Discount %,Net unit price\nServer,2,400,25,300\n",
+        "Description,Qty,Unit price,Discount\nServer,2,400,25%\n",
+        "Description,Qty,List price,Discount (%)\nServer,2,400,25\n",
+        "Description,Qty,List price,Discount,Unit price\nServer,2,400,25%,300\n",
+        "Item,Description,Qty,Net price (USD)\n1,Server,2,300\n,Optional items,,\n2,Warranty,2,50\n"}) {
+    INFO(text);
+    const Quote quote = quote_of(text);
+    CHECK(quote.total() == 600 * usd);
+    CHECK(quote.lines.at(0).item == "Server");
+  }
+  CHECK(contains(refusal_of([] { quote_of("Item,Qty,Unit price,Discount\nServer,2,400,25\n"); }),
+                 "a share or an amount"));
+  CHECK(quote_of("Item,Qty,Unit price,After rebate\nServer,2,400,300\n").findings.at(0).code == "quote_columns");
+  CHECK(review_with_rest("GPU server,4,270000\nVAT 19%,1,200000\n").codes == Codes{"quote_vat"});
+  CHECK(review_with_rest("GPU server,4,270000\nDiscount (5%),1,-54000\n").codes.empty());
+}
+
 }  // namespace flopcast::core

@@ -108,9 +108,11 @@ TEST_CASE("LibreOffice recalculates the workbooks to the program's figures", "[w
     write_workbook(add_case(change), WorkbookDesign{design.scenario.name, &design.scenario, &design.report});
   }
   const Design first(plain), second(unpriced);
-  const std::vector<WorkbookDesign> designs = {{"H100", &first.scenario, &first.report},
-                                               {"Gaudi", &second.scenario, &second.report}};
+  const WorkbookDesign one{"H100", &first.scenario, &first.report};
+  const std::vector<WorkbookDesign> designs = {one, {"Gaudi", &second.scenario, &second.report}};
   write_workbook(add_case(R"({"years": 4, "tax_rate": 0.3})"), designs);
+  for (const char* wrong : {R"({"reserved_usd_per_gpu_hour": "$2.10/hr"})", R"({"resale_share": 30})"})
+    write_workbook(add_case(wrong), one);
   write_workbook(
       add_case("{}"),
       Answer{"Sweep", {}, parse_json(R"({"rows": [{"name": "+A", "cost": {"capex_usd": 5}}]})", ""), "rows"});
@@ -128,6 +130,8 @@ TEST_CASE("LibreOffice recalculates the workbooks to the program's figures", "[w
   CHECK(results[0].at_path("names.chance_buying_wins")->number() ==
         Approx(first.report.cost.detail->risk->chance_buying_wins));
   CHECK(results[1].at_path("names.chance_buying_wins")->text() == "stale");
+  for (const std::size_t wrong : {compared + 1, compared + 2})
+    CHECK(results[wrong].at_path("names.all_checks")->text() == "FAILS");
   CHECK(has_text(results[0], "=1+1"));
   CHECK(has_text(results[2], "@GPU server"));
   CHECK(has_text(results.back(), "+A"));

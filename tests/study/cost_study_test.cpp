@@ -140,7 +140,8 @@ TEST_CASE("the user's own prices are not counted as estimates", "[finance]") {
 }
 
 TEST_CASE("doubtful cases get findings", "[finance]") {
-  CHECK(cost_of().findings.empty());
+  CHECK(cost_of({"finance.spot_competes=true"}).findings.empty());
+  CHECK(has(cost_of({"finance.spot_usd_per_gpu_hour=0.5"}), "unranked_option_cheaper"));
   CHECK(has(cost_of({"finance.cloud_support_share=0.2"}), "rental_extras"));
   CHECK(has(cost_of({"finance.contracted_kw=100"}), "contracted_power_short"));
   CHECK(has(cost_of({"cluster.gpu=gaudi3", "finance.delivery_months=3"}), "stopgap_unpriced"));

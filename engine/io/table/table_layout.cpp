@@ -171,7 +171,7 @@ class Search {
         problems.push_back(
             {origin, layout.headings[layout.positions[i]], "two columns have this heading. Rename one."});
       } else if (columns_[i].required) {
-        problems.push_back({origin, names[0],
+        problems.push_back({origin, columns_[i].called.empty() ? names[0] : columns_[i].called,
                             fmt::format("this column is missing; the header has {}. Name a column one of: {}.",
                                         clipped(joined(layout.headings), 200), joined(names))});
       }

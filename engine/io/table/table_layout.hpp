@@ -10,9 +10,10 @@
 namespace flopcast::core {
 
 struct TableColumn {
-  // The best first, and messages use the first. Case, spaces, punctuation and a note in brackets do not count.
+  // The best first. Case, spaces, punctuation and a note in brackets do not count.
   std::vector<std::string> names;
   bool required = false;
+  std::string called;  // in messages, if not by its first name
 };
 
 struct TableOptions {

@@ -15,14 +15,35 @@ namespace flopcast::core {
 namespace {
 
 constexpr int header_row = ModelLayout::header_row, value_column = ModelLayout::value_column;
-constexpr int written_column = 2;       // of the inputs, which keeps each value as it was written
+constexpr int written_column = 2;  // of the inputs, which keeps each value as it was written
+constexpr int mark_column = 3;
 constexpr int bill_written_column = 7;  // likewise, a quantity and then a price
 constexpr std::size_t most_scenario_lines = 100'000;
 
-Provenance source_of(const Line& line, const Value& value) {
+Provenance source_of(const Line& line, const Value& scenario) {
   if (line.source) return *line.source;
-  const bool by_default = line.field->default_value == value || (value.is(Value::Type::text) && line.field->optional);
-  return {FigureKind::user, by_default ? "Flopcast's default" : "The scenario", ""};
+  const Value* given =
+      scenario.at_path((line.key.starts_with("risk_") ? "finance.risk." : "finance.") + line.field->key);
+  if (given != nullptr && !given->is(Value::Type::null)) return {FigureKind::user, "The scenario", ""};
+  return {FigureKind::user, line.key == "rented_gpu_speed" ? "Simulated" : "Flopcast's default", ""};
+}
+
+std::string_view kind_word(FigureKind kind) {
+  return kind == FigureKind::user ? "assumption" : kind == FigureKind::datasheet ? "published" : name_of(kind);
+}
+
+bool asks_if_known(const Formula& formula, LineId id) {
+  if (formula.operation() == Operation::known && formula.arguments().front().line() == id) return true;
+  return std::ranges::any_of(formula.arguments(), [id](const Formula& below) { return asks_if_known(below, id); });
+}
+
+// Validation stops only what is typed. This marks what was pasted or scripted too.
+std::string mark_if_wrong(const ModelLayout& layout, LineId id, const FieldRules& rules) {
+  const bool may_be_open = std::ranges::any_of(
+      layout.book().lines(), [id](const Line& other) { return other.formula && asks_if_known(*other.formula, id); });
+  const std::string cell = layout.reference(id);
+  return fmt::format(R"(IF(IF(ISNUMBER({0}),AND({0}>={1:G},{0}<={2:G}),{3}),"","!"))", cell, rules.min, rules.max,
+                     may_be_open ? fmt::format(R"(OR({0}="",{0}="auto",{0}="none"))", cell) : "FALSE");
 }
 
 bool shares_input(const ModelLayout* shared, const Line& line, double value) {
@@ -31,11 +52,16 @@ bool shares_input(const ModelLayout* shared, const Line& line, double value) {
   return theirs == value || (std::isnan(theirs) && std::isnan(value) && line.measure != Measure::price);
 }
 
-void restrict_input(Sheet& sheet, int row, const Line& line) {
+void restrict_input(Sheet& sheet, const ModelLayout& layout, LineId id) {
+  const Line& line = layout.book().line(id);
+  const int row = layout.place(id).row;
   if (!line.choices.empty()) return sheet.allow_choices(row, value_column, line.choices);
   if (line.measure == Measure::flag) return sheet.allow_choices(row, value_column, {"TRUE", "FALSE"});
   const FieldRules rules = line.field != nullptr ? line.field->rules : FieldRules{.max = 1};
   sheet.allow_range(row, value_column, rules.min, rules.max);
+  // A simulated default need not keep to the range of what may be given.
+  if (const double now = layout.book().value(id); now < rules.min || now > rules.max) return;
+  sheet.formula(row, mark_column, mark_if_wrong(layout, id, rules), "", {Look::alert});
 }
 
 void write_input(ModelSheets& sheets, LineId id, const ModelLayout* shared) {
@@ -50,7 +76,7 @@ void write_input(ModelSheets& sheets, LineId id, const ModelLayout* shared) {
   } else {
     sheet.put(row, value_column, layout.value(id), {line.role == Role::input ? Look::input : Look::fixed, format});
   }
-  if (line.role == Role::input) restrict_input(sheet, row, line);
+  if (line.role == Role::input) restrict_input(sheet, layout, id);
   sheet.put(row, written_column, layout.value(id), {Look::note, format});
   sheet.put(row, written_column + 2, line.field != nullptr ? line.field->unit.label : "", {Look::note});
   sheet.put(row, written_column + 3, layout.cell_name(line.key), {Look::note});
@@ -76,6 +102,12 @@ std::string inputs_changed(const ModelLayout& layout) {
 
 std::string fixed_values_changed(const ModelLayout& layout) {
   return changed_in(layout, Tab::inputs, layout.place(layout.book()["gpus"]).row, value_column, written_column, 1);
+}
+
+std::string inputs_wrong(const ModelLayout& layout) {
+  const CellRange marks{layout.sheet_name(Tab::inputs), header_row + 1, mark_column,
+                        layout.next_row(Tab::inputs) - header_row - 1};
+  return fmt::format(R"(COUNTIF({},"!"))", marks.absolute());
 }
 
 void write_inputs(ModelSheets& sheets, const ModelLayout* shared) {
@@ -116,7 +148,10 @@ void write_bill(ModelSheets& sheets) {
     sheet.put(row, 0, line.item);
     sheet.put(row, 1, is_cooling_plant(line) ? "own facility only" : name_of(line.category));
     const bool own = line.source.kind == FigureKind::user;
-    sheet.put(row, 2, line.quoted ? "quote" : own ? "scenario" : fmt::format("catalog, {}", name_of(line.source.kind)));
+    sheet.put(row, 2,
+              line.quoted ? "quote"
+              : own       ? "scenario"
+                          : fmt::format("catalog, {}", kind_word(line.source.kind)));
     sheet.put(row, ModelLayout::quantity_column, layout.value(quantity), {Look::fixed, counted});
     sheet.put(row, ModelLayout::price_column, layout.value(price), {Look::input, priced});
     sheet.formula(row, ModelLayout::cost_column, layout.formula(cost), layout.value(cost),
@@ -142,7 +177,8 @@ void write_bill(ModelSheets& sheets) {
     block("From the quote to the capex", {"quote_total_usd", "priced_apart_usd", "capex_usd"});
 }
 
-void write_sources(ModelSheets& sheets) {
+void write_sources(ModelSheets& sheets, const Scenario& scenario) {
+  const Value given = scenario.document.merged();
   const ModelLayout& layout = sheets.layout();
   Sheet& sheet = sheets.sheet(Tab::sources);
   sheet.heading("Sources",
@@ -156,7 +192,7 @@ void write_sources(ModelSheets& sheets) {
   const auto list = [&](LineId id, const Provenance& source) {
     sheet.put(row, 0, sheets.book().line(id).label);
     sheet.put(row, 1, layout.value(id), {Look::plain, layout.number_format(id)});
-    sheet.put(row, 3, source.kind == FigureKind::user ? "assumption" : name_of(source.kind));
+    sheet.put(row, 3, kind_word(source.kind));
     sheet.put(row, 4, source.date);
     sheet.put(row++, 5, source.source);
   };
@@ -169,7 +205,7 @@ void write_sources(ModelSheets& sheets) {
     const Line& line = sheets.book().line(id);
     if (line.role != Role::input) continue;
     if (line.section != section) sheet.band(row++, section = line.section, 6);
-    list(id, source_of(line, layout.value(id)));
+    list(id, source_of(line, given));
   }
 }
 

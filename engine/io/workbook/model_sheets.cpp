@@ -137,6 +137,8 @@ void write_checks(ModelSheets& sheets, const Findings& findings) {
   int row = layout.next_row(Tab::checks);
   check(row++, "The design and the simulated values are as written", fixed_values_changed(layout) + "=0", true,
         Look::plain);
+  check(row++, "Every input is a number in its range; those that are not have a ! beside them",
+        inputs_wrong(layout) + "=0", true, Look::plain);
   const int first = header_row + 2;
   const std::string results = CellRange{layout.sheet_name(Tab::checks), first, value_column, row - first}.absolute();
   check(row, "All checks", fmt::format(R"(COUNTIF({},"OK")={})", results, row - first), checks_hold(book), Look::total);

@@ -32,11 +32,13 @@ void show(Sheet& sheet, int row, int column, const ModelLayout& layout, LineId i
 // Formulas that count the cells that differ from what was written.
 std::string inputs_changed(const ModelLayout& layout);
 std::string fixed_values_changed(const ModelLayout& layout);
+// Likewise for inputs that are out of range, or no number.
+std::string inputs_wrong(const ModelLayout& layout);
 
 // Where an input is the same as in `shared`, it refers to that.
 void write_inputs(ModelSheets& sheets, const ModelLayout* shared);
 void write_bill(ModelSheets& sheets);
-void write_sources(ModelSheets& sheets);
+void write_sources(ModelSheets& sheets, const Scenario& scenario);
 void write_scenario(ModelSheets& sheets, const Scenario& scenario);
 
 // Calculations, cash flows, the budget and the workings.

@@ -47,6 +47,21 @@ class Cursor {
     ++row;
   }
 
+  void ranked_row() {
+    sheet.put(row, 0, "May be the verdict");
+    int column = 1;
+    for (const Sourcing sourcing : all_sourcings) {
+      const std::string key = key_of(sourcing, "competes");
+      if (layout_.book().has(key)) {
+        sheet.formula(row, column++, fmt::format(R"(IF({},"yes","no"))", layout_.cell_name(key)),
+                      layout_.book().value(key) != 0 ? "yes" : "no", {Look::plain, "General"});
+      } else {
+        sheet.put(row, column++, "yes", {Look::plain, "General"});
+      }
+    }
+    ++row;
+  }
+
   void figures(std::initializer_list<Result> results) {
     for (const Result& result : results) {
       sheet.put(row, 0, result.label);
@@ -82,17 +97,18 @@ void write_verdict(ModelSheets& sheets, int row) {
   };
   const auto [cheapest, cheapest_now] = phrase("cheapest");
   const auto [without, without_now] = phrase("cheapest_without_resale");
-  const std::string_view unpriced = "No rental price is known.";
+  const std::string_view unpriced = "No rental price is known.", failing = " But a check FAILS: see Checks.";
   const std::string text = fmt::format(
-      R"("Over "&{}&" months, "&{}&" is cheapest. "&IF(ISNUMBER({}),"With no resale value, "&{}&" is.","{}"))",
-      layout.cell_name("horizon_months"), cheapest, layout.cell_name("buy_npv_usd"), without, unpriced);
+      R"("Over "&{}&" months, "&{}&" is cheapest. "&IF(ISNUMBER({}),"With no resale value, "&{}&" is.","{}")&IF({}="OK","","{}"))",
+      layout.cell_name("horizon_months"), cheapest, layout.cell_name("buy_npv_usd"), without, unpriced,
+      layout.cell_name("all_checks"), failing);
   const std::string second =
       book.figure("buy_npv_usd") ? fmt::format("With no resale value, {} is.", without_now) : std::string(unpriced);
   Sheet& sheet = sheets.sheet(Tab::summary);
-  sheet.formula(
-      row, 0, text,
-      fmt::format("Over {:.0f} months, {} is cheapest. {}", book.value("horizon_months"), cheapest_now, second),
-      {Look::lead});
+  sheet.formula(row, 0, text,
+                fmt::format("Over {:.0f} months, {} is cheapest. {}{}", book.value("horizon_months"), cheapest_now,
+                            second, checks_hold(book) ? "" : failing),
+                {Look::lead});
   sheet.set_height(row, 26);
 }
 
@@ -100,6 +116,7 @@ SheetChart write_options(Cursor& cursor) {
   const int top = cursor.row;
   cursor.options_header("The same work, six ways", all_sourcings);
   cursor.options_row("present_cost_usd", "Present cost", all_sourcings, Look::total);
+  cursor.ranked_row();
   for (const Result& result :
        {Result{"cost_usd_per_gpu_hour", "Total cost of an allocated GPU-hour"},
         Result{"levelized_usd_per_gpu_hour", "The same, discounted"}, Result{"run_usd", "The training run"},
@@ -127,7 +144,8 @@ void write_comparison(Cursor& cursor) {
   for (const Result& result :
        {Result{"npv_usd", "NPV of buying"}, Result{"irr", "IRR of buying"}, Result{"payback_months", "Payback, months"},
         Result{"discounted_payback_months", "Discounted payback, months"},
-        Result{"break_even_utilization", "Break-even utilization"}, Result{"usd_per_gpu_hour", "Price of a GPU-hour"},
+        Result{"break_even_utilization", "Break-even utilization"},
+        Result{"buying_wins", "The side of it on which buying wins"}, Result{"usd_per_gpu_hour", "Price of a GPU-hour"},
         Result{"break_even_usd_per_gpu_hour", "Break-even price"}}) {
     cursor.options_row(result.key, result.label, all_rentals);
   }
@@ -183,8 +201,8 @@ void write_summary(ModelSheets& sheets, const std::string& title, const std::opt
   const ModelLayout& layout = sheets.layout();
   Cursor cursor(sheets, Tab::summary, header_row + 1);
   cursor.sheet.heading(title,
-                       "Buy or rent, in US dollars. Every figure follows from the Inputs and the Bill of materials. "
-                       "Spot and hybrid compete only on request.");
+                       "Buy or rent, in US dollars, net of the tax saved. Every figure follows from the Inputs and the "
+                       "Bill of materials.");
   cursor.sheet.set_widths({40, 17, 17, 17, 17, 17, 17, 3});
   cursor.sheet.fit_to_pages(1, 1);
   write_verdict(sheets, header_row - 1);
@@ -208,6 +226,9 @@ void write_summary(ModelSheets& sheets, const std::string& title, const std::opt
                   {"utilization", "Utilization"},
                   {"discount_rate", "Discount rate"},
                   {"effective_tax_rate", "Tax rate"},
+                  {"delivery_months", "Months of renting until delivery"},
+                  {"bring_up_months", "Months of renting during bring-up"},
+                  {"facility_left_usd", "Own facility's book value, credited at the end"},
                   {"resale_share_used", "Resale value, over the hardware's price"},
                   {"buy_npv_without_resale_usd", "NPV of buying with no resale value"},
                   {"estimated_share", "Share of the outlay at estimated prices"}});

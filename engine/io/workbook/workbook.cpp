@@ -33,7 +33,7 @@ void write_design(Spreadsheet& file, const WorkbookDesign& design, const ModelLa
   write_calculations(sheets);
   write_sensitivity(sheets, risk);
   write_checks(sheets, findings);
-  write_sources(sheets);
+  write_sources(sheets, *design.scenario);
   write_scenario(sheets, *design.scenario);
 }
 
@@ -69,10 +69,31 @@ std::map<std::string, int> write_results(Sheet& sheet, int row, const std::deque
   section("Present cost", {});
   for (const Sourcing sourcing : all_sourcings) add(key_of(sourcing, "present_cost_usd"), title_of(sourcing));
   section("Buy or rent", {{"cheapest", "Cheapest option"},
-                          {"buy_npv_usd", "NPV of buying"},
-                          {"payback_months", "Payback, months"},
-                          {"break_even_utilization", "Break-even utilization"}});
+                          {"buy_npv_usd", "NPV of buying, against the cheaper rental"},
+                          {"payback_months", "Payback against it, months"},
+                          {"break_even_utilization", "Break-even utilization, against on demand"}});
   return rows;
+}
+
+// Returns the next row.
+int write_caveats(Sheet& sheet, int row, std::span<const WorkbookDesign> designs,
+                  const std::deque<ModelLayout>& layouts) {
+  sheet.band(row, "How far to trust it", 1 + count_of(designs));
+  sheet.put(row + 1, 0, "The step time may be out by");
+  sheet.put(row + 2, 0, "Warnings, on its Checks sheet");
+  sheet.put(row + 3, 0, "Checks");
+  for (int i = 0; i < count_of(designs); ++i) {
+    const Report& report = *designs[i].report;
+    const auto warnings = std::ranges::count_if(
+        report.findings(), [](const Finding& finding) { return finding.severity != Severity::note; });
+    if (report.training)
+      sheet.put(row + 1, i + 1, report.training->time_error, {Look::plain, number_format_of(Measure::share)});
+    sheet.put(row + 2, i + 1, warnings, {warnings > 0 ? Look::alert : Look::plain, number_format_of(Measure::count)});
+    sheet.formula(row + 3, i + 1, layouts[i].cell_name("all_checks"), checks_hold(layouts[i].book()) ? "OK" : "FAILS",
+                  {Look::plain, "General"});
+    sheet.mark_in_red(row + 3, i + 1, "FAILS");
+  }
+  return row + 4;
 }
 
 void write_comparison(Sheet sheet, std::span<const WorkbookDesign> designs, const std::deque<ModelLayout>& layouts) {
@@ -85,7 +106,7 @@ void write_comparison(Sheet sheet, std::span<const WorkbookDesign> designs, cons
     titles.push_back(fmt::format("{}. {}{}", titles.size(), design.name,
                                  workable(design.report->findings()) ? "" : " (cannot work)"));
   }
-  sheet.set_widths({36});
+  sheet.set_widths({44});
   sheet.set_widths(std::vector(std::max(count, 4), 28.0), 1);
   sheet.header(header_row, titles);
   sheet.set_height(header_row, 48);
@@ -93,12 +114,13 @@ void write_comparison(Sheet sheet, std::span<const WorkbookDesign> designs, cons
   sheet.fit_to_pages(1, 1);
   const std::map<std::string, int> rows = write_results(sheet, header_row + 1, layouts);
 
+  const int below = write_caveats(sheet, rows.at("break_even_utilization") + 1, designs, layouts);
+
   const bool trains = rows.contains("buy_usd_per_billion_tokens");
   const std::string title = trains ? "Cost of a billion tokens, owned" : "Present cost of owning";
   const auto across = [count](int row) { return CellRange{"Comparison", row, 1, 1, count}; };
   const CellRange costs = across(rows.at(trains ? "buy_usd_per_billion_tokens" : "buy_present_cost_usd"));
-  sheet.add_chart(rows.at("break_even_utilization") + 2, 0,
-                  {SheetChart::Kind::columns, title, "", {{title, across(header_row), costs}}}, 860, 300);
+  sheet.add_chart(below + 1, 0, {SheetChart::Kind::columns, title, "", {{title, across(header_row), costs}}}, 860, 300);
 }
 
 }  // namespace

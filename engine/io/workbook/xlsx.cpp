@@ -278,6 +278,8 @@ void Sheet::add_chart(int row, int column, const SheetChart& chart, int width_px
   chart_legend_set_position(made, chart.series.size() > 1 ? LXW_CHART_LEGEND_BOTTOM : LXW_CHART_LEGEND_NONE);
   if (chart.kind != SheetChart::Kind::lines) chart_set_series_gap(made, 60);
   if (chart.kind == SheetChart::Kind::tornado) chart_set_series_overlap(made, 100);
+  // A column cut off above zero would overstate a difference.
+  if (chart.kind == SheetChart::Kind::columns) chart_axis_set_min(made->y_axis, 0);
   dress_axes(made, chart);
   lxw_chart_options size{.x_scale = width_px / default_width_px, .y_scale = height_px / default_height_px};
   Spreadsheet::State::check(worksheet_insert_chart_opt(sheet_, row, narrow(column), made, &size));

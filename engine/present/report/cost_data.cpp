@@ -5,7 +5,7 @@
 namespace flopcast::core {
 namespace {
 
-Value word(const Ledger& book, std::string_view key) {
+Value option_named(const Ledger& book, std::string_view key) {
   return book.has(key) ? Value(name_of(static_cast<Sourcing>(book.value(key)))) : Value();
 }
 
@@ -41,6 +41,7 @@ Value comparison_data(const Ledger& book, Sourcing rental) {
                {"npv_usd", "irr", "payback_months", "discounted_payback_months", "break_even_utilization",
                 "break_even_usd_per_gpu_hour"},
                against);
+  against.set("buying_wins", book.word(key_of(rental, "buying_wins")));
   return against;
 }
 
@@ -93,18 +94,19 @@ Value cost_data(const CostDetail& detail, const Finance& finance) {
   const CostModel& model = detail.model;
   const Ledger& book = model.ledger;
 
-  Value data = Value::object({{"capex_usd", book.value("capex_usd")},
-                              {"cheapest", word(book, "cheapest")},
-                              {"payback_months", book.figure("payback_months")},
-                              {"break_even_utilization", book.figure("break_even_utilization")},
-                              {"cheaper_rental", book.figure("buy_npv_usd") ? word(book, "cheaper_rental") : Value()},
-                              {"npv_usd", book.figure("buy_npv_usd")},
-                              {"irr", book.figure("buy_irr")},
-                              {"discounted_payback_months", book.figure("discounted_payback_months")},
-                              {"years", book.value("horizon_months") / 12},
-                              {"allocated_gpu_hours", book.value("allocated_gpu_hours")},
-                              {"rented_gpu_speed", book.value("rented_gpu_speed")},
-                              {"estimated_share", book.value("estimated_share")}});
+  Value data =
+      Value::object({{"capex_usd", book.value("capex_usd")},
+                     {"cheapest", option_named(book, "cheapest")},
+                     {"payback_months", book.figure("payback_months")},
+                     {"break_even_utilization", book.figure("break_even_utilization")},
+                     {"cheaper_rental", book.figure("buy_npv_usd") ? option_named(book, "cheaper_rental") : Value()},
+                     {"npv_usd", book.figure("buy_npv_usd")},
+                     {"irr", book.figure("buy_irr")},
+                     {"discounted_payback_months", book.figure("discounted_payback_months")},
+                     {"years", book.value("horizon_months") / 12},
+                     {"allocated_gpu_hours", book.value("allocated_gpu_hours")},
+                     {"rented_gpu_speed", book.value("rented_gpu_speed")},
+                     {"estimated_share", book.value("estimated_share")}});
   Value options = Value::object(), against = Value::object();
   for (const Sourcing sourcing : all_sourcings) options.set(name_of(sourcing), option_data(model, sourcing));
   for (const Sourcing rental : all_rentals) against.set(name_of(rental), comparison_data(book, rental));
@@ -118,7 +120,7 @@ Value cost_data(const CostDetail& detail, const Finance& finance) {
   data.set("bill", bill_data(model.purchase, finance.hosting));
   if (!detail.analysed()) return data;
   data.set("without_resale",
-           Value::object({{"cheapest", word(book, "cheapest_without_resale")},
+           Value::object({{"cheapest", option_named(book, "cheapest_without_resale")},
                           {"buy_present_cost_usd", book.figure("buy_present_cost_without_resale_usd")},
                           {"npv_usd", book.figure("buy_npv_without_resale_usd")}}));
   data.set("tornado", tornado_data(model));

@@ -25,6 +25,7 @@ Table options_table(const Ledger& book) {
   if (trains) table.columns.insert(table.columns.end(), {{"The run"}, {"1B tokens"}});
   for (const Sourcing sourcing : all_sourcings) {
     auto& row = table.rows.emplace_back(std::vector{std::string(title_of(sourcing))});
+    if (book.figure(key_of(sourcing, "competes")) == 0) row.front() += " (not ranked)";
     for (const char* result :
          {"present_cost_usd", "total_usd", "cost_usd_per_gpu_hour", "run_usd", "usd_per_billion_tokens"}) {
       if (row.size() < table.columns.size()) row.push_back(shown(book, sourcing, result));
@@ -52,7 +53,7 @@ Paragraph notes_on_options(const Ledger& book) {
                         : "With no demand curve, hybrid owns all or nothing.");
   }
   if (book.value("spot_competes") == 0 && book.value("hybrid_competes") == 0) {
-    notes.emplace_back("Spot and hybrid compete only on request.");
+    notes.emplace_back("To rank spot or hybrid, set finance.spot_competes or hybrid_competes.");
   }
   return {joined(notes, " ")};
 }
@@ -70,11 +71,21 @@ std::string months(const Ledger& book, Sourcing rental, std::string_view result)
   return by_resale ? "at the resale" : with_commas(*figure, 1) + " months";
 }
 
+std::string winning_utilization(const Ledger& book, Sourcing rental) {
+  if (!book.figure(key_of(rental, "break_even_utilization")))
+    return book.value(key_of(rental, "npv_usd")) >= 0 ? "any" : "none";
+  return fmt::format("{} {}", book.word(key_of(rental, "buying_wins")), shown(book, rental, "break_even_utilization"));
+}
+
 Table comparison_table(const CostDetail& detail) {
   const Ledger& book = detail.model.ledger;
   Table table{"Buying, against each way of renting", {{"", false}}};
-  table.rows = {{"Price of a GPU-hour"}, {"NPV of buying"},         {"IRR"}, {"Payback"},
-                {"Discounted payback"},  {"Break-even utilization"}};
+  table.rows = {{"Price of a GPU-hour"},
+                {"NPV of buying"},
+                {"IRR"},
+                {"Payback"},
+                {"Discounted payback"},
+                {"Utilization at which buying wins"}};
   if (detail.analysed()) table.rows.push_back({"Break-even price"});
   for (const Sourcing rental : all_rentals) {
     if (!book.figure(key_of(rental, "npv_usd"))) continue;
@@ -85,7 +96,7 @@ Table comparison_table(const CostDetail& detail) {
         rate_of_return(book, rental),
         months(book, rental, "payback_months"),
         months(book, rental, "discounted_payback_months"),
-        shown(book, rental, "break_even_utilization"),
+        winning_utilization(book, rental),
         detail.analysed() ? shown(book, rental, "break_even_usd_per_gpu_hour") : ""};
     for (std::size_t row = 0; row < table.rows.size(); ++row) table.rows[row].push_back(cells[row]);
   }
@@ -102,10 +113,12 @@ Figures owning_figures(const CostDetail& detail) {
            ? fmt::format("{} quoted, {} priced apart", figure("quote_total_usd"), figure("priced_apart_usd"))
            : figure("hardware_usd") + " of it hardware"},
       {"Running costs", readable((book.value("outlay_usd") * units::usd - capex) * 12 / book.value("horizon_months")),
-       book.value("buy_rent_usd") > 0 ? "a year, for space, energy, upkeep, staff and stopgap rent"
-                                      : "a year, for space, energy, upkeep and staff"},
+       book.value("buy_rent_usd") > 0 ? "a year on average, with the stopgap rent"
+                                      : "a year on average, for space, energy, upkeep and staff"},
       {"Resale", figure("resale_usd"), percent(book.value("resale_share_used"), 0) + " of the hardware's price"},
       {"Estimated prices", percent(book.value("estimated_share"), 0), "of capex and running costs"}};
+  if (book.value("facility_left_usd") > 0)
+    figures.push_back({"Facility credit", figure("facility_left_usd"), "its book value at the horizon"});
   if (!detail.risk) return figures;
   const auto without_resale = static_cast<Sourcing>(book.value("cheapest_without_resale"));
   figures.push_back({"With no resale", std::string(title_of(without_resale)),

@@ -23,6 +23,11 @@ Bill compute_part(const Bill& bill) {
 }
 Usd cost_of(const Bill& bill, BillCategory category) { return total(only(bill, {category}), &BillLine::unit_price); }
 
+std::string bit_rate_text(Bandwidth rate) {
+  const double gbps = rate / units::gbps;
+  return gbps < 1000 ? rounded(gbps) + " Gb/s" : rounded(gbps / 1000) + " Tb/s";
+}
+
 Value fabric_data(const Scenario& scenario, const FabricSummary& fabric) {
   const FabricSpec& spec = scenario.cluster.fabric;
   return Value::object({{"transport", spec.transport.id},
@@ -100,7 +105,7 @@ Page fabric_page(const Scenario& scenario, const FabricSummary& fabric, const Fa
   if (networked) {
     page.blocks.emplace_back(Figures{
         {"Compute fabric", readable(fabric.cost), readable(fabric.cost / scenario.cluster.gpus) + " a GPU, with NICs"},
-        {"Bisection", rounded(fabric.bisection / units::gbps / 1000) + " Tb/s", "in one direction"},
+        {"Bisection", bit_rate_text(fabric.bisection), "in one direction"},
         {"Fabric power", readable(total(compute, &BillLine::unit_power)), "switches and optics"}});
   }
   if (detail != nullptr) add_charts(*detail, page);

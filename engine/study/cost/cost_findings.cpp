@@ -10,6 +10,7 @@ namespace flopcast::core {
 namespace {
 
 constexpr double notable_rental_extras = 0.15;  // of the rent
+constexpr double notable_saving = 0.05;
 
 // The headline is against the cheaper rental, whose price the user may never have seen.
 void check_rental_price(const Finance& finance, const Ledger& book, Findings& findings) {
@@ -29,6 +30,19 @@ void check_rental_price(const Finance& finance, const Ledger& book, Findings& fi
        fmt::format("Buying is judged against {} at {} a GPU-hour, which is {}. Give finance.{}.", phrase_of(rental),
                    readable(book.value(key) * units::usd),
                    beside_own ? "the catalog's price, and may not be your provider's" : "only an estimate", key)});
+}
+
+void check_unranked(const Ledger& book, Findings& findings) {
+  for (const auto& [option, doubt] : {std::pair{Sourcing::hybrid, "it needs cloud GPUs at the peaks"},
+                                      {Sourcing::spot, "the capacity may not exist"}}) {
+    const std::optional<double> cost = book.figure(key_of(option, "present_cost_usd"));
+    const double cheapest = book.value("cheapest_present_cost_usd");
+    if (!cost || *cost > (1 - notable_saving) * cheapest) continue;
+    findings.push_back(
+        {Severity::note, "unranked_option_cheaper",
+         fmt::format("{} would cost {} less, but is not ranked, since {}. To rank it, set finance.{}.",
+                     title_of(option), readable((cheapest - *cost) * units::usd), doubt, key_of(option, "competes"))});
+  }
 }
 
 void check_rental_extras(const Ledger& book, Findings& findings) {
@@ -85,6 +99,7 @@ Findings cost_findings(const Scenario& scenario, const CostModel& model) {
                      readable(book.value("peak_kw") * units::kilowatt)));
   }
   check_rental_price(finance, book, findings);
+  check_unranked(book, findings);
   check_rental_extras(book, findings);
   return findings;
 }
