@@ -27,7 +27,10 @@ PlanView::PlanView(Draft& draft, const FormState& state, std::shared_ptr<const L
   row->addWidget(button);
   auto* winner = new QPushButton("Open the winner");
   winner->setObjectName("open the winner");
-  connect(winner, &QPushButton::clicked, this, [this] { open_design(0); });
+  connect(winner, &QPushButton::clicked, this, [this] {
+    if (!outcome() && !busy()) note_->setText("Find designs first.");
+    open_design(0);
+  });
   row->addWidget(winner);
   row->addWidget(note_, 1);
   row->addWidget(show_all_);

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 #include "models/schema/range_text.hpp"
 
@@ -24,6 +25,24 @@ InputError refusal(const Value& value, std::string_view why) {
 
 bool left_open(const Value& value) {
   return value.is(Type::null) || (value.is(Type::text) && folded(value.text()) == "auto");
+}
+
+void find_key(const Record& record, const std::string& above, std::string_view key, std::vector<std::string>& paths) {
+  for (const Field& field : record.fields) {
+    if (field.key == key) paths.push_back(above + field.key);
+    if (field.record != nullptr && !field.list) find_key(*field.record, above + field.key + ".", key, paths);
+  }
+}
+
+// An unknown key is either misspelt or in the wrong section.
+std::string remedy_for(std::string_view key, const Record& record, const Record& outermost) {
+  std::vector<std::string> keys, paths;
+  keys.reserve(record.fields.size());
+  for (const Field& field : record.fields) keys.push_back(field.key);
+  find_key(outermost, "", key, paths);
+  if (paths.empty() || paths.size() > 3) return suggestion(key, keys);
+  if (const std::string* near = nearest(key, keys)) paths.insert(paths.begin(), *near);
+  return "Did you mean \"" + joined(paths, "\" or \"") + "\"?";
 }
 
 // Setting a key below a bare value keeps that value as "base", which for a record means its shorthand.
@@ -112,14 +131,12 @@ Value Reading::part_fields(Part& part, std::string_view kind, const Value& given
 }
 
 void Reading::read_fields(void* owner, const Record& record, const Value& fields) {
+  if (outermost_ == nullptr) outermost_ = &record;
   for (const Member& member : fields.members()) {
     if (record.find(member.key) != nullptr) continue;
     below(clipped(member.key), member.value, [&] {
-      std::vector<std::string> keys;
-      keys.reserve(record.fields.size());
-      for (const Field& field : record.fields) keys.push_back(field.key);
-      throw InputError(
-          "", fmt::format("unknown key, set to {}. {}", clipped(member.value.brief()), suggestion(member.key, keys)));
+      throw InputError("", fmt::format("unknown key, set to {}. {}", clipped(member.value.brief()),
+                                       remedy_for(member.key, record, *outermost_)));
     });
   }
   Value absent;

@@ -65,6 +65,7 @@ class Reading {
   void read_fields(void* owner, const Record& record, const Value& fields);
 
   const Library& library_;
+  const Record* outermost_ = nullptr;
   std::string key_;
   std::vector<Problem> problems_;
 };

@@ -44,6 +44,7 @@ TEST_CASE_METHOD(Desk, "Bad input gives status 2, and names the place, the value
       {"simulate s.json --set cluster.gpus=1e12", "out of range"},
       {"simulate s.json --set clustre.gpus=8", "--set: clustre: unknown key"},
       {"simulate s.json --set 'cluster.fabric.nic_gbps=400 GB'", "bits or bytes"},
+      {"simulate s.json --set cluster.placement=random", "Did you mean \"training.placement\"?"},
       {"simulate s.json --set version=2", "newer format"},
       {"simulate s.json --set extends=s.json", "cycle"},
       {"simulate s.json --set model=null --timeline t.json", "no model"},

@@ -112,6 +112,13 @@ TEST_CASE("Every kind of chart stays on its canvas, whatever the data", "[charts
   CHECK(outside == 0);
 }
 
+TEST_CASE("A mark rings a line, and leaves a scattered point its colour", "[charts]") {
+  const auto kind = GENERATE(ChartKind::line, ChartKind::scatter);
+  Chart chart = two_by_two(kind);
+  chart.marks = {{1, 10, "marked"}};
+  CHECK(with_tip<Dot>(draw(chart, canvas), "marked").empty() == (kind == ChartKind::scatter));
+}
+
 TEST_CASE("Long captions are cut between letters", "[charts]") {
   CHECK(fitted("short", 100) == "short");
   CHECK(fitted("éééééééééé", 3 * caption_size) == "ééé…");

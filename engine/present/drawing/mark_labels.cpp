@@ -110,8 +110,10 @@ void draw_marks(const Chart& chart, const Inks& inks, PlotFrame& frame) {
       const Position corner = nearest_in(place, at);
       if (distance(at, corner) > caption_line && !label.empty())
         frame.in_front.emplace_back(Stroke{{at, corner}, inks.muted});
-      frame.in_front.emplace_back(Dot{at, ring, inks.text, text});
-      frame.in_front.emplace_back(Dot{at, ring - 2, inks.paper, text});
+      if (chart.kind != ChartKind::scatter) {  // where a ring would hide the colour of the point
+        frame.in_front.emplace_back(Dot{at, ring, inks.text, text});
+        frame.in_front.emplace_back(Dot{at, ring - 2, inks.paper, text});
+      }
     }
     // The width is an estimate, so the label is pinned by the end nearest its mark.
     const bool leftward = place.right <= at.x;
