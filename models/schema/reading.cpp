@@ -40,7 +40,10 @@ std::string remedy_for(std::string_view key, const Record& record, const Record&
   keys.reserve(record.fields.size());
   for (const Field& field : record.fields) keys.push_back(field.key);
   find_key(outermost, "", key, paths);
-  if (paths.empty() || paths.size() > 3) return suggestion(key, keys);
+  if (paths.empty()) return suggestion(key, keys);
+  const auto depth = [](const std::string& path) { return std::ranges::count(path, '.'); };
+  const auto shallowest = depth(std::ranges::min(paths, {}, depth));
+  std::erase_if(paths, [&](const std::string& path) { return depth(path) > shallowest; });
   if (const std::string* near = nearest(key, keys)) paths.insert(paths.begin(), *near);
   return "Did you mean \"" + joined(paths, "\" or \"") + "\"?";
 }

@@ -114,6 +114,13 @@ TEST_CASE("a quote is read as a vendor writes it", "[finance]") {
   CHECK(quote.findings[1].code == "quote_currency");
 }
 
+TEST_CASE("a quantity left out follows from the amount and the unit price", "[finance]") {
+  const Quote quote = quote_of("Item,Quantity,Unit price,Total\nServer,,250000,2000000\nSwitch,,300,1000\n");
+  REQUIRE(quote.lines.size() == 2);
+  CHECK(quote.lines[0].quantity == 8);
+  CHECK(quote.lines[1].cost() / units::usd == Approx(1000));
+}
+
 TEST_CASE("a quote that could be misread is refused, with every problem", "[finance]") {
   const std::string message = refusal_of(
       [] { quote_of(std::string(header) + "Server,four,1000\nSwitch,2,\nDiscount,1,-5%\nRebate,1,500\nNIC,n/a,9\n"); });

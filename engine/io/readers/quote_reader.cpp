@@ -183,9 +183,9 @@ class QuoteReader {
     }
     if (mentions_a_total()) return pass_over_total();
 
-    const double count = figure(quantity).value_or(1);
-    const std::optional<double> each = figure(unit_price), charged = figure(amount);
+    const std::optional<double> stated = figure(quantity), each = figure(unit_price), charged = figure(amount);
     const double paid = share_paid();
+    const double count = stated.value_or(implied_quantity(paid * each.value_or(0), charged.value_or(0)));
     if (table_.row_refused()) return;
     if (words().empty()) return table_.refuse(item, "is blank. Say what the line is for.");
     if (!each && !charged) return table_.refuse(unit_price, "is no price. Give one, or 0 for a part that is included.");
@@ -211,6 +211,12 @@ class QuoteReader {
                line.item, readable(line.cost())));
     }
     quote_.lines.push_back(std::move(line));
+  }
+
+  // An amount that is a whole number of unit prices gives the quantity. Any other is a lump sum.
+  static double implied_quantity(double each, double charged) {
+    const double count = each > 0 ? std::round(charged / each) : 0;
+    return count > 1 && count <= 1e9 && std::abs(count * each - charged) < 0.01 ? count : 1;
   }
 
   // A vendor's broad heading, such as "Networking" or "Services", says less than the item's own words.
