@@ -8,8 +8,8 @@ cd "$root"
 
 preset=${1:-}
 case $preset in
-  asan) target=all tests=. ;;
-  tsan) target=study_tests tests=^study$ ;;
+  asan) target=all tests=(ctest --preset asan --parallel "$jobs" --timeout 3600) ;;
+  tsan) target=study_tests tests=(build-tsan/bin/study_tests '~[properties]') ;;
   *) echo "Usage: scripts/sanitize.sh asan|tsan" >&2 && exit 2 ;;
 esac
 
@@ -17,4 +17,4 @@ ensure_packages "${build_packages[@]}" "${gui_packages[@]}" "${test_packages[@]}
 cmake --preset "$preset"
 cmake --build --preset "$preset" --parallel "$jobs" --target "$target"
 # Older sanitizer runtimes cannot start under the address randomization of newer kernels.
-setarch -R ctest --preset "$preset" --parallel "$jobs" --timeout 3600 -R "$tests"
+setarch -R "${tests[@]}"

@@ -5,45 +5,75 @@
 #include <tbb/task_arena.h>
 #include <atomic>
 #include <exception>
+#include <future>
+#include <thread>
 #include <utility>
 #include <vector>
-
-#ifdef __SANITIZE_THREAD__
-#include <sanitizer/tsan_interface.h>
-#endif
 
 namespace flopcast::core {
 namespace {
 
-// The system's oneTBB is not instrumented, so ThreadSanitizer must be told where it orders one thread after another.
-class Handover {
- public:
-#ifdef __SANITIZE_THREAD__
-  void give() { __tsan_release(this); }
-  void take() { __tsan_acquire(this); }
+using Work = std::function<void(int)>;
+
+#ifndef __SANITIZE_THREAD__
+
+void spread(int count, const Work& work) { tbb::parallel_for(0, count, work, tbb::simple_partitioner()); }
+
+void spread_then_finish(int count, const Work& work, const Work& finish) {
+  std::atomic<int> next = 0;
+  const auto issue = [&](tbb::flow_control& control) {
+    if (next == count) control.stop();
+    return next++;
+  };
+  const auto pass_on = [&](int index) {
+    work(index);
+    return index;
+  };
+  tbb::parallel_pipeline(4 * tbb::this_task_arena::max_concurrency(),
+                         tbb::make_filter<void, int>(tbb::filter_mode::serial_in_order, issue) &
+                             tbb::make_filter<int, int>(tbb::filter_mode::parallel, pass_on) &
+                             tbb::make_filter<int, void>(tbb::filter_mode::serial_in_order, finish));
+}
+
 #else
-  void give() {}
-  void take() {}
+
+// ThreadSanitizer cannot see how the system's oneTBB orders its threads, and suppressing those reports would hide ours
+// too. Plain threads stand in for it.
+void spread(int count, const Work& work) {
+  const auto every_other = [&](int first) {
+    for (int index = first; index < count; index += 2) work(index);
+  };
+  const std::jthread odd(every_other, 1);
+  every_other(0);
+}
+
+void spread_then_finish(int count, const Work& work, const Work& finish) {
+  std::vector<std::promise<void>> done(count);
+  const std::jthread workers([&](const std::stop_token& abandoned) {
+    spread(count, [&](int index) {
+      if (!abandoned.stop_requested()) work(index);
+      done[index].set_value();
+    });
+  });
+  for (int index = 0; index < count; ++index) {
+    done[index].get_future().wait();
+    finish(index);
+  }
+}
+
 #endif
-};
 
 }  // namespace
 
 void for_each_index(int count, const std::function<void(int)>& work) {
   std::vector<std::exception_ptr> errors(count);
-  Handover inputs, results;
-  const auto guarded = [&](int index) {
-    inputs.take();
+  spread(count, [&](int index) {
     try {
       work(index);
     } catch (...) {
       errors[index] = std::current_exception();
     }
-    results.give();
-  };
-  inputs.give();
-  tbb::parallel_for(0, count, guarded, tbb::simple_partitioner());
-  results.take();
+  });
   for (const std::exception_ptr& error : errors) {
     if (error) std::rethrow_exception(error);
   }
@@ -51,36 +81,15 @@ void for_each_index(int count, const std::function<void(int)>& work) {
 
 void in_order(int count, const std::function<std::function<void()>(int)>& work) {
   std::vector<std::function<void()>> steps(count);
-  std::atomic<int> next = 0;
-  Handover inputs, results;
-  const auto issue = [&](tbb::flow_control& control) {
-    inputs.take();
-    if (next == count) control.stop();
-    results.give();
-    return next++;
-  };
   // An exception waits its turn. Thrown at once, it would cut short the parallel loops inside earlier calls.
   const auto guarded = [&](int index) {
-    inputs.take();
     try {
       steps[index] = work(index);
     } catch (...) {
       steps[index] = [error = std::current_exception()] { std::rethrow_exception(error); };
     }
-    results.give();
-    return index;
   };
-  const auto take_step = [&](int index) {
-    results.take();
-    std::exchange(steps[index], {})();
-    results.give();
-  };
-  inputs.give();
-  tbb::parallel_pipeline(4 * tbb::this_task_arena::max_concurrency(),
-                         tbb::make_filter<void, int>(tbb::filter_mode::serial_in_order, issue) &
-                             tbb::make_filter<int, int>(tbb::filter_mode::parallel, guarded) &
-                             tbb::make_filter<int, void>(tbb::filter_mode::serial_in_order, take_step));
-  results.take();
+  spread_then_finish(count, guarded, [&](int index) { std::exchange(steps[index], {})(); });
 }
 
 }  // namespace flopcast::core
