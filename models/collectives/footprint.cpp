@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
-#include <unordered_map>
+#include <unordered_set>
 
 #include "models/base/random.hpp"
 
@@ -35,41 +34,52 @@ bool dominates(const LinkClass& busier, const LinkClass& other) {
   return true;
 }
 
-// Whether the link could fill, were every footprint on it to run as fast as its own busiest link allows. NICs and
-// uplinks lose the same to the protocol, so they can be compared.
-bool could_bind(const LinkClass& link, std::span<const Footprint* const> footprints) {
-  double fullest = 0;
-  for (const Use& use : link.uses) {
-    const ByLinkKind<SecondsPerByte>& busiest = footprints[use.footprint]->outline.busiest;
-    fullest +=
-        use.time / (link.kind >= LinkKind::nic ? std::max(busiest.of(LinkKind::nic), busiest.of(LinkKind::uplink))
-                                               : busiest.of(link.kind));
-  }
-  return fullest > 1 - 1e-6;
+// What the footprints together put on one link.
+struct LinkTally {
+  std::uint64_t signature = 0;  // of the loads
+  float fullest = 0;            // were every footprint to run as fast as its own busiest link allows
+  int class_index = unclassed;
+
+  static constexpr int unclassed = -1, duplicate = -2;
+};
+
+// NICs and uplinks lose the same to the protocol, so they can be compared.
+SecondsPerByte busiest_like(LinkKind kind, const Outline& outline) {
+  return kind >= LinkKind::nic ? std::max(outline.busiest.of(LinkKind::nic), outline.busiest.of(LinkKind::uplink))
+                               : outline.busiest.of(kind);
 }
 
-// One link for each distinct set of loads.
-std::vector<LinkClass> distinct_links(std::span<const Footprint* const> footprints, const Topology& topology) {
-  std::vector<std::uint64_t> signature(topology.link_count());
+std::vector<LinkTally> tally_links(std::span<const Footprint* const> footprints, const Topology& topology) {
+  std::vector<LinkTally> tallies(topology.link_count());
   for (int i = 0; i < count_of(footprints); ++i) {
     for (const auto [link, load] : footprints[i]->loads) {
-      const auto rounded = std::bit_cast<std::uint32_t>(static_cast<float>(load / topology.capacity(link).base()));
-      signature[link] =
-          hash_of(signature[link], (std::uint64_t{rounded} << 32) + 4 * i + static_cast<int>(topology.kind_of(link)));
+      const SecondsPerByte time = load / topology.capacity(link);
+      const LinkKind kind = topology.kind_of(link);
+      const auto rounded = std::bit_cast<std::uint32_t>(static_cast<float>(time.base()));
+      LinkTally& tally = tallies[link];
+      tally.signature = hash_of(tally.signature, (std::uint64_t{rounded} << 32) + 4 * i + static_cast<int>(kind));
+      tally.fullest += static_cast<float>(time / busiest_like(kind, footprints[i]->outline));
     }
   }
-  struct Sample {
-    LinkId link;
-    std::size_t index;
-  };
-  std::unordered_map<std::uint64_t, Sample> samples;
+  return tallies;
+}
+
+// Of the links that could ever fill, one for each distinct set of loads.
+std::vector<LinkClass> distinct_links(std::span<const Footprint* const> footprints, const Topology& topology) {
+  std::vector<LinkTally> tallies = tally_links(footprints, topology);
+  std::unordered_set<std::uint64_t> seen;
   std::vector<LinkClass> classes;
   for (int i = 0; i < count_of(footprints); ++i) {
     for (const auto [link, load] : footprints[i]->loads) {
-      const auto [sample, added] = samples.try_emplace(signature[link], Sample{link, classes.size()});
-      if (added) classes.push_back({topology.kind_of(link)});
-      if (sample->second.link != link) continue;
-      LinkClass& kept = classes[sample->second.index];
+      LinkTally& tally = tallies[link];
+      if (!(tally.fullest > 1 - 1e-5)) continue;
+      if (tally.class_index == LinkTally::unclassed) {
+        const bool first = seen.insert(tally.signature).second;
+        tally.class_index = first ? count_of(classes) : LinkTally::duplicate;
+        if (first) classes.push_back({topology.kind_of(link)});
+      }
+      if (tally.class_index == LinkTally::duplicate) continue;
+      LinkClass& kept = classes[tally.class_index];
       kept.uses.push_back({i, load / topology.capacity(link)});
       kept.sum += kept.uses.back().time;
       kept.mask |= std::uint64_t{1} << (i % 64);
@@ -149,7 +159,6 @@ Path path_of(const std::vector<LinkLoad>& loads, const Topology& topology) {
 
 std::vector<Path> fold(std::span<const Footprint* const> footprints, const Topology& topology) {
   std::vector<LinkClass> classes = distinct_links(footprints, topology);
-  std::erase_if(classes, [&](const LinkClass& link) { return !could_bind(link, footprints); });
   std::ranges::stable_sort(classes, std::greater{}, &LinkClass::sum);
   std::vector<Path> paths(footprints.size());
   std::vector<const LinkClass*> kept;
