@@ -59,7 +59,8 @@ std::vector<std::string> common_keys(const std::vector<Value>& parts) {
     for (const auto& [key, value] : part.members()) {
       if (!value.is(Type::number)) continue;
       auto found = std::ranges::find(counts, key, &std::pair<std::string, std::size_t>::first);
-      if (found == counts.end()) found = counts.emplace(found, key, key == "price_usd" || key.ends_with("usd_per_gpu_hour") ? parts.size() : 0);
+      if (found == counts.end())
+        found = counts.emplace(found, key, key == "price_usd" || key.ends_with("usd_per_gpu_hour") ? parts.size() : 0);
       ++found->second;
     }
   }
