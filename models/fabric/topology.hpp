@@ -38,7 +38,6 @@ class Topology {
   int nodes() const { return ceil_div(gpus_, gpus_per_node_); }
   int gpus_per_node() const { return gpus_per_node_; }
   int nics_per_node() const { return nics_per_node_; }
-  int domain_size() const { return domain_size_; }
   int domain_of(int gpu) const { return gpu / domain_size_; }
   bool is_mesh() const { return mesh_; }
   bool hashes() const { return hashes_; }

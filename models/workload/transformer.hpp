@@ -29,7 +29,6 @@ struct Transformer : Part {
   FilePath hf_config;
 
   bool is_moe() const { return experts > 0; }
-  bool is_moe_layer(int layer) const { return is_moe() && layer >= dense_layers; }
   int moe_layers() const { return is_moe() ? layers - dense_layers : 0; }
   bool rotary() const { return learned_positions == 0 && norm == Norm::rms; }
   int mlp_matrices() const { return mlp == Mlp::swiglu ? 3 : 2; }

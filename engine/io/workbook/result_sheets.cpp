@@ -93,7 +93,7 @@ void write_verdict(ModelSheets& sheets, int row) {
     for (const Sourcing sourcing : all_sourcings) {
       text = fmt::format(R"(IF({}="{}","{}",{}))", layout.cell_name(key), name_of(sourcing), phrase_of(sourcing), text);
     }
-    return std::pair(text, phrase_of(static_cast<Sourcing>(book.value(key))));
+    return std::pair(text, phrase_of(chosen(book, key)));
   };
   const auto [cheapest, cheapest_now] = phrase("cheapest");
   const auto [without, without_now] = phrase("cheapest_without_resale");

@@ -6,7 +6,7 @@ namespace flopcast::core {
 namespace {
 
 Value option_named(const Ledger& book, std::string_view key) {
-  return book.has(key) ? Value(name_of(static_cast<Sourcing>(book.value(key)))) : Value();
+  return book.has(key) ? Value(name_of(chosen(book, key))) : Value();
 }
 
 void copy_results(const Ledger& book, Sourcing sourcing, std::initializer_list<const char*> keys, Value& into) {

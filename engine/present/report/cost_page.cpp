@@ -120,7 +120,7 @@ Figures owning_figures(const CostDetail& detail) {
   if (book.value("facility_left_usd") > 0)
     figures.push_back({"Facility credit", figure("facility_left_usd"), "its book value at the horizon"});
   if (!detail.risk) return figures;
-  const auto without_resale = static_cast<Sourcing>(book.value("cheapest_without_resale"));
+  const Sourcing without_resale = chosen(book, "cheapest_without_resale");
   figures.push_back({"With no resale", std::string(title_of(without_resale)),
                      "is cheapest; the NPV of buying is " + figure("buy_npv_without_resale_usd")});
   figures.push_back({"Chance buying wins", percent(detail.risk->chance_buying_wins, 0),
