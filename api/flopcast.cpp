@@ -13,7 +13,7 @@
 #include "engine/present/report/report_answer.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/version.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast {
 namespace {

@@ -7,7 +7,7 @@
 #include "engine/io/scenario/standard_library.hpp"
 #include "engine/study/fleet/fleet_detail.hpp"
 #include "engine/study/report.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace {
 

@@ -1,6 +1,6 @@
 // A plan for a 70B model over four GPU types, two transports, three oversubscriptions, four kinds of storage and 64 to
 // 16,384 GPUs, on two cores.
-#include "engine/study/plan/plan.hpp"
+#include "engine/search/plan/plan.hpp"
 
 #include <fmt/core.h>
 #include <tbb/global_control.h>

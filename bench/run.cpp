@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "bench/stopwatch.hpp"
-#include "engine/sim/run_simulation.hpp"
+#include "engine/sim/run/run_simulation.hpp"
 
 int main() {
   using namespace flopcast::core;

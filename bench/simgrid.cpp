@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "bench/stopwatch.hpp"
-#include "engine/sim/flow_network.hpp"
+#include "engine/sim/network/flow_network.hpp"
 #include "models/base/numbers.hpp"
 #include "models/base/random.hpp"
 

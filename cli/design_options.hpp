@@ -2,7 +2,7 @@
 #include "cli/command.hpp"
 #include "engine/io/workbook/workbook.hpp"
 #include "engine/present/page.hpp"
-#include "engine/study/designs/grid.hpp"
+#include "engine/search/grid.hpp"
 
 // What the commands that simulate designs share.
 namespace flopcast::core {

@@ -10,7 +10,7 @@
 #include "engine/io/scenario/standard_library.hpp"
 #include "engine/present/page.hpp"
 #include "models/base/spelling.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 

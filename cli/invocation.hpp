@@ -8,7 +8,7 @@
 #include "cli/arguments.hpp"
 #include "cli/output_files.hpp"
 #include "engine/io/writers/answer_writer.hpp"
-#include "engine/sim/context.hpp"
+#include "engine/sim/core/context.hpp"
 #include "models/schema/document.hpp"
 #include "models/schema/library.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 #include "cli/command.hpp"
-#include "engine/study/calibration/measurement.hpp"
+#include "engine/search/calibration/measurement.hpp"
 
 namespace flopcast::core {
 

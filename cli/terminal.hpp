@@ -3,7 +3,7 @@
 #include <mutex>
 #include <string_view>
 
-#include "engine/sim/context.hpp"
+#include "engine/sim/core/context.hpp"
 
 namespace flopcast::core {
 

@@ -2,7 +2,7 @@
 #include "engine/io/json/json.hpp"
 #include "fuzz/target.hpp"
 #include "models/schema/reading.hpp"
-#include "models/workload/transformer.hpp"
+#include "models/llm/transformer.hpp"
 
 using namespace flopcast::core;
 

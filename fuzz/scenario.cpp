@@ -1,4 +1,4 @@
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 #include "engine/io/json/json.hpp"
 #include "engine/io/scenario/scenario_file.hpp"
 #include "engine/io/scenario/standard_library.hpp"

@@ -8,7 +8,7 @@
 #include "engine/io/writers/answer_writer.hpp"
 #include "engine/io/writers/html.hpp"
 #include "engine/present/report/report_answer.hpp"
-#include "engine/study/designs/design.hpp"
+#include "engine/search/design.hpp"
 
 namespace flopcast::gui {
 namespace {

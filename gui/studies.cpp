@@ -11,9 +11,9 @@
 #include "engine/present/designs/plan_answer.hpp"
 #include "engine/present/designs/sweep_answer.hpp"
 #include "engine/present/report/report_answer.hpp"
-#include "engine/study/designs/advice.hpp"
-#include "engine/study/designs/comparison.hpp"
-#include "engine/study/plan/plan.hpp"
+#include "engine/search/compare/advice.hpp"
+#include "engine/search/compare/comparison.hpp"
+#include "engine/search/plan/plan.hpp"
 #include "models/base/spelling.hpp"
 #include "models/schema/field.hpp"
 

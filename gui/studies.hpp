@@ -1,6 +1,6 @@
 #pragma once
 #include "engine/present/page.hpp"
-#include "engine/sim/context.hpp"
+#include "engine/sim/core/context.hpp"
 #include "engine/study/options.hpp"
 #include "gui/qt_text.hpp"
 #include "models/schema/document.hpp"

@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "engine/sim/context.hpp"
+#include "engine/sim/core/context.hpp"
 #include "gui/qt_text.hpp"
 #include "models/schema/input_error.hpp"
 

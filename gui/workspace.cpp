@@ -15,7 +15,7 @@
 #include "gui/studies.hpp"
 #include "gui/theme.hpp"
 #include "gui/work_indicator.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::gui {
 

@@ -7,7 +7,7 @@ target_compile_definitions(test_support PUBLIC FLOPCAST_SOURCE_DIR="${PROJECT_SO
 # Assertions compile several times faster unoptimised, and the work is in the libraries.
 target_compile_options(test_support PUBLIC -O0)
 
-foreach(layer models sim study present io)
+foreach(layer models sim study search present io)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   if(sources)
     add_executable(${layer}_tests ${sources})

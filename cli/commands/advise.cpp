@@ -1,6 +1,6 @@
 #include "cli/design_options.hpp"
 #include "engine/present/designs/advice_answer.hpp"
-#include "engine/study/designs/advice.hpp"
+#include "engine/search/compare/advice.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -1,7 +1,7 @@
 #include "cli/command.hpp"
 #include "engine/io/readers/nccl_log.hpp"
 #include "engine/present/check_answer.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

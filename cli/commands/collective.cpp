@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
 #include "engine/present/collective_answer.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

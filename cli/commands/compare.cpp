@@ -1,6 +1,6 @@
 #include "cli/design_options.hpp"
 #include "engine/present/designs/comparison_answer.hpp"
-#include "engine/study/designs/comparison.hpp"
+#include "engine/search/compare/comparison.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -2,9 +2,9 @@
 #include "engine/io/writers/fabric_exports.hpp"
 #include "engine/present/report/fabric_page.hpp"
 #include "engine/study/fabric/fabric_findings.hpp"
-#include "engine/study/run/site_study.hpp"
+#include "engine/study/site/site_study.hpp"
 #include "models/fabric/topology.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

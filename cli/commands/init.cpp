@@ -6,7 +6,7 @@
 #include "engine/io/scenario/starter.hpp"
 #include "engine/present/page.hpp"
 #include "models/base/version.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

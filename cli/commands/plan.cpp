@@ -6,7 +6,7 @@
 
 #include "engine/io/scenario/scenario_writer.hpp"
 #include "engine/present/designs/plan_answer.hpp"
-#include "engine/study/plan/plan.hpp"
+#include "engine/search/plan/plan.hpp"
 
 namespace flopcast::core {
 namespace {

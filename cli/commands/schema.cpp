@@ -3,7 +3,7 @@
 #include "engine/io/scenario/json_schema.hpp"
 #include "engine/io/scenario/scenario_reference.hpp"
 #include "engine/io/writers/csv_writer.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -2,7 +2,7 @@
 #include "engine/io/writers/chrome_trace.hpp"
 #include "engine/present/report/report_answer.hpp"
 #include "engine/study/report.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

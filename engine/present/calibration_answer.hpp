@@ -1,6 +1,6 @@
 #pragma once
 #include "engine/present/page.hpp"
-#include "engine/study/calibration/calibration.hpp"
+#include "engine/search/calibration/calibration.hpp"
 
 namespace flopcast::core {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/present/field_text.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "engine/study/fabric/fabric_findings.hpp"
 #include "engine/study/fabric/fabric_study.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 

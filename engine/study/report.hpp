@@ -5,7 +5,7 @@
 #include "engine/study/cost/cost_study.hpp"
 #include "engine/study/fleet/fleet_study.hpp"
 #include "engine/study/run/run_study.hpp"
-#include "engine/study/run/site_study.hpp"
+#include "engine/study/site/site_study.hpp"
 #include "engine/study/training/training_study.hpp"
 #include "models/fabric/fabric_bill.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "engine/io/files/text_file.hpp"
 #include "engine/io/scenario/scenario_file.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::gui {
 namespace {

@@ -5,7 +5,7 @@
 #include <QLabel>
 #include <QPushButton>
 
-#include "engine/study/designs/design.hpp"
+#include "engine/search/design.hpp"
 #include "gui/pages/page_view.hpp"
 #include "gui/studies.hpp"
 #include "gui/theme.hpp"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "models/finance/finance.hpp"
-#include "models/finance/ledger.hpp"
+#include "models/ledger/ledger.hpp"
 #include "models/finance/purchase.hpp"
 #include "models/finance/year_of_demand.hpp"
 

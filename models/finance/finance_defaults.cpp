@@ -8,7 +8,7 @@
 #include "models/base/spelling.hpp"
 #include "models/finance/finance.hpp"
 #include "models/finance/price_list.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 #include "models/schema/reading.hpp"
 
 // What a scenario leaves open comes from its price list, then the provider's prices, then the catalog's running costs.

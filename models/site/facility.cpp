@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 #include "models/schema/declare.hpp"
 #include "models/site/node.hpp"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "models/base/format.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 #include "models/schema/declare.hpp"
 #include "models/site/checkpoint.hpp"
 

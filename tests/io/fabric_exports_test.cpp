@@ -3,7 +3,7 @@
 #include "engine/io/json/json.hpp"
 #include "engine/io/writers/chrome_trace.hpp"
 #include "engine/io/writers/fabric_exports.hpp"
-#include "engine/sim/step.hpp"
+#include "engine/sim/step/step.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"

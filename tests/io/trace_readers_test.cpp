@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/fleet/job.hpp"
+#include "models/demand/fleet_job.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"

@@ -6,7 +6,7 @@
 
 #include "models/base/random.hpp"
 #include "models/collectives/pattern.hpp"
-#include "models/fabric/cable_plan.hpp"
+#include "models/fabric/cable_list.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/fleet/job_stream.hpp"
+#include "models/demand/job_stream.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"

@@ -1,8 +1,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "models/finance/ledger.hpp"
-#include "models/finance/time_value.hpp"
+#include "models/ledger/ledger.hpp"
+#include "models/ledger/time_value.hpp"
 #include "tests/support/catch.hpp"
 
 namespace flopcast::core {

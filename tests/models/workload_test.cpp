@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 #include <set>
 
-#include "models/workload/layer_cost.hpp"
-#include "models/workload/memory.hpp"
-#include "models/workload/pipeline_order.hpp"
-#include "models/workload/placement.hpp"
+#include "models/llm/layer_cost.hpp"
+#include "models/training/memory.hpp"
+#include "models/training/pipeline_order.hpp"
+#include "models/training/placement.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scenarios.hpp"
 

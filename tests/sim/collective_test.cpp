@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "engine/sim/collective_run.hpp"
-#include "engine/sim/traffic.hpp"
+#include "engine/sim/network/collective_run.hpp"
+#include "engine/sim/network/traffic.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fabrics.hpp"
 #include "tests/support/scenarios.hpp"

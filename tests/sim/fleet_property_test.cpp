@@ -4,7 +4,7 @@
 
 #include "engine/sim/fleet/fleet_simulation.hpp"
 #include "engine/sim/fleet/occupancy.hpp"
-#include "models/fleet/job_stream.hpp"
+#include "models/demand/job_stream.hpp"
 #include "tests/support/catch.hpp"
 
 namespace flopcast::core {

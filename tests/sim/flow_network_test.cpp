@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "engine/sim/flow_network.hpp"
+#include "engine/sim/network/flow_network.hpp"
 #include "models/base/numbers.hpp"
 #include "models/base/random.hpp"
 #include "tests/support/catch.hpp"

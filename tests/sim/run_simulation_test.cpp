@@ -1,4 +1,4 @@
-#include "engine/sim/run_simulation.hpp"
+#include "engine/sim/run/run_simulation.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 #include <numeric>
 
-#include "engine/sim/step.hpp"
-#include "engine/sim/step_executor.hpp"
-#include "engine/sim/step_plan.hpp"
+#include "engine/sim/step/step.hpp"
+#include "engine/sim/step/step_executor.hpp"
+#include "engine/sim/step/step_program.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fabrics.hpp"
 #include "tests/support/files.hpp"

@@ -1,7 +1,7 @@
 #include "engine/study/fabric/fabric_findings.hpp"
 
 #include "engine/study/fabric/collective_study.hpp"
-#include "models/workload/placement.hpp"
+#include "models/training/placement.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scenarios.hpp"
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "engine/sim/step.hpp"
+#include "engine/sim/step/step.hpp"
 #include "engine/study/training/layout_search.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 

@@ -6,7 +6,7 @@
 #include "engine/io/readers/nccl_log.hpp"
 #include "engine/io/readers/scenario_table.hpp"
 #include "models/base/spelling.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

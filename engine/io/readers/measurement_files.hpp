@@ -1,6 +1,6 @@
 #pragma once
 #include "engine/io/table/table_rows.hpp"
-#include "engine/study/calibration/measurement.hpp"
+#include "engine/search/calibration/measurement.hpp"
 
 namespace flopcast::core {
 

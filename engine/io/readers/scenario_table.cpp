@@ -3,7 +3,7 @@
 #include <map>
 
 #include "models/base/spelling.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 #include "models/schema/field.hpp"
 
 namespace flopcast::core {

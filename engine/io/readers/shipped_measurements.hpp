@@ -1,5 +1,5 @@
 #pragma once
-#include "engine/study/calibration/measurement.hpp"
+#include "engine/search/calibration/measurement.hpp"
 
 namespace flopcast::core {
 

@@ -9,7 +9,7 @@
 #include "models/base/format.hpp"
 #include "models/base/numbers.hpp"
 #include "models/base/random.hpp"
-#include "models/fleet/job_stream.hpp"
+#include "models/demand/job_stream.hpp"
 #include "models/schema/input_error.hpp"
 
 namespace flopcast::core {

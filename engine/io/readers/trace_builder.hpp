@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "models/fleet/job.hpp"
+#include "models/demand/fleet_job.hpp"
 #include "models/schema/origin.hpp"
 
 namespace flopcast::core {

@@ -6,7 +6,7 @@
 #include "engine/io/readers/trace_table.hpp"
 #include "models/base/random.hpp"
 #include "models/base/spelling.hpp"
-#include "models/fleet/job_stream.hpp"
+#include "models/demand/job_stream.hpp"
 
 namespace flopcast::core {
 namespace {

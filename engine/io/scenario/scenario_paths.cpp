@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 #include "models/schema/reading.hpp"
 
 namespace flopcast::core {

@@ -6,7 +6,7 @@
 
 #include "engine/io/json/json.hpp"
 #include "models/base/format.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 #include "models/schema/field.hpp"
 
 namespace flopcast::core {

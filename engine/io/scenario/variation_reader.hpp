@@ -1,5 +1,5 @@
 #pragma once
-#include "engine/study/designs/grid.hpp"
+#include "engine/search/grid.hpp"
 
 namespace flopcast::core {
 

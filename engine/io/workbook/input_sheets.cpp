@@ -8,7 +8,7 @@
 #include "models/base/numbers.hpp"
 #include "models/base/spelling.hpp"
 #include "models/base/version.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 #include "models/schema/field.hpp"
 
 namespace flopcast::core {

@@ -9,7 +9,7 @@
 #include "engine/io/workbook/model_sheets.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/numbers.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

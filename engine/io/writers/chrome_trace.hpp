@@ -1,7 +1,7 @@
 #pragma once
 #include <string>
 
-#include "engine/sim/step_result.hpp"
+#include "engine/sim/step/step_result.hpp"
 
 namespace flopcast::core {
 

@@ -1,7 +1,7 @@
 #pragma once
 #include <string>
 
-#include "models/fabric/cable_plan.hpp"
+#include "models/fabric/cable_list.hpp"
 
 namespace flopcast::core {
 

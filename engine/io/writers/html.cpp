@@ -6,7 +6,7 @@
 #include "engine/present/drawing/chart_drawing.hpp"
 #include "engine/present/report/assumptions_page.hpp"
 #include "models/base/version.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

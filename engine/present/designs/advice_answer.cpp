@@ -5,7 +5,7 @@
 
 #include "engine/present/designs/design_figures.hpp"
 #include "engine/present/report/report_answer.hpp"
-#include "engine/study/designs/advice.hpp"
+#include "engine/search/compare/advice.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {

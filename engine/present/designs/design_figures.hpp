@@ -1,6 +1,6 @@
 #pragma once
 #include "engine/present/page.hpp"
-#include "engine/study/designs/design.hpp"
+#include "engine/search/design.hpp"
 
 namespace flopcast::core {
 

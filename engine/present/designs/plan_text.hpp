@@ -1,5 +1,5 @@
 #pragma once
-#include "engine/study/plan/plan.hpp"
+#include "engine/search/plan/plan.hpp"
 
 namespace flopcast::core {
 

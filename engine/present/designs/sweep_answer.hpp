@@ -1,6 +1,6 @@
 #pragma once
 #include "engine/present/page.hpp"
-#include "engine/study/designs/sweep.hpp"
+#include "engine/search/sweep/sweep.hpp"
 
 namespace flopcast::core {
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "engine/study/designs/comparison.hpp"
+#include "engine/search/compare/comparison.hpp"
 
 namespace flopcast::core {
 

@@ -4,7 +4,7 @@
 
 #include "engine/present/field_text.hpp"
 #include "engine/present/settings.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -7,8 +7,8 @@
 #include "engine/present/report/report_sections.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
-#include "models/finance/time_value.hpp"
-#include "models/scenario.hpp"
+#include "models/ledger/time_value.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

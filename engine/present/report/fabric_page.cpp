@@ -9,7 +9,7 @@
 #include "engine/study/fabric/fabric_study.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "engine/study/fleet/fleet_detail.hpp"
 #include "engine/study/report.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

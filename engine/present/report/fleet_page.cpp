@@ -8,7 +8,7 @@
 #include "engine/study/fleet/fleet_detail.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

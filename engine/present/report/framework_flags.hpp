@@ -2,7 +2,7 @@
 #include <optional>
 #include <string>
 
-#include "models/workload/job.hpp"
+#include "models/training/training_job.hpp"
 
 namespace flopcast::core {
 

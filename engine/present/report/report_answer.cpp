@@ -6,7 +6,7 @@
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
 #include "models/base/version.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

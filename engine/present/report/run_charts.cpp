@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/study/run/run_detail.hpp"
-#include "engine/study/run/site_study.hpp"
+#include "engine/study/site/site_study.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {

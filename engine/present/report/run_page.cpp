@@ -5,7 +5,7 @@
 #include "engine/study/report.hpp"
 #include "engine/study/run/run_detail.hpp"
 #include "models/base/format.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

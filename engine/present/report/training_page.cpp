@@ -5,7 +5,7 @@
 #include "engine/present/report/report_sections.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 #include "models/schema/field.hpp"
 
 namespace flopcast::core {

@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "engine/sim/context.hpp"
+#include "engine/sim/core/context.hpp"
 #include "engine/sim/fleet/node_room.hpp"
 #include "engine/sim/fleet/usage_log.hpp"
-#include "models/fleet/workload.hpp"
+#include "models/demand/fleet_load.hpp"
 
 namespace flopcast::core {
 

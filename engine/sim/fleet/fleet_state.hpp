@@ -5,7 +5,7 @@
 
 #include "engine/sim/fleet/fleet_simulation.hpp"
 #include "engine/sim/fleet/occupancy.hpp"
-#include "engine/sim/fleet/waiting_line.hpp"
+#include "engine/sim/fleet/job_queue.hpp"
 
 namespace flopcast::core {
 

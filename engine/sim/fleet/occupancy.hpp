@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/sim/event_queue.hpp"
+#include "engine/sim/core/event_queue.hpp"
 #include "engine/sim/fleet/node_pool.hpp"
 
 namespace flopcast::core {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/sim/event_queue.hpp"
+#include "engine/sim/core/event_queue.hpp"
 #include "models/base/choice.hpp"
 
 namespace flopcast::core {

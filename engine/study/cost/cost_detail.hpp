@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "engine/sim/context.hpp"
+#include "engine/sim/core/context.hpp"
 #include "models/finance/cost_model.hpp"
 
 namespace flopcast::core {

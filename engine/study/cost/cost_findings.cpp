@@ -4,7 +4,7 @@
 
 #include "models/base/format.hpp"
 #include "models/finance/price_list.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -2,7 +2,7 @@
 #include <memory>
 #include <optional>
 
-#include "engine/sim/context.hpp"
+#include "engine/sim/core/context.hpp"
 #include "engine/study/options.hpp"
 #include "models/base/finding.hpp"
 #include "models/base/units.hpp"

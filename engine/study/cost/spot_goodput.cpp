@@ -4,8 +4,8 @@
 
 #include "engine/study/fleet/fleet_detail.hpp"
 #include "engine/study/report.hpp"
-#include "engine/study/run/run_exposure.hpp"
-#include "models/scenario.hpp"
+#include "engine/study/run/failure_model.hpp"
+#include "models/scenario/scenario.hpp"
 #include "models/site/node.hpp"
 
 namespace flopcast::core {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/study/calibration/measurement.hpp"
+#include "engine/search/calibration/measurement.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <map>
 
-#include "engine/sim/collective_run.hpp"
-#include "models/scenario.hpp"
+#include "engine/sim/network/collective_run.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

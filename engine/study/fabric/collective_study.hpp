@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/sim/context.hpp"
+#include "engine/sim/core/context.hpp"
 #include "models/base/finding.hpp"
 #include "models/base/units.hpp"
 #include "models/collectives/collective.hpp"

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "engine/sim/wiring.hpp"
+#include "engine/sim/step/step_network.hpp"
 #include "models/base/format.hpp"
-#include "models/fabric/cable_plan.hpp"
+#include "models/fabric/cable_list.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -1,5 +1,5 @@
 #pragma once
-#include "engine/sim/context.hpp"
+#include "engine/sim/core/context.hpp"
 #include "models/base/finding.hpp"
 #include "models/fabric/fabric_bill.hpp"
 

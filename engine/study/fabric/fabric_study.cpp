@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/sim/collective_run.hpp"
-#include "engine/sim/step.hpp"
-#include "engine/sim/wiring.hpp"
+#include "engine/sim/network/collective_run.hpp"
+#include "engine/sim/step/step.hpp"
+#include "engine/sim/step/step_network.hpp"
 #include "engine/study/training/training_study.hpp"
-#include "models/fabric/cable_plan.hpp"
-#include "models/scenario.hpp"
+#include "models/fabric/cable_list.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -7,7 +7,7 @@
 #include "engine/study/fleet/fleet_result.hpp"
 #include "engine/study/parallel.hpp"
 #include "engine/study/report.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

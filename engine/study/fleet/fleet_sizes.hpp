@@ -1,5 +1,5 @@
 #pragma once
-#include "engine/study/fleet/fleet_plan.hpp"
+#include "engine/study/fleet/fleet_work.hpp"
 
 namespace flopcast::core {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/study/report.hpp"
-#include "models/fleet/job.hpp"
+#include "models/demand/fleet_job.hpp"
 #include "models/schema/reading.hpp"
 
 namespace flopcast::core {

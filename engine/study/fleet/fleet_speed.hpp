@@ -1,9 +1,9 @@
 #pragma once
 #include <optional>
 
-#include "engine/sim/context.hpp"
-#include "models/fleet/workload.hpp"
-#include "models/scenario.hpp"
+#include "engine/sim/core/context.hpp"
+#include "models/demand/fleet_load.hpp"
+#include "models/scenario/scenario.hpp"
 
 // How fast the cluster does the fleet's work, by the step and run simulations.
 namespace flopcast::core {

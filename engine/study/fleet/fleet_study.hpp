@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/sim/context.hpp"
+#include "engine/sim/core/context.hpp"
 #include "engine/study/options.hpp"
 #include "models/base/finding.hpp"
 #include "models/base/units.hpp"

@@ -1,5 +1,5 @@
 #pragma once
-#include "engine/sim/run_simulation.hpp"
+#include "engine/sim/run/run_simulation.hpp"
 #include "models/base/finding.hpp"
 
 namespace flopcast::core {

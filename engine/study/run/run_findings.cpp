@@ -4,7 +4,7 @@
 #include "engine/study/run/run_detail.hpp"
 #include "engine/study/training/training_study.hpp"
 #include "models/base/format.hpp"
-#include "models/scenario.hpp"
+#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {

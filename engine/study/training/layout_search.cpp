@@ -5,8 +5,8 @@
 #include <queue>
 #include <set>
 
-#include "engine/sim/step.hpp"
-#include "models/workload/layer_cost.hpp"
+#include "engine/sim/step/step.hpp"
+#include "models/llm/layer_cost.hpp"
 
 namespace flopcast::core {
 namespace {

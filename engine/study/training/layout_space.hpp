@@ -2,7 +2,7 @@
 #include <functional>
 
 #include "engine/study/training/training_study.hpp"
-#include "models/workload/job.hpp"
+#include "models/training/training_job.hpp"
 
 namespace flopcast::core {
 

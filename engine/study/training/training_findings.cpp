@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "models/base/format.hpp"
-#include "models/workload/placement.hpp"
+#include "models/training/placement.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/sim/step.hpp"
+#include "engine/sim/step/step.hpp"
 #include "engine/study/training/layout_search.hpp"
 #include "engine/study/training/training_findings.hpp"
 #include "models/base/format.hpp"

@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <vector>
 
-#include "engine/sim/context.hpp"
-#include "engine/sim/step_result.hpp"
+#include "engine/sim/core/context.hpp"
+#include "engine/sim/step/step_result.hpp"
 #include "engine/study/options.hpp"
 #include "models/base/finding.hpp"
-#include "models/workload/memory.hpp"
-#include "models/workload/training.hpp"
+#include "models/training/memory.hpp"
+#include "models/training/training.hpp"
 
 namespace flopcast::core {
 

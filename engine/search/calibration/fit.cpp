@@ -1,0 +1,170 @@
+#include "engine/search/calibration/fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "engine/study/parallel.hpp"
+#include "models/scenario/scenario.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// About how far two sources disagree on the same figure, by metric.
+constexpr std::array<double, 7> noise = {0.03, 0.03, 0.03, 0.04, 0.03, 0.08, 0.15};
+constexpr double lone_datum_weight = 2;
+constexpr double nudge = 0.02, least_slope = 0.02;
+constexpr int most_iterations = 12;
+constexpr double least_gain = 0.002;
+
+FitStage stage_of(const Measurement& measurement) {
+  return measurement.data.front().metric >= Measured::large_collective ? FitStage::collectives : FitStage::steps;
+}
+
+double standardised(const Datum& datum, double predicted) {
+  return std::log(predicted / datum.measured) / noise[static_cast<std::size_t>(datum.metric)];
+}
+
+}  // namespace
+
+struct Fit::Case {
+  const Measurement* measurement;
+  Scenario scenario;
+  std::vector<int> constants;
+  std::vector<double> weights;
+};
+
+Fit::Fit(const std::vector<Measurement>& measurements, const Library& library, Context& context) : context_(context) {
+  std::map<std::pair<std::string, Measured>, int> counts;
+  for (const Measurement& measurement : measurements) {
+    for (const Datum& datum : measurement.data) ++counts[{measurement.source, datum.metric}];
+  }
+  for (const Measurement& measurement : measurements) {
+    Case one{&measurement, resolve(measurement.scenario, library)};
+    const Catalog& catalog = one.scenario.library->catalog;
+    for (const FitStage stage : {FitStage::collectives, FitStage::steps}) {
+      for (const Constant& constant : constants_of(one.scenario, stage)) {
+        one.constants.push_back(static_cast<int>(std::ranges::find(constants_, constant) - constants_.begin()));
+        if (one.constants.back() < count_of(constants_)) continue;
+        constants_.push_back(constant);
+        priors_.push_back(constant.value_in(catalog));
+      }
+    }
+    // One source's rows share its software and its faults, so n of them are worth about the root of n.
+    for (const Datum& datum : measurement.data)
+      one.weights.push_back(lone_datum_weight / std::sqrt(counts[{measurement.source, datum.metric}]));
+    cases_.push_back(std::move(one));
+  }
+  values_ = priors_;
+  informed_.resize(values_.size());
+}
+
+Fit::~Fit() = default;
+
+const Scenario& Fit::scenario(int measurement) const { return cases_[measurement].scenario; }
+
+void Fit::start_from(const Catalog& catalog) {
+  for (std::size_t i = 0; i < constants_.size(); ++i) values_[i] = constants_[i].value_in(catalog);
+}
+
+std::vector<double> Fit::predict_case(const Case& one, const std::vector<double>& values) const {
+  Scenario scenario = one.scenario;
+  for (const int i : one.constants) constants_[i].set_in(scenario, values[i]);
+  return predict(scenario, one.measurement->data, context_);
+}
+
+Predictions Fit::predictions() const {
+  Predictions result(cases_.size());
+  for_each_index(count_of(cases_), [&](int i) { result[i] = predict_case(cases_[i], values_); });
+  return result;
+}
+
+// In the order of the stage's measurements and their data.
+std::vector<Residual> Fit::residuals(FitStage stage, const std::vector<double>& values, bool with_slopes) {
+  std::vector<std::vector<Residual>> by_case(cases_.size());
+  for_each_index(count_of(cases_), [&](int index) {
+    const Case& one = cases_[index];
+    if (stage_of(*one.measurement) != stage) return;
+    const std::vector<Datum>& data = one.measurement->data;
+    const std::vector<double> predicted = predict_case(one, values);
+    std::vector<Residual>& own = by_case[index];
+    for (std::size_t d = 0; d < data.size(); ++d) own.push_back({standardised(data[d], predicted[d]), one.weights[d]});
+    for (const int i : one.constants) {
+      if (!with_slopes || constants_[i].what->stage != stage) continue;
+      const double step = values[i] * std::exp(nudge) > constants_[i].what->max ? -nudge : nudge;
+      std::vector<double> nudged = values;
+      nudged[i] *= std::exp(step);
+      const std::vector<double> moved = predict_case(one, nudged);
+      for (std::size_t d = 0; d < data.size(); ++d) {
+        const double slope = (standardised(data[d], moved[d]) - own[d].value) / step;
+        if (std::abs(slope) > least_slope) own[d].slopes.emplace_back(i, slope);
+      }
+    }
+  });
+  std::vector<Residual> all;
+  for (const std::vector<Residual>& own : by_case) all.insert(all.end(), own.begin(), own.end());
+  for (const Residual& residual : all) {
+    for (const auto& [i, slope] : residual.slopes) informed_[i] = true;
+  }
+  return all;
+}
+
+// The other stage's constants are held where they are.
+std::vector<Unknown> Fit::unknowns(FitStage stage) const {
+  std::vector<Unknown> result;
+  for (std::size_t i = 0; i < constants_.size(); ++i) {
+    const Adjustable& what = *constants_[i].what;
+    result.push_back({what.stage == stage ? priors_[i] : values_[i], what.min, what.max, what.spread});
+  }
+  return result;
+}
+
+void Fit::solve_stage(FitStage stage) {
+  const std::vector<Unknown> free = unknowns(stage);
+  double damping = 4;
+  for (int iteration = 0; iteration < most_iterations; ++iteration) {
+    context_.progress(stage == FitStage::steps ? "Fitting steps" : "Fitting collectives",
+                      1.0 * iteration / most_iterations);
+    const std::vector<Residual> here = residuals(stage, values_, true);
+    const double cost = fit_cost(free, values_, here);
+    double new_cost = cost;
+    for (int attempt = 0; attempt < 5 && new_cost >= cost; ++attempt) {
+      const std::vector<double> trial = solve_linearised(free, values_, here, damping);
+      new_cost = fit_cost(free, trial, residuals(stage, trial, false));
+      if (new_cost < cost) values_ = trial;
+      damping = new_cost < cost ? damping / 3 : 4 * damping + 1;
+    }
+    if (new_cost >= cost * (1 - least_gain)) return;
+  }
+}
+
+void Fit::solve() {
+  for (const FitStage stage : {FitStage::collectives, FitStage::steps}) solve_stage(stage);
+}
+
+Predictions Fit::held_out() {
+  Predictions result(cases_.size());
+  for (const FitStage stage : {FitStage::collectives, FitStage::steps}) {
+    context_.progress("Leaving each source out", stage == FitStage::steps ? 0.2 : 0);
+    const std::vector<Residual> all = residuals(stage, values_, true);
+    std::vector<const std::string*> source_of;
+    for (const Case& one : cases_) {
+      if (stage_of(*one.measurement) == stage)
+        source_of.insert(source_of.end(), one.weights.size(), &one.measurement->source);
+    }
+    std::map<std::string, std::vector<double>> refitted;
+    for (const std::string* source : source_of) {
+      if (refitted.contains(*source)) continue;
+      std::vector<Residual> others = all;
+      for (std::size_t i = 0; i < all.size(); ++i) others[i].weight *= *source_of[i] == *source ? 0 : 1;
+      refitted[*source] = solve_linearised(unknowns(stage), values_, others, 0);
+    }
+    for_each_index(count_of(cases_), [&](int i) {
+      if (stage_of(*cases_[i].measurement) == stage)
+        result[i] = predict_case(cases_[i], refitted.at(cases_[i].measurement->source));
+    });
+  }
+  return result;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,108 @@
+#include "engine/search/calibration/measurement.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "engine/sim/network/collective_run.hpp"
+#include "engine/study/training/training_study.hpp"
+#include "models/scenario/scenario.hpp"
+
+namespace flopcast::core {
+namespace {
+
+class Predictor {
+ public:
+  Predictor(const Scenario& scenario, Context& context)
+      : scenario_(scenario),
+        gpu_(scenario.cluster.gpu),
+        context_(context),
+        kernels_(gpu_, scenario.cluster.power_cap, scenario.training.stack.year) {}
+
+  double figure(Measured metric, std::monostate /*step*/) {
+    if (!scenario_.model) throw InputError("model", "missing, and a measured run needs one.");
+    if (!training_)
+      training_ = study_training(scenario_.cluster, *scenario_.model, scenario_.training, scenario_.seed, {},
+                                 {Depth::figures}, context_);
+    if (metric == Measured::memory) return training_->memory.peak().base();
+    return metric == Measured::power ? training_->step.gpu_power.base() : training_->step.time.base();
+  }
+
+  double figure(Measured /*metric*/, const Call& call) {
+    if (!collectives_) collectives_.emplace(scenario_.cluster, scenario_.training.placement, scenario_.seed, context_);
+    const std::optional<Transfer> transfer = collectives_->tune(call);
+    if (!transfer || collectives_->ranks() == 1) {
+      throw InputError("cluster",
+                       fmt::format("cannot run {} with algorithm {}. Check that it describes the measured cluster.",
+                                   name_of(call.collective), name_of(call.algorithm)));
+    }
+    return transfer->time_alone.base();
+  }
+
+  // Kernel benchmarks run on random data.
+  double figure(Measured /*metric*/, const Product& product) const {
+    return kernels_.product(product).base() / (product.precision == Precision::fp8 ? gpu_.architecture.random_fp8 : 1);
+  }
+  double figure(Measured /*metric*/, const AttentionCall& call) const {
+    return kernels_.fused_attention(call.shape, call.pass, call.flash2 ? gpu_.architecture.flash2 : 1).base();
+  }
+  double figure(Measured /*metric*/, Bytes traffic) const { return kernels_.stream(traffic).base(); }
+
+ private:
+  const Scenario& scenario_;
+  const Gpu& gpu_;
+  Context& context_;
+  Kernels kernels_;
+  std::optional<TrainingResult> training_;
+  std::optional<CollectiveRun> collectives_;
+};
+
+}  // namespace
+
+Datum collective_datum(const Call& call, Seconds time) {
+  const Measured metric = call.size >= 256 * units::mib ? Measured::large_collective
+                          : call.size > 64 * units::kib ? Measured::medium_collective
+                                                        : Measured::small_collective;
+  return {metric, time.base(), call};
+}
+
+Document as_tested(const Scenario& scenario, const MeasuredSweep& sweep) {
+  const Cluster& cluster = scenario.cluster;
+  const int ranks = sweep.ranks.value_or(std::clamp(cluster.gpus, sweep.fewest_ranks, sweep.most_ranks));
+  const int per_node = sweep.nodes ? ceil_div(ranks, *sweep.nodes) : cluster.gpus_per_node;
+  Value merged = scenario.document.merged();
+  Document document{Value::object(), Value::object(), scenario.document.path};
+  for (const char* key : {"catalog", "seed", "cluster"}) {
+    if (const Value* section = merged.find(key)) document.own.set(key, *section);
+  }
+  document.set("training.placement", name_of(scenario.training.placement));
+  document.set("cluster.gpus", ranks);
+  if (ranks != cluster.gpus) document.set("cluster.faults", {});
+  if (per_node != cluster.gpus_per_node && ranks > per_node) {
+    // A test on some of each node's GPUs drives only their NICs.
+    document.set("cluster.gpus_per_node", per_node);
+    document.set("cluster.scale_up_domain", per_node * std::max(1, cluster.scale_up_domain / cluster.gpus_per_node));
+    document.set("cluster.fabric.nics_per_node",
+                 std::min(cluster.fabric.nics_per_node,
+                          ceil_div(cluster.fabric.nics_per_node * per_node, cluster.gpus_per_node)));
+  }
+  return document;
+}
+
+std::vector<double> predict(const Scenario& scenario, const std::vector<Datum>& data, Context& context) {
+  Predictor predictor(scenario, context);
+  std::vector<double> figures;
+  figures.reserve(data.size());
+  try {
+    for (const Datum& datum : data)
+      figures.push_back(
+          std::visit([&](const auto& probe) { return predictor.figure(datum.metric, probe); }, datum.probe));
+  } catch (const Partitioned& partition) {
+    throw scenario.document.located(
+        {"cluster.faults", std::string(partition.what()) + ", so nothing can have been measured. Remove the fault."});
+  } catch (const InputError& error) {
+    throw scenario.document.located(error);
+  }
+  return figures;
+}
+
+}  // namespace flopcast::core

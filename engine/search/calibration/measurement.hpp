@@ -1,0 +1,50 @@
+#pragma once
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/sim/core/context.hpp"
+#include "models/collectives/measured_sweep.hpp"
+#include "models/collectives/tuner.hpp"
+#include "models/schema/document.hpp"
+#include "models/llm/kernels.hpp"
+
+namespace flopcast::core {
+
+struct Scenario;
+
+// Figures of one metric have about the same noise.
+enum class Measured { step_time, memory, power, kernel, large_collective, medium_collective, small_collective };
+constexpr auto names_of(Measured) {
+  return names("step time", "peak memory", "GPU power", "kernels", "collectives, 256 MiB and up",
+               "collectives, between", "collectives, 64 KiB and down");
+}
+
+struct AttentionCall {
+  AttentionShape shape;
+  Pass pass = Pass::forward;
+  bool flash2 = false;
+};
+
+// One measured figure, in base units, and what was run to get it: the scenario's step, or one call or kernel.
+struct Datum {
+  Measured metric = Measured::step_time;
+  double measured = 0;
+  std::variant<std::monostate, Call, Product, AttentionCall, Bytes> probe;
+};
+
+// What one source measured on one set-up.
+struct Measurement {
+  std::string id, source;
+  Document scenario;
+  std::vector<Datum> data;
+};
+
+Datum collective_datum(const Call& call, Seconds time);
+// The scenario's cluster, cut down to the GPUs that the log's test ran on.
+Document as_tested(const Scenario& scenario, const MeasuredSweep& sweep);
+
+// One figure for each datum. Throws InputError if the scenario cannot run it.
+std::vector<double> predict(const Scenario& scenario, const std::vector<Datum>& data, Context& context);
+
+}  // namespace flopcast::core

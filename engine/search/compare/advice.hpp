@@ -1,0 +1,22 @@
+#pragma once
+#include "engine/search/design.hpp"
+
+namespace flopcast::core {
+
+// One obvious change to a design, simulated.
+struct Remedy {
+  std::string title;
+  Settings settings;
+  SharedDesign design;
+};
+
+struct Advice {
+  SharedDesign baseline;
+  std::vector<Remedy> helpful;  // those that shorten the run or make it cheaper, the greatest saving in dollars first
+  std::vector<Remedy> futile;
+};
+
+// Throws InputError and Cancelled.
+Advice advise(const Scenario& scenario, Context& context);
+
+}  // namespace flopcast::core

@@ -1,0 +1,147 @@
+#include "engine/search/compare/comparison.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+
+#include "engine/search/compare/comparison_findings.hpp"
+#include "engine/search/compare/comparison_labels.hpp"
+#include "engine/search/compare/verdict.hpp"
+#include "engine/study/parallel.hpp"
+#include "models/schema/field.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// A shorthand is listed as the key that it stands for, and a part's base as the part.
+void add_keys(const Value& value, const std::string& key, std::vector<std::string>& keys) {
+  if (value.is(Value::Type::object)) {
+    const std::string prefix = key.empty() ? key : key + ".";
+    for (const auto& [name, below] : value.members()) add_keys(below, name == "base" ? key : prefix + name, keys);
+    return;
+  }
+  const Field* field = Scenario::record().at_path(key);
+  const bool is_short = field != nullptr && !field->rules.shorthand.empty();
+  const std::string full = is_short ? fmt::format("{}.{}", key, field->rules.shorthand) : key;
+  if (key != "name" && key != "version" && std::ranges::count(keys, full) == 0) keys.push_back(full);
+}
+
+Value leaf_at(const Document& document, const std::string& key) {
+  const Value value = given(document, key).value_or(Value());
+  return value.is(Value::Type::object) ? given(document, key + ".base").value_or("custom") : value;
+}
+
+std::vector<Difference> differences_of(const std::vector<Contender>& contenders) {
+  std::vector<std::string> keys;
+  for (const Contender& contender : contenders) add_keys(contender.document.merged(), "", keys);
+  std::vector<Difference> differences;
+  for (const std::string& key : keys) {
+    Difference row{key};
+    for (const Contender& contender : contenders) row.values.push_back(leaf_at(contender.document, key));
+    if (std::ranges::count(row.values, row.values.front()) < std::ssize(row.values)) differences.push_back(row);
+  }
+  return differences;
+}
+
+Yardstick yardstick_of(const std::vector<Compared>& designs) {
+  const auto all = [&](auto test) {
+    return std::ranges::all_of(designs, [&](const Compared& each) { return test(each.design->scenario); });
+  };
+  if (all([](const Scenario& scenario) { return scenario.model.has_value(); })) return Yardstick::token;
+  return all([](const Scenario& scenario) { return scenario.demand.simulated(); }) ? Yardstick::jobs
+                                                                                   : Yardstick::peak_flop;
+}
+
+std::optional<Usd> unit_cost(const Design& design, Yardstick yardstick) {
+  if (!design.problem().empty()) return std::nullopt;
+  if (yardstick == Yardstick::token) return design.cost_per_token();
+  if (yardstick == Yardstick::jobs)
+    return design.keeps_up() ? std::optional(design.report.cost.present_cost_of_owning) : std::nullopt;
+  return design.report.cost.owned_gpu_rate / design.scenario.cluster.gpu.peak_bf16 * units::flop;
+}
+
+void rank(Comparison& comparison) {
+  std::vector<int> order(comparison.designs.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto cost = [&](int i) { return comparison.designs[i].unit_cost; };
+  std::erase_if(order, [&](int i) { return !cost(i); });
+  std::ranges::stable_sort(order, {}, [&](int i) { return *cost(i); });
+  if (!order.empty()) comparison.cheapest = order[0];
+  if (order.size() < 2) return;
+  comparison.verdict =
+      judge(comparison.designs[std::min(order[0], order[1])], comparison.designs[std::max(order[0], order[1])]);
+}
+
+// The RoCE design that is most like InfiniBand design `i`, among those that differ from it only in their fabric.
+std::optional<int> roce_twin(const Comparison& comparison, int i) {
+  const auto runs_on = [&](int index, std::string_view transport) {
+    const Compared& each = comparison.designs[index];
+    return each.unit_cost > Usd{} && each.design->scenario.cluster.fabric.transport.id == transport;
+  };
+  std::optional<int> twin;
+  std::size_t fewest = comparison.differences.size() + 1;
+  for (int j = 0; runs_on(i, "infiniband") && j < count_of(comparison.designs); ++j) {
+    std::size_t apart = 0;
+    bool only_fabric = true;
+    for (const auto& [key, values] : comparison.differences) {
+      if (values[i] == values[j]) continue;
+      ++apart;
+      only_fabric = only_fabric && key.starts_with("cluster.fabric");
+    }
+    if (!runs_on(j, "roce") || !only_fabric || apart >= fewest) continue;
+    twin = j;
+    fewest = apart;
+  }
+  return twin;
+}
+
+std::vector<FabricDuel> duels_of(const Comparison& comparison, Context& context) {
+  std::vector<std::pair<int, int>> pairs;
+  for (int i = 0; i < count_of(comparison.designs); ++i) {
+    if (const auto twin = roce_twin(comparison, i)) pairs.emplace_back(i, *twin);
+  }
+  std::vector<FabricDuel> duels(pairs.size());
+  for_each_index(count_of(pairs), [&](int i) {
+    duels[i] = duel(comparison.designs[pairs[i].first], comparison.designs[pairs[i].second], context);
+  });
+  return duels;
+}
+
+}  // namespace
+
+std::vector<Contender> contenders_of(const std::vector<Document>& documents, const Grid& grid) {
+  std::vector<Contender> contenders;
+  for (const Document& document : documents) {
+    for (int point = 0; point < grid.size(); ++point) contenders.push_back({edited(document, grid.at(point))});
+  }
+  return contenders;
+}
+
+Comparison compare(const std::vector<Contender>& contenders, const Library& library, const Options& options,
+                   Context& context) {
+  const int count = count_of(contenders);
+  if (count < 2 || count > most_compared) {
+    throw InputError("",
+                     fmt::format("compare takes 2 to {} designs, and was given {}. {}", most_compared, count,
+                                 count < 2 ? "Name another scenario, or add --vary KEY=A,B." : "Use sweep for more."));
+  }
+  for (const Contender& contender : contenders) resolve(contender.document, library);  // bad input is refused at once
+
+  Comparison comparison{.designs = std::vector<Compared>(contenders.size()), .differences = differences_of(contenders)};
+  std::atomic<int> done = 0;
+  for_each_index(count, [&](int i) {
+    const Document document = comparable_with(contenders.front().document, contenders[i].document);
+    comparison.designs[i] = {contenders[i].label, simulate_design(document, library, options, context)};
+    context.progress("Comparing", 1.0 * ++done / count);
+  });
+  fill_labels(comparison);
+  comparison.yardstick = yardstick_of(comparison.designs);
+  for (Compared& each : comparison.designs) each.unit_cost = unit_cost(*each.design, comparison.yardstick);
+  rank(comparison);
+  if (comparison.yardstick == Yardstick::token) comparison.duels = duels_of(comparison, context);
+  comparison.findings = comparison_findings(comparison);
+  return comparison;
+}
+
+}  // namespace flopcast::core

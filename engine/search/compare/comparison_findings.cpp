@@ -1,0 +1,99 @@
+#include "engine/search/compare/comparison_findings.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "models/base/format.hpp"
+
+namespace flopcast::core {
+namespace {
+
+bool differs(const Comparison& comparison, std::string_view section) {
+  return std::ranges::any_of(comparison.differences,
+                             [&](const Difference& row) { return row.key.starts_with(section); });
+}
+
+template <class Test>
+bool any_scenario(const Comparison& comparison, Test test) {
+  return std::ranges::any_of(comparison.designs, [&](const Compared& each) { return test(each.design->scenario); });
+}
+
+void note_unranked(const Comparison& comparison, Findings& findings) {
+  const Severity severity = comparison.cheapest ? Severity::warning : Severity::error;
+  for (const auto& [label, design, cost] : comparison.designs) {
+    if (!design->problem().empty()) {
+      findings.push_back({severity, "design_cannot_work",
+                          fmt::format("{} cannot work, and is not ranked. {}", label, design->problem())});
+    } else if (comparison.yardstick == Yardstick::jobs && !design->keeps_up()) {
+      findings.push_back({severity, "design_falls_behind",
+                          fmt::format("{} leaves {} of the work undone, and is not ranked. Set "
+                                      "demand.burst_after_hours to rent GPUs for the rest.",
+                                      label, percent(design->report.fleet.shortfall, 0))});
+    }
+  }
+}
+
+// A ranking of GPUs is no better than the least measured of them.
+void note_doubtful_speeds(const Comparison& comparison, Findings& findings) {
+  for (const Compared& each : comparison.designs) {
+    for (const Finding& finding : each.design->report.findings()) {
+      const bool doubts_speed = finding.code == "uncalibrated_gpu" || finding.code == "thin_calibration";
+      if (doubts_speed && std::ranges::count(findings, finding.message, &Finding::message) == 0)
+        findings.push_back(finding);
+    }
+  }
+}
+
+void note_work(const Comparison& comparison, Findings& findings) {
+  if (comparison.yardstick == Yardstick::peak_flop) {
+    findings.push_back({Severity::warning, "no_workload",
+                        "Not every design has a model or jobs, so they are ranked on datasheet FLOPs, which ignore "
+                        "memory, fabric and storage. Give a model to rank them on real work."});
+  } else if (comparison.yardstick == Yardstick::token
+                 ? differs(comparison, "model")
+                 : differs(comparison, "demand") || differs(comparison, "finance.years")) {
+    findings.push_back({Severity::warning, "different_work",
+                        "The designs do different work, so their costs are not like for like. Give them the same "
+                        "model, demand and horizon to rank the hardware."});
+  }
+}
+
+bool has_fixed_durations(const Scenario& scenario) {
+  const Demand& demand = scenario.demand;
+  return demand.trace || std::ranges::any_of(demand.jobs, [](const JobClass& jobs) { return !jobs.model; });
+}
+
+void note_left_out(const Comparison& comparison, Findings& findings) {
+  const auto note = [&findings](std::string message) {
+    findings.push_back({Severity::warning, "effect_left_out", std::move(message)});
+  };
+  const bool fabric = differs(comparison, "cluster.fabric"), storage = differs(comparison, "cluster.storage");
+  if ((fabric || storage) && comparison.yardstick == Yardstick::jobs && any_scenario(comparison, has_fixed_durations))
+    note(
+        "Jobs given by their duration take as long on any fabric or storage, so only the price of those counts here. "
+        "Give a model to see what they do to speed.");
+  if ((fabric || storage) && !differs(comparison, "finance.quote") &&
+      any_scenario(comparison, [](const Scenario& scenario) { return scenario.finance.quote != nullptr; }))
+    note(
+        "The designs share one quote, so any network or storage that it covers costs the same in each. Give each "
+        "design its own.");
+  if (differs(comparison, "cluster.facility.cooling") && any_scenario(comparison, [](const Scenario& scenario) {
+        return scenario.finance.hosting != Hosting::own_facility;
+      }))
+    note(
+        "In colocation the cooling plant is the provider's, so only the PUE counts here. Give each design its own "
+        "finance.colocation_usd_per_kw_month, or set finance.hosting to own-facility.");
+}
+
+}  // namespace
+
+Findings comparison_findings(const Comparison& comparison) {
+  Findings findings;
+  note_unranked(comparison, findings);
+  note_work(comparison, findings);
+  note_left_out(comparison, findings);
+  note_doubtful_speeds(comparison, findings);
+  return findings;
+}
+
+}  // namespace flopcast::core

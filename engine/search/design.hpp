@@ -1,0 +1,51 @@
+#pragma once
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/study/report.hpp"
+#include "models/scenario/scenario.hpp"
+
+// What compare, sweep, plan and advise share: edits to a document, and the simulated result.
+namespace flopcast::core {
+
+// Dotted keys and their values. Null removes a key.
+using Settings = std::vector<Member>;
+
+Document edited(Document document, const Settings& settings);
+// With what it inherits made its own, so that any key can be removed.
+Document self_contained(const Document& document);
+// The value at a dotted key, unless it is absent, null or "auto". It follows shorthands: "fabric": "roce" gives
+// cluster.fabric.transport.
+std::optional<Value> given(const Document& document, std::string_view key);
+// Pins the document's jobs and services to the GPU and cap of `reference`, unless it says what they were measured on.
+// Elsewhere they are then the same work, and not the same hours. A quote or a rent that the two share is the
+// reference's: a quote is scaled to another size, and both are dropped for another GPU type.
+Document comparable_with(const Document& reference, Document document);
+// Text without its quotes, and anything else as JSON.
+std::string plain_text(const Value& value);
+
+struct Design {
+  Scenario scenario;
+  Report report;
+
+  // The first reason why it cannot work; empty if it can.
+  std::string problem() const;
+  bool finishes() const { return report.run && report.run->finishes; }
+  // With all but a twentieth of its simulated work.
+  bool keeps_up() const { return report.fleet.shortfall <= 0.05; }
+  // That 95% of the jobs stay within, where jobs are simulated.
+  std::optional<Seconds> wait() const { return report.fleet.p95_wait; }
+  // Owning, for the GPU-hours of the run.
+  std::optional<Usd> cost_per_token() const;
+};
+using SharedDesign = std::shared_ptr<const Design>;
+
+// Throws InputError and Cancelled.
+SharedDesign simulate_design(const Document& document, const Library& library, const Options& options,
+                             Context& context);
+// All of an error's problems on one line, without their places.
+std::string reason_for(const InputError& error);
+
+}  // namespace flopcast::core

@@ -1,0 +1,182 @@
+#include "engine/search/plan/plan_space.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace flopcast::core {
+namespace {
+
+// No optimizer gets by with less than 16-bit weights, gradients and one moment.
+constexpr Bytes least_state_per_parameter = 6 * units::byte;
+
+std::vector<Value> as_list(const Value& value) {
+  return value.is(Value::Type::list) ? value.items() : std::vector{value};
+}
+
+// One key that the planner may choose, unless the scenario sets it or any of `settled_by`.
+struct Dial {
+  std::string list_key, key;
+  std::vector<std::string> settled_by;
+  std::vector<Value> usual;
+};
+
+std::vector<Settings> choices(const Document& document, const Dial& dial, bool matters) {
+  const auto is_given = [&](const std::string& key) { return given(document, key).has_value(); };
+  std::vector<Value> values = as_list(given(document, dial.list_key).value_or(Value::list()));
+  if (values.empty() && matters && !is_given(dial.key) && std::ranges::none_of(dial.settled_by, is_given)) {
+    values = dial.usual;
+  }
+  std::vector<Settings> result(std::max<std::size_t>(values.size(), 1));
+  for (std::size_t i = 0; i < values.size(); ++i) result[i] = {{dial.key, values[i]}};
+  return result;
+}
+
+std::vector<Settings> combined(const std::vector<Settings>& outer, const std::vector<Settings>& inner) {
+  std::vector<Settings> result;
+  for (const Settings& first : outer) {
+    for (const Settings& second : inner) {
+      Settings& both = result.emplace_back(first);
+      both.insert(both.end(), second.begin(), second.end());
+    }
+  }
+  return result;
+}
+
+// Without a model nothing would tell a fast fabric from a slow one, and the cheapest would always win.
+std::vector<Settings> fabrics_of(const Document& document, bool has_model) {
+  const Dial transport{"plan.transports",
+                       "cluster.fabric.transport",
+                       {"cluster.fabric.switch", "cluster.fabric.link"},
+                       {"infiniband", "roce"}};
+  const Dial thinning{"plan.oversubscription_ratios", "cluster.fabric.oversubscription", {}, {1, 2, 4}};
+  return combined(choices(document, transport, has_model), choices(document, thinning, has_model));
+}
+
+std::vector<Settings> storages_of(const Document& document, bool has_model) {
+  return choices(document,
+                 {"plan.storage_kinds",
+                  "cluster.storage.kind",
+                  {"cluster.storage.read_gb_s", "cluster.storage.write_gb_s", "cluster.storage.price_usd"},
+                  {"lustre", "local-nvme", "nfs", "object"}},
+                 has_model);
+}
+
+// Cooling changes no time, and its costs go with the kW. So one size shows which kinds another beats outright.
+std::vector<Settings> coolings_of(const Document& document, const Library& library, Context& context) {
+  const std::vector<Settings> all = choices(document,
+                                            {"plan.cooling_kinds",
+                                             "cluster.facility.cooling",
+                                             {"cluster.facility.pue"},
+                                             {"air", "rear-door", "direct-liquid"}},
+                                            true);
+  std::vector<std::pair<Settings, Metrics>> able;
+  for (const Settings& cooling : all) {
+    const Candidate sample = priced(resolve(edited(document, cooling), library), context);
+    if (std::ranges::count(sample.design->report.site.findings, "cooling_too_weak", &Finding::code) == 0) {
+      able.emplace_back(cooling, sample.metrics);
+    }
+  }
+  std::ranges::stable_sort(able, {}, [](const auto& each) { return each.second[Metric::cost]; });
+  std::vector<Settings> kept;
+  Metrics least;
+  for (const auto& [cooling, metrics] : able) {
+    if (metrics[Metric::capex] < least[Metric::capex]) kept.push_back(cooling);
+    least[Metric::capex] = std::min(least[Metric::capex], metrics[Metric::capex]);
+  }
+  return kept.empty() ? std::vector<Settings>{all.back()} : kept;
+}
+
+// Beside other demand, a job that was given part of the cluster keeps that size.
+bool job_keeps_its_size(const Scenario& scenario) {
+  return scenario.demand.simulated() && scenario.training.gpus < scenario.cluster.gpus;
+}
+
+// Without what belongs to a cluster of one size.
+Document sizeless(const Scenario& scenario) {
+  Document document =
+      edited(self_contained(scenario.document), {{"name", {}}, {"cluster.faults", {}}, {"finance.quote", {}}});
+  if (job_keeps_its_size(scenario)) return document;
+  return edited(document, {{"training.gpus", {}}, {"training.layout.dp", {}}});
+}
+
+// Settings that only repeat the scenario's own GPU's figures do not carry over to another.
+Document on_another_gpu(const Document& original, const Cluster& cluster, const Value& gpu) {
+  Document document = comparable_with(original, edited(original, {{"cluster.gpu", gpu}}));
+
+  if (cluster.gpus_per_node == cluster.gpu.server.gpus) document.set("cluster.gpus_per_node", {});
+  if (cluster.scale_up_domain == cluster.gpu.server.scale_up_domain) document.set("cluster.scale_up_domain", {});
+  if (cluster.power_cap == cluster.gpu.tdp) document.set("cluster.power_cap_w", {});
+  return document;
+}
+
+void bound_sizes(const Scenario& sample, bool fixed_job, PlanSpace& space) {
+  const Cluster& cluster = sample.cluster;
+  const Training& training = sample.training;
+  double fewest_gpus = sample.plan.min_gpus;
+  if (const auto& model = sample.model) {
+    const double to_hold = model->parameters() * least_state_per_parameter / cluster.gpu.memory;
+    fewest_gpus = std::max(fewest_gpus, fixed_job ? training.gpus : to_hold);
+    const Flops work = 3 * training.tokens * model->forward_flops_per_token(model->mean_context(training.seq_len));
+    if (!fixed_job) space.time_on_one_node = work / (cluster.gpus_per_node * cluster.gpu.peak(training.precision));
+  }
+  space.gpus_per_node = cluster.gpus_per_node;
+  space.fewest_nodes = static_cast<int>(std::ceil(std::min<double>(fewest_gpus, most_gpus) / cluster.gpus_per_node));
+  space.most_nodes = (sample.plan.max_gpus > 0 ? sample.plan.max_gpus : most_gpus) / cluster.gpus_per_node;
+}
+
+void note_divisibility(const Scenario& sample, PlanSpace& space) {
+  const Training& training = sample.training;
+  const LayoutRequest& layout = training.layout;
+  if (!sample.model || !layout.tp || !layout.pp) return;
+  space.gpus_step = std::int64_t{*layout.tp} * *layout.pp * layout.cp.value_or(1);
+  if (!given(sample.document, "training.global_batch")) return;
+  space.most_ways = std::int64_t{training.global_batch} * (layout.cp ? 1 : training.seq_len);
+}
+
+PlanSpace space_for(const Scenario& scenario, const std::string& gpu_name, const Document& document, Context& context) {
+  PlanSpace space{.gpu_name = gpu_name, .document = document};
+  try {
+    const bool has_model = scenario.model.has_value();
+    const Scenario sample = resolve(document, *scenario.library);
+    bound_sizes(sample, job_keeps_its_size(scenario), space);
+    if (!job_keeps_its_size(scenario)) note_divisibility(sample, space);
+    space.sites = combined(storages_of(document, has_model), coolings_of(document, *scenario.library, context));
+    space.fabrics = fabrics_of(document, has_model);
+  } catch (const InputError& error) {
+    space.refusal = reason_for(error);
+  }
+  return space;
+}
+
+}  // namespace
+
+bool PlanSpace::may_divide(int nodes) const {
+  const std::int64_t gpus = std::int64_t{nodes} * gpus_per_node;
+  return gpus % gpus_step == 0 && most_ways % (gpus / gpus_step) == 0;
+}
+
+Candidate priced(Scenario scenario, Context& context) {
+  scenario.model.reset();
+  scenario.demand = {};
+  Report report = simulate(scenario, {Depth::figures}, context);
+  return candidate_of(std::make_shared<const Design>(Design{std::move(scenario), std::move(report)}));
+}
+
+std::vector<PlanSpace> plan_spaces(const Scenario& scenario, Context& context) {
+  const Document document = sizeless(scenario);
+  const Cluster& cluster = scenario.cluster;
+  const std::vector<Gpu>& gpus = scenario.plan.gpu_types;
+  if (gpus.empty()) return {space_for(scenario, cluster.gpu.name, document, context)};
+
+  const std::vector<Value> written = as_list(*given(document, "plan.gpu_types"));
+  std::vector<PlanSpace> spaces;
+  for (std::size_t i = 0; i < gpus.size(); ++i) {
+    // The cluster's own GPU keeps the price and figures that the scenario gives it.
+    const bool own = written[i].is(Value::Type::text) && gpus[i].id == cluster.gpu.id;
+    spaces.push_back(
+        space_for(scenario, gpus[i].name, own ? document : on_another_gpu(document, cluster, written[i]), context));
+  }
+  return spaces;
+}
+
+}  // namespace flopcast::core

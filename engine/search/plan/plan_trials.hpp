@@ -1,0 +1,41 @@
+#pragma once
+#include <map>
+
+#include "engine/search/plan/plan_space.hpp"
+
+namespace flopcast::core {
+
+// The designs tried on one GPU type and one fabric, by their index in `PlanSpace::sites` and their nodes. Each size's
+// layout is searched for once. Not for use by two threads at a time.
+class Trials {
+ public:
+  using Key = std::pair<int, int>;
+
+  Trials(const PlanSpace& space, int fabric, const Library& library, Context& context);
+
+  const PlanSpace& space() const { return *space_; }
+  // Null where the design is refused, such as a leaf-spine fabric that is too large.
+  const Metrics* price(int site, int nodes);
+  // Null too where no layout divides the job.
+  const Candidate* simulate(int site, int nodes);
+
+  // The sizes that cost little to simulate again, ascending.
+  std::vector<int> sizes_searched() const;
+  std::vector<std::pair<Key, const Candidate*>> candidates() const;
+  const std::string& last_refusal() const { return last_refusal_; }
+
+ private:
+  Scenario scenario_of(int site, int nodes) const;
+  TrainingResult training_of(const Scenario& scenario);
+
+  const PlanSpace* space_;
+  Document document_;
+  const Library* library_;
+  Context* context_;
+  std::map<Key, std::optional<Metrics>> prices_;
+  std::map<Key, std::optional<Candidate>> candidates_;
+  std::map<int, std::optional<TrainingResult>> steps_;  // that storage does not hold back; none where nothing divides
+  std::string last_refusal_;
+};
+
+}  // namespace flopcast::core

@@ -1,0 +1,111 @@
+#include "engine/sim/network/traffic.hpp"
+
+#include <utility>
+
+namespace flopcast::core {
+namespace {
+
+template <class T>
+int store(std::vector<T>& pool, std::vector<int>& free, const T& item) {
+  if (free.empty()) {
+    pool.push_back(item);
+    return count_of(pool) - 1;
+  }
+  const int id = free.back();
+  free.pop_back();
+  pool[id] = item;
+  return id;
+}
+
+}  // namespace
+
+// Links are shared fairly among edges, so a strand's weight undoes its share of the volume.
+Route exact_route(Pattern pattern, std::span<const int> gpus, std::uint64_t communicator, const Topology& topology,
+                  Router& router) {
+  Route result{.exact = true};
+  for_each_edge(pattern, topology, gpus, [&](const Edge& edge) {
+    route(edge, pattern, communicator, router);
+    if (edge.lane >= count_of(result.lanes)) result.lanes.resize(edge.lane + 1);
+    result.lanes[edge.lane].push_back({path_of(router.take(), topology), 1 / edge.share});
+  });
+  std::erase_if(result.lanes, [](const std::vector<Strand>& lane) { return lane.empty(); });
+  return result;
+}
+
+Route folded_route(Path path, const Outline& outline) {
+  if (path.empty()) return {};
+  return {{{Strand{std::move(path), 1 / outline.least_share}}}};
+}
+
+void Traffic::launch(const Route& route, const Transfer& transfer, int tag) {
+  const int flight = store(flights_, free_flights_, {&route, &transfer, tag, count_of(route.lanes)});
+  events_.schedule_in(transfer.latency,
+                      {route.lanes.empty() ? Event::Kind::transfer_over : Event::Kind::latency_over, flight});
+}
+
+void Traffic::keep_busy(const Route& route, const Transfer& transfer) {
+  for (const std::vector<Strand>& lane : route.lanes) {
+    for (const Strand& strand : lane)
+      start_strand(strand, transfer, std::numeric_limits<double>::infinity() * units::byte, -1);
+  }
+}
+
+void Traffic::start_flows(int flight) {
+  const Route& route = *flights_[flight].route;
+  const int rounds = route.exact ? flights_[flight].transfer->rounds : 1;
+  for (const std::vector<Strand>& strands : route.lanes)
+    start_round(store(lanes_, free_lanes_, {&strands, flight, rounds, 0}));
+}
+
+void Traffic::start_round(int id) {
+  Lane& lane = lanes_[id];
+  const Flight& flight = flights_[lane.flight];
+  const Bytes slice = flight.transfer->volume / (flight.route->exact ? flight.transfer->rounds : 1);
+  --lane.rounds_left;
+  lane.flows_left = count_of(*lane.strands);
+  for (const Strand& strand : *lane.strands) start_strand(strand, *flight.transfer, slice, id);
+}
+
+void Traffic::start_strand(const Strand& strand, const Transfer& transfer, Bytes volume, int tag) {
+  coefficients_.clear();
+  for (const LinkUse& use : strand.path)
+    coefficients_.push_back({use.link, use.time.base() / transfer.efficiency.of(use.kind)});
+  FlowSpec spec{.work = volume.base(), .weight = strand.weight, .tag = tag};
+  if (transfer.pace > SecondsPerByte{}) spec.cap = 1 / transfer.pace.base();
+  network_.start(now(), spec, coefficients_);
+}
+
+void Traffic::end_flow(int id) {
+  Lane& lane = lanes_[id];
+  if (--lane.flows_left > 0) return;
+  if (lane.rounds_left > 0) return start_round(id);
+  free_lanes_.push_back(id);
+  if (--flights_[lane.flight].lanes_left == 0) events_.schedule(now(), {Event::Kind::transfer_over, lane.flight});
+}
+
+Traffic::Wake Traffic::next() {
+  for (;;) {
+    context_.throw_if_cancelled();
+    // Everything due now goes first, so that one solve serves it all.
+    if (events_.next_time() > now()) {
+      const FineInstant completion = network_.next_completion();
+      if (std::min(completion, events_.next_time()) == FineInstant::never()) return {Wake::Kind::nothing_left, 0};
+      if (completion < events_.next_time()) {
+        events_.advance_to(completion);
+        ended_.clear();
+        network_.complete(completion, ended_);
+        for (const int lane : ended_) end_flow(lane);
+        continue;
+      }
+    }
+    const Event event = events_.pop();
+    if (event.kind == Event::Kind::timer) return {Wake::Kind::timer, event.id};
+    if (event.kind == Event::Kind::transfer_over) {
+      free_flights_.push_back(event.id);
+      return {Wake::Kind::transfer, flights_[event.id].tag};
+    }
+    start_flows(event.id);
+  }
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,30 @@
+#pragma once
+#include "engine/sim/core/context.hpp"
+#include "engine/sim/step/step_result.hpp"
+#include "models/training/training_job.hpp"
+
+namespace flopcast::core {
+
+struct StepOptions {
+  bool exact = false;
+  bool timeline = false;
+  Seconds input_time;  // the least that a step can last
+};
+
+// One training step. Throws Partitioned, and InputError if an exact simulation would be too large.
+StepResult simulate_step(const Job& job, std::uint64_t seed, const StepOptions& options, Context& context);
+
+// For each link, how long it spends sending in one step.
+std::vector<Seconds> link_busy_times(const Job& job, std::uint64_t seed, Context& context);
+
+struct StepEstimate {
+  Seconds time;
+  double effort = 0;  // the flow solver's
+};
+// The step's time with every stage folded to one actor, for searches.
+StepEstimate estimate_step(const Job& job, std::uint64_t seed, Context& context);
+
+// A lower bound on that time, which routes its traffic but runs no events.
+Seconds least_step_time(const Job& job, std::uint64_t seed, Context& context);
+
+}  // namespace flopcast::core

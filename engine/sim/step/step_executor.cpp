@@ -1,0 +1,273 @@
+#include "engine/sim/step/step_executor.hpp"
+
+#include <deque>
+#include <numeric>
+
+#include "models/training/pipeline_order.hpp"
+
+namespace flopcast::core {
+namespace {
+
+Communicator sender_for(Pass pass) {
+  return pass == Pass::forward ? Communicator::pp_forward : Communicator::pp_backward;
+}
+
+class Executor {
+ public:
+  Executor(const StepPlan& plan, const Cast& cast, int micro_batches, bool with_timeline, const Context& context)
+      : plan_(plan),
+        cast_(cast),
+        micro_batches_(micro_batches),
+        with_timeline_(with_timeline),
+        traffic_(cast.links, context),
+        streams_(cast.channels.size()) {
+    for (const Actor& actor : cast.actors) {
+      const bool first_of_stage = gpus_.empty() || cast.actors[gpus_.size() - 1].stage != actor.stage;
+      gpus_.push_back({PipelineOrder(plan.schedule, count_of(plan.stages), chunks(), micro_batches, actor.stage),
+                       with_timeline && first_of_stage});
+    }
+  }
+
+  Execution run() {
+    traffic_.keep_busy(cast_.neighbours, cast_.neighbours_transfer);
+    for (int id = 0; id < count_of(gpus_); ++id) {
+      begin(id, stage_of(id).prologue);
+      advance(id);
+    }
+    while (finished_ < count_of(gpus_)) {
+      const Traffic::Wake wake = traffic_.next();
+      if (wake.kind == Traffic::Wake::Kind::nothing_left) {
+        throw InputError(
+            "training",
+            "a few micro batches would take over 50 days. Use a smaller model or sequence, or faster parts.");
+      }
+      if (wake.kind == Traffic::Wake::Kind::timer) {
+        advance(wake.tag);
+      } else {
+        end_transfer(wake.tag);
+      }
+    }
+    result_.time = traffic_.now().since_start();
+    result_.effort = traffic_.effort();
+    for (Seconds& time : result_.breakdown) time /= count_of(gpus_);
+    // What is left is time with nothing to work on, and none of it on the wires.
+    const Seconds rest = result_.time - std::accumulate(result_.breakdown.begin(), result_.breakdown.end(), Seconds{});
+    result_.breakdown.of(count_of(plan_.stages) > 1 ? Activity::bubble : Activity::jitter) += std::max(rest, Seconds{});
+    return std::move(result_);
+  }
+
+ private:
+  enum class Phase { prologue, receiving, pass, sending, epilogue, done };
+  enum class Block { none, stream, input, barrier };
+
+  struct Gpu {
+    PipelineOrder order;
+    bool traced;
+    Phase phase = Phase::prologue;
+    std::int64_t next_visit = 0;
+    Visit visit;
+    const Instruction *next = nullptr, *end = nullptr;
+    FineInstant began, blocked_at;
+    Block block = Block::none;
+    Communicator awaited = Communicator::tp;
+    std::array<std::int64_t, communicator_count> started{};
+    std::array<std::int64_t, 2> inbox{};  // by pass: messages come in the order in which they are needed
+  };
+  struct Queued {
+    const Transfer* transfer;
+    int arrivals;
+  };
+  struct Stream {
+    std::deque<Queued> queue;
+    std::int64_t completed = 0;
+    bool running = false;
+    FineInstant launched;
+  };
+
+  int chunks() const { return count_of(plan_.stages.front()->chunks); }
+  const StagePrograms& stage_of(int id) const { return *plan_.stages[cast_.actors[id].stage]; }
+  int channel_of(int id, Communicator stream) const { return cast_.actors[id].channels[index_of(stream)]; }
+
+  // Whether the visit's chunk is the one in which passes of this direction begin.
+  bool is_source(int id, Pass pass) const {
+    const int stage = cast_.actors[id].stage, chunk = gpus_[id].visit.chunk;
+    return pass == Pass::forward ? stage == 0 && chunk == 0
+                                 : stage + 1 == count_of(plan_.stages) && chunk + 1 == chunks();
+  }
+
+  void begin(int id, const Program& program) {
+    Gpu& gpu = gpus_[id];
+    gpu.next = program.instructions().data();
+    gpu.end = gpu.next + program.instructions().size();
+    gpu.began = traffic_.now();
+    for (std::size_t i = 0; i < activity_count; ++i) result_.breakdown[i] += program.busy()[i];
+  }
+
+  bool block(int id, Block reason) {
+    gpus_[id].block = reason;
+    gpus_[id].blocked_at = traffic_.now();
+    return false;
+  }
+
+  // These return false when the GPU must wait.
+  bool drained(int id, Communicator stream, int lag) {
+    if (streams_[channel_of(id, stream)].completed >= gpus_[id].started[index_of(stream)] - lag) return true;
+    gpus_[id].awaited = stream;
+    return block(id, Block::stream);
+  }
+
+  bool perform(int id) {
+    Gpu& gpu = gpus_[id];
+    const Instruction& instruction = *gpu.next;
+    if (instruction.kind == Instruction::Kind::wait && !drained(id, instruction.stream, instruction.lag)) return false;
+    ++gpu.next;
+    if (instruction.kind == Instruction::Kind::start) start(id, instruction.stream, *instruction.transfer);
+    if (instruction.kind == Instruction::Kind::barrier) return meet(id);
+    if (instruction.kind != Instruction::Kind::compute) return true;
+    const double slowness = cast_.actors[id].slowness;
+    result_.breakdown.of(Activity::jitter) += instruction.duration * (slowness - 1);
+    traffic_.set_timer(instruction.duration * slowness + instruction.fixed, id);
+    return false;
+  }
+
+  bool meet(int id) {
+    block(id, Block::barrier);
+    if (++at_barrier_ < count_of(gpus_)) return false;
+    for (int each = 0; each < count_of(gpus_); ++each) {
+      gpus_[each].began = traffic_.now();
+      traffic_.set_timer({}, each);
+    }
+    return false;
+  }
+
+  bool next_phase(int id) {
+    Gpu& gpu = gpus_[id];
+    const Pass pass = gpu.visit.pass;
+    switch (gpu.phase) {
+      case Phase::receiving: {
+        if (!is_source(id, pass)) {
+          if (gpu.inbox[index_of(pass)] == 0) return block(id, Block::input);
+          --gpu.inbox[index_of(pass)];
+        }
+        const ChunkPrograms& chunk = stage_of(id).chunks[gpu.visit.chunk];
+        if (pass == Pass::forward) begin(id, gpu.visit.micro_batch == 0 ? chunk.first_forward : chunk.forward);
+        if (pass == Pass::backward)
+          begin(id, gpu.visit.micro_batch + 1 == micro_batches_ ? chunk.last_backward : chunk.backward);
+        gpu.phase = Phase::pass;
+        return true;
+      }
+      case Phase::pass:
+        trace(id, pass == Pass::forward ? SpanKind::forward : SpanKind::backward, gpu.began);
+        if (!is_source(id, pass == Pass::forward ? Pass::backward : Pass::forward)) {
+          start(id, sender_for(pass), pass == Pass::forward ? *plan_.activations : *plan_.gradients);
+        }
+        gpu.phase = Phase::sending;
+        return true;
+      case Phase::sending:
+        if (plan_.sends_block && !drained(id, sender_for(pass), 0)) return false;
+        [[fallthrough]];
+      case Phase::prologue:
+        gpu.phase = gpu.next_visit < gpu.order.size() ? Phase::receiving : Phase::epilogue;
+        if (gpu.phase == Phase::receiving) gpu.visit = gpu.order.at(gpu.next_visit++);
+        if (gpu.phase == Phase::epilogue) begin(id, stage_of(id).epilogue);
+        return true;
+      default:
+        trace(id, SpanKind::optimizer, gpu.began);
+        gpu.phase = Phase::done;
+        ++finished_;
+        return false;
+    }
+  }
+
+  void advance(int id) {
+    Gpu& gpu = gpus_[id];
+    gpu.block = Block::none;
+    while (gpu.next != gpu.end ? perform(id) : next_phase(id)) {
+    }
+  }
+
+  // A collective begins when every member has reached it and the one before has ended.
+  void start(int id, Communicator communicator, const Transfer& transfer) {
+    const int channel = channel_of(id, communicator);
+    Stream& stream = streams_[channel];
+    const std::int64_t place = gpus_[id].started[index_of(communicator)]++ - stream.completed;
+    if (place == std::ssize(stream.queue)) stream.queue.push_back({&transfer, 0});
+    ++stream.queue[place].arrivals;
+    launch_if_ready(channel);
+  }
+
+  void launch_if_ready(int channel) {
+    Stream& stream = streams_[channel];
+    if (stream.running || stream.queue.empty() ||
+        stream.queue.front().arrivals < count_of(cast_.channels[channel].actors))
+      return;
+    const Transfer& transfer = *stream.queue.front().transfer;
+    stream.running = true;
+    stream.launched = traffic_.now();
+    traffic_.launch(cast_.channels[channel].routes.at(transfer.pattern), transfer, channel);
+  }
+
+  void end_transfer(int id) {
+    const Channel& channel = cast_.channels[id];
+    Stream& stream = streams_[id];
+    const FineInstant launched = stream.launched;
+    stream.queue.pop_front();
+    stream.running = false;
+    ++stream.completed;
+    launch_if_ready(id);
+    if (with_timeline_) trace_transfer(id, launched);
+    if (channel.receiver >= 0) {
+      const Pass pass =
+          channel_of(channel.actors.front(), Communicator::pp_forward) == id ? Pass::forward : Pass::backward;
+      Gpu& receiver = gpus_[channel.receiver];
+      ++receiver.inbox[index_of(pass)];
+      if (receiver.block == Block::input && receiver.visit.pass == pass)
+        resume(channel.receiver, Activity::pp, launched);
+    }
+    for (const int actor : channel.actors) {
+      const Gpu& gpu = gpus_[actor];
+      if (gpu.block == Block::stream && channel_of(actor, gpu.awaited) == id)
+        resume(actor, activity_of(gpu.awaited), launched);
+    }
+  }
+
+  // Only the part of a wait in which the transfer was on the wires is charged to it.
+  void resume(int id, Activity activity, FineInstant launched) {
+    result_.breakdown.of(activity) += traffic_.now() - std::max(launched, gpus_[id].blocked_at);
+    advance(id);
+  }
+
+  void trace(int id, SpanKind kind, FineInstant since) {
+    const Gpu& gpu = gpus_[id];
+    if (!gpu.traced) return;
+    result_.timeline.push_back({cast_.actors[id].stage, kind, gpu.visit.micro_batch, gpu.visit.chunk,
+                                since.since_start(), traffic_.now().since_start()});
+  }
+
+  void trace_transfer(int channel, FineInstant launched) {
+    const int id = cast_.channels[channel].actors.front();
+    if (cast_.channels[channel].receiver >= 0) trace(id, SpanKind::pipeline_send, launched);
+    for (const Communicator stream : {Communicator::shard, Communicator::replica, Communicator::expert_shard}) {
+      if (channel_of(id, stream) == channel) trace(id, SpanKind::data_parallel, launched);
+    }
+  }
+
+  const StepPlan& plan_;
+  const Cast& cast_;
+  int micro_batches_;
+  bool with_timeline_;
+  Traffic traffic_;
+  std::vector<Gpu> gpus_;
+  std::vector<Stream> streams_;
+  int at_barrier_ = 0, finished_ = 0;
+  Execution result_;
+};
+
+}  // namespace
+
+Execution execute(const StepPlan& plan, const Cast& cast, int micro_batches, bool with_timeline,
+                  const Context& context) {
+  return Executor(plan, cast, micro_batches, with_timeline, context).run();
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,17 @@
+#pragma once
+#include "engine/sim/step/step_network.hpp"
+
+namespace flopcast::core {
+
+struct Execution {
+  Seconds time;
+  Breakdown breakdown{};  // a mean over the actors
+  std::vector<TimelineSpan> timeline;
+  double effort = 0;
+};
+
+// Runs every actor's programs as events, on one clock with the fabric.
+Execution execute(const StepPlan& plan, const Cast& cast, int micro_batches, bool with_timeline,
+                  const Context& context);
+
+}  // namespace flopcast::core

@@ -1,9 +1,0 @@
-#pragma once
-#include "engine/study/designs/comparison.hpp"
-
-namespace flopcast::core {
-
-// Why a design is not ranked, and what the ranking leaves out.
-Findings comparison_findings(const Comparison& comparison);
-
-}  // namespace flopcast::core

@@ -1,0 +1,219 @@
+#include "models/demand/demand.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "models/base/format.hpp"
+#include "models/base/spelling.hpp"
+#include "models/demand/job_stream.hpp"
+#include "models/scenario/scenario.hpp"
+#include "models/schema/declare.hpp"
+
+namespace flopcast::core {
+namespace {
+
+constexpr std::size_t longest_list = 256;
+constexpr std::size_t most_cluster_sizes = 32;
+constexpr FieldRules priority_range = {.min = -1e6, .max = 1e6};
+
+template <class T>
+Declare<T> with_rhythm(Declare<T>& declared) {
+  return declared
+      .field("daily_swing", &T::daily_swing, "How far the day's peak and trough lie from its mean, as a share of it.",
+             {.max = 1})
+      .field("peak_hour", &T::peak_hour, "The busiest hour of the day.", {.max = 23})
+      .field("weekend", &T::weekend, "A weekend day's level over a weekday's.", {.max = 10})
+      .field("growth_per_year", &T::growth_per_year, "0.3 is 30% more each year.", {.min = -0.9, .max = 10});
+}
+
+void check_length(std::string_view key, std::size_t length, std::size_t most, Reading& reading) {
+  if (length > most) reading.refuse(key, fmt::format("has {} items. Give at most {}.", length, most));
+}
+
+void check_one_form(const Demand& demand, Reading& reading) {
+  if (demand.utilization && demand.simulated()) {
+    reading.refuse("utilization", fmt::format("{:g} is given, but the trace, jobs or services beside it decide the "
+                                              "utilization. Remove one or the other.",
+                                              *demand.utilization));
+  }
+  if (!demand.trace_file.empty() && !demand.jobs.empty()) {
+    reading.refuse("jobs", "cannot stand beside a trace. Remove one or the other.");
+  }
+}
+
+void check_teams(const Demand& demand, Reading& reading) {
+  std::set<std::string> named;
+  for (std::size_t i = 0; i < demand.teams.size(); ++i) {
+    if (named.insert(folded(demand.teams[i].name)).second) continue;
+    reading.refuse(fmt::format("teams.{}.name", i),
+                   fmt::format("\"{}\" is listed twice. Keep one.", demand.teams[i].name));
+  }
+}
+
+}  // namespace
+
+const Record& JobClass::record() {
+  using T = JobClass;
+  static const Record record = with_rhythm(
+      Declare<T>()
+          .field("name", &T::name, "What reports call it.")
+          .field("team", &T::team, "Who submits these jobs and pays for them.")
+          .field("arrivals_per_day", &T::rate, "Jobs a day at the start, as a mean over the week.",
+                 {.max = 1e7, .positive = true, .required = true})
+          .field("arrivals", &T::arrivals, "poisson arrives at random; regular is evenly spaced.")
+          .field("gpus", &T::gpus, "GPUs a job. From a list, each is equally likely.", {.min = 1, .max = most_gpus})
+          .field("mig_slices", &T::mig_slices, "Sevenths of one GPU, for a job that needs only a MIG slice.",
+                 {.min = 1, .max = 7})
+          .field("duration_hours", &T::duration, "The mean duration. Give this, or a model and tokens.",
+                 {.max = 1e5, .positive = true})
+          .field("distribution", &T::distribution, "How durations vary about their mean.")
+          .field("duration_spread", &T::duration_spread, "A lognormal's standard deviation over its mean.", {.max = 20})
+          .field("measured_on", &T::measured_on, "The GPU that the duration holds for; demand.measured_on by default.")
+          .field("model", &T::model, "A model to train, whose simulated run gives the duration.")
+          .field("tokens", &T::tokens, "Tokens that each job trains the model on.", {.min = 1, .max = 1e17})
+          .field("time_limit_hours", &T::time_limit,
+                 "What backfill is told to expect. A job that runs longer, or has no limit, tells its duration.",
+                 {.max = 1e5, .positive = true})
+          .field("priority", &T::priority, "Higher starts first, and may preempt lower.", priority_range)
+          .field("preemptible", &T::preemptible, "Whether another job may take its GPUs.")
+          .field("may_burst", &T::may_burst, "Whether it may go to the cloud after demand.burst_after_hours."));
+  return record;
+}
+
+void JobClass::finish(Reading& reading) {
+  const bool timed = duration > Seconds{};
+  if (timed && model) reading.refuse("duration_hours", "cannot stand beside a model, which decides it. Remove one.");
+  if (!timed && !model) reading.refuse("duration_hours", "missing. Give it, or a model and tokens.");
+  if (model && tokens == 0) reading.refuse("tokens", "missing. Say how many each job trains on, such as \"20B\".");
+  if (!model && tokens > 0) reading.refuse("model", "missing. Name the model that the tokens train.");
+  if (gpus.empty()) reading.refuse("gpus", "[] names no size. Give at least one.");
+  check_length("gpus", gpus.size(), longest_list, reading);
+  if (mig_slices > 0 && (model || gpus != std::vector{1})) {
+    reading.refuse("mig_slices", fmt::format("{} is part of one GPU. Leave out gpus and model.", mig_slices));
+  }
+}
+
+const Record& Service::record() {
+  using T = Service;
+  static const Record record =
+      with_rhythm(Declare<T>()
+                      .field("name", &T::name, "What reports call it.")
+                      .field("team", &T::team, "Who pays for it.")
+                      .field("peak_gpus", &T::peak_gpus, "GPUs in the busiest hour of the week, at the start.",
+                             {.max = most_gpus, .positive = true, .required = true}));
+  return record;
+}
+
+const Record& Team::record() {
+  static const Record record =
+      Declare<Team>()
+          .field("name", &Team::name, "As the job classes or the trace name it.", {.required = true})
+          .field("quota_gpus", &Team::quota_gpus, "GPUs that its jobs may always take back from borrowers.",
+                 {.max = most_gpus})
+          .field("borrow_gpus", &Team::borrow_gpus, "The most that it may use beyond its quota; no limit by default.",
+                 {.max = most_gpus})
+          .field("priority", &Team::priority, "Added to the priority of each of its jobs.", priority_range);
+  return record;
+}
+
+void Team::finish(Reading& reading) {
+  if (borrow_gpus && !quota_gpus) reading.refuse("quota_gpus", "missing, and borrow_gpus counts from it. Give it.");
+}
+
+const Record& Maintenance::record() {
+  using T = Maintenance;
+  static const Record record =
+      Declare<T>()
+          .field("start_days", &T::start, "When the first window opens, from the start of the simulation.",
+                 {.max = 1e4})
+          .field("duration_hours", &T::duration, "How long it lasts.", {.max = 1e5, .positive = true, .required = true})
+          .field("every_days", &T::period, "From one window to the next. Left out, there is only one.",
+                 {.min = 1, .max = 1e4})
+          .field("nodes", &T::nodes, "How many nodes it takes, the next ones each time; all by default.",
+                 {.min = 1, .max = most_gpus});
+  return record;
+}
+
+void Maintenance::finish(Reading& reading) {
+  if (period > Seconds{} && duration >= period) {
+    reading.refuse("duration_hours", fmt::format("{:g} lasts until the next window. Shorten it, or raise every_days.",
+                                                 duration / units::hour));
+  }
+}
+
+const Record& Demand::record() {
+  using T = Demand;
+  static const Record record =
+      Declare<T>()
+          .field("utilization", &T::utilization,
+                 "Allocated over owned GPU-hours, the training run included. 80% if no demand is given at all.",
+                 {.max = 1, .positive = true, .primary = true})
+          .field("jobs", &T::jobs, "Classes of jobs, simulated over finance.years.")
+          .field("trace", &T::trace_file, "Your own history: sacct output, a Standard Workload Format log or a CSV.")
+          .field("trace_columns", &T::trace_columns,
+                 "For a trace with no header, its columns in order: \"JobID,Submit,Elapsed,AllocTRES\".")
+          .field("trace_scale", &T::trace_scale, "Multiplies the number of the trace's jobs, over the same days.",
+                 {.min = 0.001, .max = 1e4})
+          .field("trace_repeat", &T::trace_repeat, "Plays the trace this many times, end to end.",
+                 {.min = 1, .max = 1e4})
+          .field("services", &T::services, "Inference services, which come before every job.")
+          .field("measured_on", &T::measured_on,
+                 "The GPU that durations and services were measured on; the cluster's own by default.")
+          .field("measured_power_cap_w", &T::measured_power_cap,
+                 "The power cap of the measured_on GPU at the time; none by default.", {.min = 1, .max = 1e5})
+          .field("reference_model", &T::reference_model,
+                 "The model whose simulated speed on 8 GPUs compares one GPU with another; llama3-8b by default.")
+          .field("mfu", &T::mfu, "MFU of work that names no model; the reference model's by default.",
+                 {.max = 1, .positive = true})
+          .field("scheduler", &T::scheduler,
+                 "backfill lets a job pass the queue if it cannot delay the first in line; fifo never does.")
+          .field("preemption", &T::preemption, "Whether priorities and quotas may stop running jobs.")
+          .field("teams", &T::teams, "Quotas and priorities of teams.")
+          .field("burst_after_hours", &T::burst_after,
+                 "A job that has waited this long goes to the cloud. Left out, none does.", {.max = 1e5})
+          .field("failures", &T::failures,
+                 "Whether nodes fail. By default they do, except in a replay whose scenario gives no failure rate.")
+          .field("job_checkpoint_interval_s", &T::checkpoint_interval,
+                 "How often jobs save. One that is stopped loses the work since.", {.min = 1, .max = 1e9})
+          .field("maintenance", &T::maintenance, "Windows that take nodes away.")
+          .field("cluster_sizes", &T::cluster_sizes,
+                 "GPU counts at which to show utilization, waits and cost. By default, a range about the mean demand.",
+                 {.min = 1, .max = most_gpus})
+          .field("target_wait_hours", &T::target_wait, "The p95 wait that a large enough cluster keeps to.",
+                 {.max = 1e5});
+  return record;
+}
+
+void Demand::finish(Reading& reading) {
+  check_one_form(*this, reading);
+  check_teams(*this, reading);
+  check_length("jobs", jobs.size(), longest_list, reading);
+  check_length("services", services.size(), longest_list, reading);
+  check_length("teams", teams.size(), longest_list, reading);
+  check_length("maintenance", maintenance.size(), longest_list, reading);
+  check_length("cluster_sizes", cluster_sizes.size(), most_cluster_sizes, reading);
+  if (trace_file.empty()) return;
+  if (!reading.library().read_job_trace) return reading.refuse("trace", "cannot be read without a trace reader.");
+  try {
+    trace = reading.library().read_job_trace(trace_file, Value::object({{"columns", trace_columns}}));
+  } catch (const InputError& error) {
+    std::vector<Problem> problems = error.problems();
+    for (Problem& problem : problems) {
+      if (problem.key.empty()) problem.key = "trace";
+    }
+    throw InputError(std::move(problems));
+  }
+}
+
+void Demand::fit_to(const Scenario& scenario, Reading& reading) const {
+  double count = trace ? static_cast<double>(trace->jobs.size()) * trace_scale * trace_repeat : 0;
+  for (const JobClass& job_class : jobs) count += expected_jobs(job_class, scenario.finance.horizon);
+  if (count <= most_jobs) return;
+  reading.refuse(
+      trace ? "demand.trace" : "demand.jobs",
+      fmt::format("makes {} jobs, and the limit is {}. Lower {}.", with_commas(count), with_commas(most_jobs),
+                  trace ? "trace_scale or trace_repeat" : "arrivals_per_day or finance.years"));
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,107 @@
+#pragma once
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/demand/diurnal_profile.hpp"
+#include "models/hardware/gpu.hpp"
+#include "models/llm/transformer.hpp"
+
+namespace flopcast::core {
+
+struct JobTrace;
+struct Scenario;
+
+enum class SchedulerKind { backfill, fifo };
+constexpr auto names_of(SchedulerKind) { return names("backfill", "fifo"); }
+
+enum class Arrivals { poisson, regular };
+constexpr auto names_of(Arrivals) { return names("poisson", "regular"); }
+
+enum class Distribution { lognormal, exponential, fixed };
+constexpr auto names_of(Distribution) { return names("lognormal", "exponential", "fixed"); }
+
+// Jobs that arrive alike and ask for the same kind of thing.
+struct JobClass : Rhythm {
+  std::string name, team;
+  Frequency rate;
+  Arrivals arrivals = Arrivals::poisson;
+  std::vector<int> gpus = {1};
+  int mig_slices = 0;
+  Seconds duration;
+  Distribution distribution = Distribution::lognormal;
+  double duration_spread = 1;
+  std::optional<Gpu> measured_on;
+  std::optional<Transformer> model;
+  double tokens = 0;
+  Seconds time_limit;
+  int priority = 0;
+  bool preemptible = true, may_burst = true;
+
+  static const Record& record();
+  void finish(Reading& reading);
+};
+
+// Inference, which holds GPUs on a daily curve.
+struct Service : Rhythm {
+  std::string name, team;
+  double peak_gpus = 0;
+
+  static const Record& record();
+};
+
+struct Team {
+  std::string name;
+  std::optional<int> quota_gpus, borrow_gpus;
+  int priority = 0;
+
+  static const Record& record();
+  void finish(Reading& reading);
+};
+
+struct Maintenance {
+  Seconds start, duration, period;
+  int nodes = 0;  // zero for all
+
+  static const Record& record();
+  void finish(Reading& reading);
+};
+
+struct Demand {
+  // What Meta reports of its two research clusters (arXiv 2410.21680).
+  static constexpr double assumed_utilization = 0.8;
+
+  std::optional<double> utilization;
+  std::vector<JobClass> jobs;
+  FilePath trace_file;
+  std::string trace_columns;
+  double trace_scale = 1;
+  int trace_repeat = 1;
+  std::vector<Service> services;
+  std::optional<Watts> measured_power_cap;
+  std::optional<Gpu> measured_on;
+  std::optional<Transformer> reference_model;
+  std::optional<double> mfu;
+
+  SchedulerKind scheduler = SchedulerKind::backfill;
+  bool preemption = true;
+  std::vector<Team> teams;
+  std::optional<Seconds> burst_after;
+  std::optional<bool> failures;
+  Seconds checkpoint_interval = units::hour;
+  std::vector<Maintenance> maintenance;
+  std::vector<int> cluster_sizes;
+  Seconds target_wait = units::hour;
+
+  std::shared_ptr<const JobTrace> trace;  // what `trace_file` holds
+
+  // Whether jobs or services decide the utilization, and not a plain figure.
+  bool simulated() const { return !trace_file.empty() || !jobs.empty() || !services.empty(); }
+
+  static const Record& record();
+  void finish(Reading& reading);
+  void fit_to(const Scenario& scenario, Reading& reading) const;
+};
+
+}  // namespace flopcast::core

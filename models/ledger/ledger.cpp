@@ -1,0 +1,103 @@
+#include "models/ledger/ledger.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "models/base/numbers.hpp"
+
+namespace flopcast::core {
+namespace {
+
+int columns_of(Period period) {
+  if (period == Period::once) return 1;
+  return period == Period::monthly ? most_columns : most_fiscal_years;
+}
+
+}  // namespace
+
+LineId Ledger::give(Line line, Row values) {
+  const LineId id{count_of(lines_)};
+  if (!line.key.empty() && !keys_.emplace(line.key, id).second) throw std::logic_error(line.key + " is given twice");
+  line.section = section_;
+  lines_.push_back(std::move(line));
+  rows_.push_back(std::move(values));
+  return id;
+}
+
+LineId Ledger::add(Line line) {
+  Row values(columns_of(line.period));
+  evaluate(*line.formula, rows_, values);
+  return give(std::move(line), std::move(values));
+}
+
+LineId Ledger::once(std::string key, std::string label, Formula formula, Measure measure) {
+  return add({std::move(key), std::move(label), measure, Period::once, Role::calculation, std::move(formula)});
+}
+
+LineId Ledger::monthly(std::string label, Formula formula, Measure measure) {
+  return add({"", std::move(label), measure, Period::monthly, Role::calculation, std::move(formula)});
+}
+
+std::vector<LineId> Ledger::between(const std::vector<LineId>& sources, const std::vector<LineId>& targets) const {
+  std::vector<bool> feeds(lines_.size()), depends(lines_.size());
+  for (const LineId target : targets) feeds[target.index] = true;
+  for (int index = count_of(lines_) - 1; index >= 0; --index) {
+    const std::optional<Formula>& formula = lines_[index].formula;
+    if (feeds[index] && formula) formula->each_line([&](LineId used) { feeds[used.index] = true; });
+  }
+  for (const LineId source : sources) depends[source.index] = true;
+  std::vector<LineId> found;
+  for (int index = 0; index < count_of(lines_); ++index) {
+    const std::optional<Formula>& formula = lines_[index].formula;
+    if (!feeds[index] || depends[index] || !formula) continue;
+    formula->each_line([&](LineId used) { depends[index] = depends[index] || depends[used.index]; });
+    if (depends[index]) found.push_back({index});
+  }
+  return found;
+}
+
+std::vector<LineId> Ledger::what_if(LineId changed, const Formula& instead, const std::vector<LineId>& targets) {
+  std::map<int, LineId> copies;
+  const auto copy_or_original = [&copies](LineId id) {
+    const auto copy = copies.find(id.index);
+    return copy == copies.end() ? id : copy->second;
+  };
+  const auto add_copy = [&](LineId id, Formula formula) {
+    const Line& original = line(id);
+    std::string label = id == changed ? original.label : original.section + ": " + original.label;
+    copies[id.index] = add(
+        {"", std::move(label), original.measure, original.period, Role::what_if, std::move(formula), original.choices});
+  };
+  const std::vector<LineId> steps = between({changed}, targets);
+  add_copy(changed, instead);
+  for (const LineId id : steps) add_copy(id, line(id).formula->with_lines(copy_or_original));
+  std::vector<LineId> results(targets.size());
+  std::ranges::transform(targets, results.begin(), copy_or_original);
+  return results;
+}
+
+LineId Ledger::operator[](std::string_view key) const {
+  const auto found = keys_.find(key);
+  if (found == keys_.end()) throw std::logic_error("no line is called " + std::string(key));
+  return found->second;
+}
+
+std::optional<double> Ledger::figure(std::string_view key) const {
+  return has(key) && std::isfinite(value(key)) ? std::optional(value(key)) : std::nullopt;
+}
+
+Trial::Trial(const Ledger& ledger, const std::vector<LineId>& inputs, const std::vector<LineId>& targets,
+             int last_month)
+    : ledger_(ledger), steps_(ledger.between(inputs, targets)), rows_(ledger.rows()) {
+  for (std::size_t index = 0; index < rows_.size(); ++index) {
+    if (ledger.lines()[index].period == Period::monthly) rows_[index].resize(last_month + 1);
+  }
+}
+
+void Trial::run() {
+  for (const LineId step : steps_) evaluate(*ledger_.line(step).formula, rows_, rows_[step.index]);
+}
+
+}  // namespace flopcast::core

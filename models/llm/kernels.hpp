@@ -1,0 +1,41 @@
+#pragma once
+#include "models/training/training.hpp"
+
+namespace flopcast::core {
+
+enum class Pass { forward, backward };
+
+// `batch` products of an m x k matrix with a k x n one.
+struct Product {
+  double m = 0, n = 0, k = 0, batch = 1;
+  Precision precision = Precision::bf16;
+  Bytes output_traffic = 2 * units::byte;  // for each element; more when it is added to an fp32 buffer
+};
+
+struct AttentionShape {
+  double sequences = 1, heads = 1, kv_heads = 1;
+  double head_dim = 128, value_head_dim = 128;
+  double queries = 0;  // of one sequence
+  double context = 0;  // keys that the mean query sees
+};
+
+// How long one GPU takes over one kernel, at rates that it can sustain.
+class Kernels {
+ public:
+  Kernels(const Gpu& gpu, Watts power_limit, int software_year);
+
+  Seconds product(const Product& product) const;
+  Seconds stream(Bytes traffic, double launches = 1) const;
+  // `rate` is the kernel's speed over that of the GPU's best.
+  Seconds fused_attention(const AttentionShape& shape, Pass pass, double rate) const;
+
+ private:
+  double busy_share(const Product& product) const;
+
+  const Gpu& gpu_;
+  double clock_;  // sustained speed over that of the architecture's reference part
+  double maturity_;
+  Bandwidth memory_;
+};
+
+}  // namespace flopcast::core

@@ -1,0 +1,94 @@
+#include "models/training/training.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <cmath>
+
+#include "models/base/spelling.hpp"
+#include "models/schema/declare.hpp"
+
+namespace flopcast::core {
+namespace {
+
+constexpr double compute_optimal_tokens_per_parameter = 20;
+constexpr int usual_batch_tokens = 1 << 22;
+
+// About 4M tokens, in a size that every likely dp divides.
+int default_global_batch(const Training& training) {
+  const LayoutRequest& layout = training.layout;
+  const double replica = 1.0 * layout.tp.value_or(1) * layout.pp.value_or(1) * layout.cp.value_or(1);
+  const int unit = std::max(1, static_cast<int>(training.gpus / replica));
+  const double step = 1.0 * unit * layout.micro_batch.value_or(1);
+  const double wanted = std::max(usual_batch_tokens / training.seq_len, training.gpus);
+  return static_cast<int>(std::min(step * std::ceil(wanted / step), 1e9));
+}
+
+}  // namespace
+
+const Record& Training::record() {
+  using T = Training;
+  static const Record record =
+      Declare<T>()
+          .field("stack", &T::stack, "The training software.", {.fallback = "megatron-core"})
+          .field("precision", &T::precision, "Precision of the layers' matrix products.", {.primary = true})
+          .field("attention", &T::attention, "The attention kernel; fused is the stack's own.")
+          .field("seq_len", &T::seq_len, "Tokens in a sequence.", {.min = 1, .max = 1 << 24, .primary = true})
+          .field("global_batch", &T::global_batch,
+                 "Sequences in a step. By default about 4M tokens, and at least one sequence a GPU.",
+                 {.min = 1, .max = 1e9, .primary = true})
+          .field("tokens", &T::tokens, "Tokens to train on, such as \"2T\". By default 20 for each active parameter.",
+                 {.min = 1, .max = 1e17, .primary = true})
+          .field("gpus", &T::gpus, "The job's share of the cluster; all of it by default.",
+                 {.min = 1, .max = most_gpus})
+          .field("placement", &T::placement, "packed takes nodes in order; random takes them in a seeded random order.")
+          .field("neighbors", &T::neighbours, "What the rest of the cluster keeps on the fabric meanwhile.")
+          .field("rank_order", &T::rank_order, "Innermost first. It decides which traffic crosses pods.")
+          .field("schedule", &T::schedule, "The pipeline schedule. 1f1b is interleaved when vpp is above 1.")
+          .field("shard_gpus", &T::shard_gpus,
+                 "Hybrid sharding: ZeRO shards over this many ranks and replicates across the rest. By default it "
+                 "shards over all.",
+                 {.min = 1, .max = most_gpus})
+          .field("expert_imbalance", &T::expert_imbalance,
+                 "Standard deviation of the experts' popularity over its mean. 0 is forced even routing.", {.max = 4})
+          .field("layout", &T::layout, "The parallel layout. Fields left out are searched for.");
+  return record;
+}
+
+void Training::finish(Reading& reading) {
+  std::string rest = folded(rank_order);
+  // Experts always lie inside the data and pipeline axes, which is where Megatron writes "ep".
+  if (const std::size_t at = rest.find("ep"); at < std::min(rest.find("dp"), rest.find("pp"))) rest.erase(at, 2);
+
+  std::vector<Axis> order;
+  for (; rest.size() >= 2; rest.erase(0, 2)) {
+    const std::optional<Axis> axis = named<Axis>(rest.substr(0, 2));
+    if (!axis || std::ranges::count(order, *axis) > 0) break;
+    order.push_back(*axis);
+  }
+  if (order.size() != axes.size() || !rest.empty()) {
+    return reading.refuse(
+        "rank_order",
+        fmt::format("\"{}\" is no order. Name tp, cp, dp and pp once each, as in \"tp-cp-dp-pp\".", rank_order));
+  }
+  std::ranges::copy(order, axes.begin());
+}
+
+void Training::fit_to(const Machine& machine, const Transformer* model, Reading& reading) {
+  if (gpus == 0) gpus = machine.gpus;
+  if (gpus > machine.gpus) {
+    reading.refuse("training.gpus", fmt::format("{} is more than the cluster's {}. Lower it, or raise cluster.gpus.",
+                                                gpus, machine.gpus));
+  }
+  if (model == nullptr) return;
+  if (shard_gpus > 0 && model->is_moe())
+    reading.refuse("training.shard_gpus",
+                   "hybrid sharding of experts is not modelled. Leave it out, and use layout.ep.");
+  if (global_batch == 0) global_batch = default_global_batch(*this);
+  if (tokens == 0) tokens = compute_optimal_tokens_per_parameter * model->active_parameters();
+  if (machine.gpu.peak(precision) == FlopRate{}) {
+    reading.refuse("training.precision",
+                   fmt::format("\"fp8\" is not supported by {}. Use \"bf16\".", machine.gpu.name));
+  }
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,51 @@
+#pragma once
+#include <array>
+
+#include "models/hardware/machine.hpp"
+#include "models/training/layout.hpp"
+#include "models/training/stack.hpp"
+#include "models/llm/transformer.hpp"
+
+namespace flopcast::core {
+
+enum class Attention { fused, flash2, cudnn, unfused };
+constexpr auto names_of(Attention) { return names("fused", "flash2", "cudnn", "unfused"); }
+
+enum class Placement { packed, random };
+constexpr auto names_of(Placement) { return names("packed", "random"); }
+
+enum class PipelineSchedule { one_f_one_b, gpipe };
+constexpr auto names_of(PipelineSchedule) { return names("1f1b", "gpipe"); }
+
+enum class Neighbours { none, all_reduce, all_to_all };
+constexpr auto names_of(Neighbours) { return names("none", "all_reduce", "all_to_all"); }
+
+enum class Axis { tp, cp, dp, pp };
+constexpr auto names_of(Axis) { return names("tp", "cp", "dp", "pp"); }
+
+struct Training {
+  Stack stack;
+  Precision precision = Precision::bf16;
+  Attention attention = Attention::fused;
+  int seq_len = 8192;
+  int global_batch = 0;
+  double tokens = 0;
+  int gpus = 0;
+  Placement placement = Placement::packed;
+  Neighbours neighbours = Neighbours::none;
+  std::string rank_order = "tp-cp-dp-pp";
+  std::array<Axis, 4> axes = {Axis::tp, Axis::cp, Axis::dp, Axis::pp};  // rank_order, parsed
+  PipelineSchedule schedule = PipelineSchedule::one_f_one_b;
+  int shard_gpus = 0;
+  double expert_imbalance = 0;
+  LayoutRequest layout;
+
+  double tokens_per_step() const { return 1.0 * global_batch * seq_len; }
+
+  static const Record& record();
+  void finish(Reading& reading);
+  // Defaults and checks that need the other sections. Keys are from the scenario's root.
+  void fit_to(const Machine& machine, const Transformer* model, Reading& reading);
+};
+
+}  // namespace flopcast::core

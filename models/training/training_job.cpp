@@ -1,0 +1,132 @@
+#include "models/training/training_job.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace flopcast::core {
+namespace {
+
+constexpr int vocabulary_alignment = 64;
+
+// Layers that do not divide evenly go to the inner chunks first: the outer ones have the embedding and the output
+// layer.
+std::vector<int> layers_by_chunk(const Transformer& model, const Training& training, int chunks) {
+  std::vector<int> counts(chunks);
+  int layers = model.layers;
+  if (training.stack.balances_stages && chunks > 1) {
+    const double context = model.mean_context(training.seq_len);
+    const Flops head = 2 * model.embedding_parameters() * units::flop;
+    const double head_layers = head / ((model.forward_flops_per_token(context) - head) / layers);
+    counts.back() = std::max(0, static_cast<int>(std::lround((layers + head_layers) / chunks - head_layers)));
+    layers -= counts[--chunks];
+  }
+  for (int i = 0; i < chunks; ++i) counts[i] = layers / chunks;
+  for (int extra = 0; extra < layers % chunks; ++extra) ++counts[(extra + 1) % std::max(1, count_of(counts) - 1)];
+  return counts;
+}
+
+int shard_ranks_of(const Training& training, const Layout& layout) {
+  const int ranks = layout.dp * layout.cp;
+  int shard = training.shard_gpus > 0 && layout.zero > 0 ? std::min(ranks, training.shard_gpus) : ranks;
+  while (ranks % shard != 0) --shard;
+  return shard;
+}
+
+}  // namespace
+
+Job::Job(const Machine& on, const Transformer& of, const Training& how, const Layout& split)
+    : machine(on), model(of), training(how), layout(split), shard_ranks_(shard_ranks_of(how, split)) {
+  int dense_left = model.layers - model.moe_layers();
+  for (const int layers : layers_by_chunk(model, training, layout.pp * layout.vpp)) {
+    const int dense = std::min(layers, dense_left);
+    chunks_.push_back({dense, layers - dense});
+    dense_left -= dense;
+  }
+  chunks_.front().embedding = chunks_.back().head = true;
+}
+
+double Job::routed_tokens() const {
+  const double spread = training.expert_imbalance / std::sqrt(1.0 * model.experts / layout.ep);
+  const double busiest = std::min<double>(layout.ep, 1 + spread * quantile_of_rank(layout.ep - 1, layout.ep));
+  return tokens() / layout.tp * layout.etp * model.experts_per_token * busiest;
+}
+
+double Job::vocab() const { return ceil_div(model.vocab, layout.tp * vocabulary_alignment) * vocabulary_alignment; }
+
+Parameters Job::layer_parameters(bool moe) const {
+  const double projections = model.kv_lora_rank > 0 ? model.attention_weights() / layout.tp
+                                                    : model.hidden * (qkv_width() + heads() * model.value_head_dim);
+  const double attention = projections + model.norms_per_layer * model.norm_parameters();
+  if (!moe) return {attention + model.mlp_weights(model.ffn_hidden) / layout.tp};
+  const double expert = model.mlp_weights(model.expert_ffn_hidden);
+  return {attention + 1.0 * model.experts * model.hidden + model.shared_experts * expert / layout.tp,
+          model.experts * expert / (layout.ep * layout.etp)};
+}
+
+Parameters Job::embedding_parameters() const { return {(vocab() + model.learned_positions) * model.hidden}; }
+
+// In a pipeline the last stage keeps its own copy of a tied embedding.
+Parameters Job::head_parameters() const {
+  return {(model.tied_embeddings && layout.pp == 1 ? 0 : vocab() * model.hidden) + model.norm_parameters()};
+}
+
+Parameters Job::stage_parameters(int stage) const {
+  Chunk all;
+  for (int index = 0; index < layout.vpp; ++index) {
+    all.dense_layers += chunk(stage, index).dense_layers;
+    all.moe_layers += chunk(stage, index).moe_layers;
+  }
+  Parameters sum = layer_parameters(false) * all.dense_layers + layer_parameters(true) * all.moe_layers;
+  if (stage == 0) sum = sum + embedding_parameters();
+  return stage == layout.pp - 1 ? sum + head_parameters() : sum;
+}
+
+double quantile_of_rank(int index, int count) {
+  return std::log((index + 0.5) / (count - index - 0.5)) * std::numbers::sqrt3 / std::numbers::pi;
+}
+
+std::vector<Problem> layout_problems(const Transformer& model, const Training& training, const Layout& l) {
+  std::vector<Problem> problems;
+  const auto refuse = [&problems](const char* key, std::string message) {
+    problems.push_back({{}, std::string("training.") + key, std::move(message)});
+  };
+  if (model.heads % l.tp != 0) {
+    refuse("layout.tp", fmt::format("{} does not divide the model's {} heads. Give a divisor of {}.", l.tp, model.heads,
+                                    model.heads));
+  }
+  if (training.seq_len % l.cp != 0) {
+    refuse("layout.cp", fmt::format("{} does not divide seq_len ({}). Give a divisor.", l.cp, training.seq_len));
+  }
+  if (l.pp * l.vpp > model.layers + 2) {
+    refuse(l.pp > model.layers + 2 ? "layout.pp" : "layout.vpp",
+           fmt::format("pp {} x vpp {} makes {} chunks, but the model has {} layers. Lower one of them.", l.pp, l.vpp,
+                       l.pp * l.vpp, model.layers));
+  }
+  if (l.pp == 1 && l.vpp > 1)
+    refuse("layout.vpp", fmt::format("{} needs a pipeline to interleave. Set it to 1, or raise pp.", l.vpp));
+  const std::int64_t unit = std::int64_t{l.dp} * l.micro_batch;
+  if (training.global_batch % unit != 0) {
+    const std::int64_t below = std::max<std::int64_t>(1, training.global_batch / unit) * unit;
+    refuse(
+        "global_batch",
+        fmt::format(
+            "{} does not divide among dp {} x micro_batch {}: dp is {} GPUs / (tp {} x pp {} x cp {}). Use {} or {}.",
+            training.global_batch, l.dp, l.micro_batch, l.gpus(), l.tp, l.pp, l.cp, below, below + unit));
+  }
+  if (!model.is_moe()) {
+    if (l.ep > 1) refuse("layout.ep", fmt::format("{} needs a model with experts. Set it to 1.", l.ep));
+    return problems;
+  }
+  if (model.experts % l.ep != 0) {
+    refuse("layout.ep", fmt::format("{} does not divide the model's {} experts. Give a divisor.", l.ep, model.experts));
+  }
+  if (l.gpus() / l.pp % (std::int64_t{l.ep} * l.etp) != 0) {
+    refuse("layout.ep", fmt::format("ep {} x etp {} does not divide the {} GPUs of a stage. Change one of them.", l.ep,
+                                    l.etp, l.gpus() / l.pp));
+  }
+  return problems;
+}
+
+}  // namespace flopcast::core
