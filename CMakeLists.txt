@@ -14,6 +14,7 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 option(FLOPCAST_WERROR "Treat warnings as errors" OFF)
 option(FLOPCAST_TESTS "Build the tests" ON)
+option(FLOPCAST_UNITY "Compile each folder as one unit" ON)
 option(FLOPCAST_FUZZ "Link the targets in fuzz/ with libFuzzer" OFF)
 
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)

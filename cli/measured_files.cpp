@@ -26,7 +26,7 @@ std::vector<Measurement> measured_files(Invocation& invocation) {
   const Document base = scenario ? invocation.load(*scenario) : invocation.document();
   std::vector<Measurement> all;
   for (const std::string& path : invocation.arguments.texts("FILE")) {
-    const std::string extension = folded(std::filesystem::path(path).extension().string());
+    const std::string extension = normalized(std::filesystem::path(path).extension().string());
     if (extension == ".csv" || extension == ".tsv") {
       RunTable table = read_runs({path}, base);
       std::ranges::move(table.runs, std::back_inserter(all));

@@ -6,6 +6,18 @@ function(flopcast_strict target)
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endfunction()
 
+# Compiles each folder of a target as one unit, so that its headers are parsed and its templates instantiated once.
+# Names in anonymous namespaces must then differ within a folder.
+function(flopcast_unity target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${FLOPCAST_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # One static library from every source under a folder. Further arguments go to target_link_libraries.
 function(flopcast_layer name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
@@ -14,4 +26,5 @@ function(flopcast_layer name folder)
   target_include_directories(flopcast_${name} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(flopcast_${name} ${ARGN})
   flopcast_strict(flopcast_${name})
+  flopcast_unity(flopcast_${name})
 endfunction()

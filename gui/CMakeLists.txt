@@ -14,6 +14,7 @@ target_compile_definitions(flopcast_gui PUBLIC QT_NO_KEYWORDS FLOPCAST_SOURCE_DI
 # The time goes in the library and in Qt, so optimising this glue further would only slow the build.
 target_compile_options(flopcast_gui PRIVATE $<$<CONFIG:Release>:-O1>)
 flopcast_strict(flopcast_gui)
+flopcast_unity(flopcast_gui)
 
 add_executable(flopcast-gui main.cpp)
 target_link_libraries(flopcast-gui PRIVATE flopcast_gui)
@@ -33,6 +34,7 @@ if(FLOPCAST_TESTS)
   target_link_libraries(gui_tests PRIVATE flopcast_gui test_support Qt6::Test)
   target_compile_definitions(gui_tests PRIVATE FLOPCAST_PROGRAM="$<TARGET_FILE:flopcast>"
                                                FLOPCAST_GUI_PROGRAM="$<TARGET_FILE:flopcast-gui>")
+  flopcast_unity(gui_tests)
   add_dependencies(gui_tests flopcast flopcast-gui)
   add_test(NAME gui COMMAND gui_tests)
 endif()

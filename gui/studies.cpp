@@ -52,7 +52,7 @@ Study comparison(const std::vector<Document>& designs, const std::string& variat
     const Grid grid = grid_of(variations);
     if (designs.size() == 1 && grid.size() > most_compared) return swept(designs.front(), grid, *library, context);
     // As deep as a workbook of it would need.
-    const Comparison result = compare(contenders_of(designs, grid), *library, {.depth = Depth::report}, context);
+    const Comparison result = compare(named_designs(designs, grid), *library, {.depth = Depth::report}, context);
     Outcome outcome{scenario_in(result.designs.front().design), present(result)};
     for (const Compared& each : result.designs) outcome.designs.emplace_back(each.label, each.design);
     return outcome;

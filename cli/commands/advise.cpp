@@ -5,7 +5,7 @@
 namespace flopcast::core {
 namespace {
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_advise(Invocation& invocation) {
   const Scenario scenario = invocation.scenario();
   const Answer answer = present(advise(scenario, invocation.context()));
   save_report(invocation, answer, scenario);
@@ -23,7 +23,7 @@ Command advise_command() {
           .scenarios = Times::once,
           .options = {report_option()},
           .examples = {"flopcast advise cluster.json"},
-          .run = run};
+          .run = run_advise};
 }
 
 }  // namespace flopcast::core

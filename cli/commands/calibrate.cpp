@@ -8,7 +8,7 @@
 namespace flopcast::core {
 namespace {
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_calibrate(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   const bool shipped = arguments.has("shipped");
   if (shipped == arguments.has("FILE"))
@@ -50,7 +50,7 @@ Command calibrate_command() {
                        "Fit the shipped measurements from the unfitted catalog, as the shipped constants were."}},
           .examples = {"flopcast calibrate our-runs.csv --output ours.json",
                        "flopcast calibrate all_reduce.log --scenario cluster.json --output ours.json"},
-          .run = run};
+          .run = run_calibrate};
 }
 
 }  // namespace flopcast::core

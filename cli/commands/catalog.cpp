@@ -12,7 +12,7 @@ namespace {
 // "gpu" will do for "gpus".
 std::string kind_named(const std::string& word, const Catalog& catalog) {
   for (const std::string& kind : catalog.kinds()) {
-    if (folded(kind) == folded(word) || folded(kind) == folded(word) + "s") return kind;
+    if (normalized(kind) == normalized(word) || normalized(kind) == normalized(word) + "s") return kind;
   }
   return "";
 }
@@ -25,7 +25,7 @@ Answer look_up(std::vector<std::string> words, const Catalog& catalog) {
   return words.empty() ? catalog_kind(catalog, kind) : catalog_part(catalog, kind, joined(words, " "));
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_catalog(Invocation& invocation) {
   Catalog catalog = invocation.library().catalog;
   for (const std::string& path : invocation.arguments.texts("catalog")) catalog.add(read_json(path));
   return invocation.print(look_up(invocation.arguments.texts("NAME"), catalog));
@@ -39,7 +39,7 @@ Command catalog_command() {
           .operands = {{"NAME", "A kind of part, a part's id, or both. With none, every id is listed.", Times::any}},
           .options = {{"catalog", "FILE", "Add a file of your own parts.", Times::any}},
           .examples = {"flopcast catalog", "flopcast catalog gpus", "flopcast catalog h100-sxm --format csv"},
-          .run = run};
+          .run = run_catalog};
 }
 
 }  // namespace flopcast::core

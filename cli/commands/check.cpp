@@ -6,7 +6,7 @@
 namespace flopcast::core {
 namespace {
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_check(Invocation& invocation) {
   const Scenario scenario = invocation.scenario();
   const std::optional<std::string> log = invocation.arguments.text("LOG");
   return invocation.print(check_answer(
@@ -24,7 +24,7 @@ Command check_command() {
           .scenarios = Times::once,
           .operands = {{"LOG", "The output of nccl-tests or rccl-tests.", Times::optional}},
           .examples = {"flopcast check cluster.json", "flopcast check cluster.json all_reduce.log"},
-          .run = run};
+          .run = run_check};
 }
 
 }  // namespace flopcast::core

@@ -5,7 +5,7 @@
 namespace flopcast::core {
 namespace {
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_collective(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   CollectiveRequest request{*arguments.choice<Collective>("op"),
                             arguments.choice<Algorithm>("algorithm").value_or(Algorithm::automatic),
@@ -39,7 +39,7 @@ Command collective_command() {
       .examples =
           {"flopcast collective cluster.json --op all_reduce",
            "flopcast collective cluster.json --op all_to_all --bytes 1M,1G --set cluster.fabric.oversubscription=4"},
-      .run = run};
+      .run = run_collective};
 }
 
 }  // namespace flopcast::core

@@ -5,11 +5,11 @@
 namespace flopcast::core {
 namespace {
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_compare(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  const std::vector<Contender> contenders = contenders_of(invocation.documents(), grid_of(invocation, most_compared));
+  const std::vector<NamedDesign> inputs = named_designs(invocation.documents(), grid_of(invocation, most_compared));
   const Options options{arguments.has("workbook") ? Depth::report : Depth::figures};
-  const Comparison comparison = compare(contenders, invocation.library(), options, invocation.context());
+  const Comparison comparison = compare(inputs, invocation.library(), options, invocation.context());
   const Answer answer = present(comparison);
   save_report(invocation, answer, comparison.designs.front().design->scenario);
   std::vector<WorkbookDesign> sheets;
@@ -33,7 +33,7 @@ Command compare_command() {
           .options = {vary_option(Times::any), report_option(), workbook_option()},
           .examples = {"flopcast compare cluster.json --vary cluster.fabric.transport=infiniband,roce",
                        "flopcast compare h100.json b200.json --workbook designs.xlsx"},
-          .run = run};
+          .run = run_compare};
 }
 
 }  // namespace flopcast::core

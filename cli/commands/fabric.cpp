@@ -14,13 +14,13 @@ void export_fabric(const Machine& machine, Invocation& invocation) {
   const Topology topology(machine);
   if (arguments.has("slurm")) invocation.save("slurm", slurm_topology(topology));
   if (!arguments.has("cables") && !arguments.has("graphml") && !arguments.has("dot")) return;
-  const CablePlan plan = cable_plan(machine, topology);
-  if (arguments.has("cables")) invocation.save("cables", cable_list_csv(machine, plan));
-  if (arguments.has("graphml")) invocation.save("graphml", graphml(machine, plan));
-  if (arguments.has("dot")) invocation.save("dot", graphviz_dot(plan));
+  const CableList wiring = cable_list(machine, topology);
+  if (arguments.has("cables")) invocation.save("cables", cable_list_csv(machine, wiring));
+  if (arguments.has("graphml")) invocation.save("graphml", graphml(machine, wiring));
+  if (arguments.has("dot")) invocation.save("dot", graphviz_dot(wiring));
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_fabric(Invocation& invocation) {
   const Scenario scenario = invocation.scenario();
   const FabricSummary fabric = summarize_fabric(scenario.cluster, needs_storage_network(scenario));
   export_fabric(scenario.cluster, invocation);
@@ -41,7 +41,7 @@ Command fabric_command() {
                       output_option("dot", "FILE", "Write it for Graphviz."),
                       output_option("slurm", "FILE", "Write Slurm's topology.conf.")},
           .examples = {"flopcast fabric cluster.json --cables cables.csv --slurm topology.conf"},
-          .run = run};
+          .run = run_fabric};
 }
 
 }  // namespace flopcast::core

@@ -49,7 +49,7 @@ Scenario starter(const Arguments& arguments, const Library& library) {
   return resolve(document, library);
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_init(Invocation& invocation) {
   const Scenario scenario = starter(invocation.arguments, invocation.library());
   if (invocation.format != Format::text) return invocation.print({.data = scenario.document.own});
   invocation.write(starter_text(scenario));
@@ -65,7 +65,7 @@ Command init_command() {
       .details = "With --format json it has none.",
       .examples = {"flopcast init > cluster.json",
                    "flopcast init --gpu b200 --gpus 1024 --model llama3-70b --tokens 2T | flopcast simulate -"},
-      .run = run};
+      .run = run_init};
   for (const auto& [option, value, key, help] : shortcuts) command.options.push_back({option, value, help});
   command.options.push_back({"set", "KEY=VALUE", "Any other key, such as finance.years=5.", Times::any});
   return command;

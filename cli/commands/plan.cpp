@@ -49,7 +49,7 @@ std::vector<WorkbookDesign> sheets_of(const Plan& result) {
   return sheets;
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_plan(Invocation& invocation) {
   if (const auto folder = invocation.arguments.text("save")) check_folder(invocation, *folder);
   const Scenario scenario = invocation.scenario();
   const Plan result = plan(scenario, invocation.context());
@@ -79,7 +79,7 @@ Command plan_command() {
                       workbook_option()},
           .examples = {"flopcast plan cluster.json --set plan.deadline_days=45",
                        "flopcast plan cluster.json --set plan.max_capex_usd=8M --save designs"},
-          .run = run};
+          .run = run_plan};
 }
 
 }  // namespace flopcast::core

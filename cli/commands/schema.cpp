@@ -14,7 +14,7 @@ std::string description(Invocation& invocation) {
   return json_text(json_schema(Scenario::record(), invocation.library().catalog));
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_schema(Invocation& invocation) {
   invocation.write(description(invocation));
   return ExitStatus::done;
 }
@@ -29,7 +29,7 @@ Command schema_command() {
           "As JSON this is a JSON Schema, which editors use to complete and check keys; as text, the reference page.",
       .examples = {"flopcast schema > scenario.schema.json", "flopcast schema --format text"},
       .default_format = Format::json,
-      .run = run};
+      .run = run_schema};
 }
 
 }  // namespace flopcast::core

@@ -14,7 +14,7 @@ void save_files(Invocation& invocation, const Scenario& scenario, const Report& 
   save_workbook(invocation, WorkbookDesign{scenario.name, &scenario, &report});
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_simulate(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   const Scenario scenario = invocation.scenario();
   if (arguments.has("timeline") && !scenario.model) {
@@ -44,7 +44,7 @@ Command simulate_command() {
       .examples = {"flopcast simulate cluster.json",
                    "flopcast simulate cluster.json --report report.html --workbook case.xlsx",
                    "flopcast simulate cluster.json --set cluster.fabric.transport=roce --format json"},
-      .run = run};
+      .run = run_simulate};
 }
 
 }  // namespace flopcast::core

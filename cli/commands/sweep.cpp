@@ -42,7 +42,7 @@ void write_csv_line(Invocation& invocation, const Value& row) {
 
 // By the name's ending, and otherwise as --format says.
 void save_output(Invocation& invocation, const Answer& answer) {
-  const std::string name = folded(*invocation.arguments.text("output"));
+  const std::string name = normalized(*invocation.arguments.text("output"));
   const Format other = invocation.format == Format::text && !name.ends_with(".txt") ? Format::csv : invocation.format;
   if (name.ends_with(".xlsx")) return save_workbook(invocation, answer, "output");
   invocation.save("output", written(answer, name.ends_with(".json")  ? Format::json
@@ -91,7 +91,7 @@ ExitStatus to_standard_output(Invocation& invocation, const Sweep& sweep, const 
   return streams ? ExitStatus::done : invocation.print(answer);
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_sweep(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   const Sweep sweep(invocation.document(), grid_of(invocation, most_swept), shard_of(arguments), invocation.library());
   const SweepRows layout(sweep, arguments.items("column"), invocation.context());
@@ -116,7 +116,7 @@ Command sweep_command() {
                   workbook_option()},
       .examples = {"flopcast sweep cluster.json --vary cluster.gpus=256,512,1024 --vary cluster.gpu=h100-sxm,b200",
                    "flopcast sweep cluster.json --vary training.seq_len=4096,8192 --output rows.csv"},
-      .run = run};
+      .run = run_sweep};
 }
 
 }  // namespace flopcast::core

@@ -6,7 +6,7 @@
 namespace flopcast::core {
 namespace {
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_validate(Invocation& invocation) {
   const Library& library = invocation.library();
   if (invocation.arguments.has("constants")) return invocation.print(constants_answer(library.catalog));
   const bool own = invocation.arguments.has("FILE"), hold_out = !own && !invocation.arguments.has("quick");
@@ -30,7 +30,7 @@ Command validate_command() {
                       {"quick", "", "Skip the held-out figures."},
                       {"constants", "", "List the fitted constants instead."}},
           .examples = {"flopcast validate", "flopcast validate our-runs.csv --format csv"},
-          .run = run};
+          .run = run_validate};
 }
 
 }  // namespace flopcast::core

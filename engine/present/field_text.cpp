@@ -20,7 +20,7 @@ constexpr auto abbreviations =
 std::string spelled(std::string_view word) {
   if (word == "len") return "length";
   if (word == "seq") return "sequence";
-  const auto* found = std::ranges::find(abbreviations, folded(word), folded);
+  const auto* found = std::ranges::find(abbreviations, normalized(word), normalized);
   return std::string(found == abbreviations.end() ? word : *found);
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 std::string gpu_type_of(const Document& document) {
   const Value gpu = given(document, "cluster.gpu").value_or(Value());
-  return folded(gpu.find("base") != nullptr ? gpu.find("base")->text() : gpu.text());
+  return normalized(gpu.find("base") != nullptr ? gpu.find("base")->text() : gpu.text());
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ std::optional<Value> given(const Document& document, std::string_view key) {
       value = section->is(Value::Type::object) ? section->find("base") : section;
     }
   }
-  if (value == nullptr || value->is(Value::Type::null) || folded(value->text()) == "auto") return std::nullopt;
+  if (value == nullptr || value->is(Value::Type::null) || normalized(value->text()) == "auto") return std::nullopt;
   return *value;
 }
 

@@ -13,7 +13,7 @@ namespace {
 // A value that is wrong whatever the other keys say is a slip of the user's, and not a design that cannot work.
 void check_value(const Field& field, const Value& value, const Catalog& catalog) {
   const bool is_text = value.is(Value::Type::text);
-  if (value.is(Value::Type::null) || value.is(Value::Type::list) || folded(value.text()) == "auto") return;
+  if (value.is(Value::Type::null) || value.is(Value::Type::list) || normalized(value.text()) == "auto") return;
   if (field.type == FieldType::number || field.type == FieldType::integer) Reading::number(field, value);
   if (field.type == FieldType::choice) Reading::choice(field, value);
   if (field.type == FieldType::flag) Reading::flag(value);

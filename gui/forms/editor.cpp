@@ -80,7 +80,7 @@ class Picker : public QComboBox, public Editor {
     const bool may_be_unset = unset || !field_->rules.required;
     if (may_be_unset) choices << "";
     for (const std::string& choice : part ? catalog.ids(field_->catalog_kind) : words()) choices << qt(choice);
-    const auto same = [&](const QString& choice) { return folded(choice.toStdString()) == folded(current); };
+    const auto same = [&](const QString& choice) { return normalized(choice.toStdString()) == normalized(current); };
     shown_ = static_cast<int>(custom  ? choices.size()
                               : unset ? 0
                                       : std::ranges::find_if(choices, same) - choices.begin());

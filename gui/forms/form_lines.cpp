@@ -83,8 +83,8 @@ FormLines essential_lines(const std::vector<Setting>& settings, const std::set<s
 }
 
 FormLines matching_lines(const std::vector<Setting>& settings, std::string_view words) {
-  const auto wanted = [sought = folded(words)](const Setting& setting) {
-    return folded(setting.key + "," + setting.label + "," + setting.field->help).find(sought) != std::string::npos;
+  const auto wanted = [sought = normalized(words)](const Setting& setting) {
+    return normalized(setting.key + "," + setting.label + "," + setting.field->help).find(sought) != std::string::npos;
   };
   FormLines lines;
   add_grouped(settings, "", wanted, lines);

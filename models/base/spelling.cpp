@@ -28,7 +28,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string folded(std::string_view word) {
+std::string normalized(std::string_view word) {
   std::string result;
   for (const char letter : word) {
     if (letter == ' ' || letter == '-' || letter == '_' || letter == '\t') continue;
@@ -58,12 +58,12 @@ std::string_view clipped(std::string_view text, std::size_t most_bytes) {
 }
 
 const std::string* nearest(std::string_view word, std::span<const std::string> allowed) {
-  const std::string wanted = folded(clipped(word));
+  const std::string wanted = normalized(clipped(word));
   const std::string* best = nullptr;
   // Of two that are as near, the closer in length wins.
   std::pair<std::size_t, std::size_t> least = {2 + wanted.size() / 4, 0};
   for (const std::string& candidate : allowed) {
-    const std::string other = folded(clipped(candidate));
+    const std::string other = normalized(clipped(candidate));
     const bool begun = wanted.size() > 2 && other.size() > wanted.size() && other.starts_with(wanted);
     const std::pair distance(begun ? 1 : edit_distance(wanted, other),
                              begun || other.size() != wanted.size() ? 1UL : 0UL);

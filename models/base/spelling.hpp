@@ -11,7 +11,7 @@ constexpr bool is_digit(int letter) { return letter >= '0' && letter <= '9'; }
 constexpr bool is_letter(int letter) { return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z'); }
 
 // Lower case, without spaces, hyphens or underscores: the form in which ids and headers are compared.
-std::string folded(std::string_view word);
+std::string normalized(std::string_view word);
 std::string_view trimmed(std::string_view text);
 // Every piece, empty ones too.
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -44,9 +44,10 @@ struct LinkTally {
 };
 
 // NICs and uplinks lose the same to the protocol, so they can be compared.
-SecondsPerByte busiest_like(LinkKind kind, const Outline& outline) {
-  return kind >= LinkKind::nic ? std::max(outline.busiest.of(LinkKind::nic), outline.busiest.of(LinkKind::uplink))
-                               : outline.busiest.of(kind);
+SecondsPerByte busiest_like(LinkKind kind, const Bottlenecks& bottlenecks) {
+  return kind >= LinkKind::nic
+             ? std::max(bottlenecks.busiest.of(LinkKind::nic), bottlenecks.busiest.of(LinkKind::uplink))
+             : bottlenecks.busiest.of(kind);
 }
 
 std::vector<LinkTally> tally_links(std::span<const Footprint* const> footprints, const Topology& topology) {
@@ -58,7 +59,7 @@ std::vector<LinkTally> tally_links(std::span<const Footprint* const> footprints,
       const auto rounded = std::bit_cast<std::uint32_t>(static_cast<float>(time.base()));
       LinkTally& tally = tallies[link];
       tally.signature = hash_of(tally.signature, (std::uint64_t{rounded} << 32) + 4 * i + static_cast<int>(kind));
-      tally.fullest += static_cast<float>(time / busiest_like(kind, footprints[i]->outline));
+      tally.fullest += static_cast<float>(time / busiest_like(kind, footprints[i]->bottlenecks));
     }
   }
   return tallies;
@@ -90,7 +91,7 @@ std::vector<LinkClass> distinct_links(std::span<const Footprint* const> footprin
 
 }  // namespace
 
-void Outline::widen(const Outline& other) {
+void Bottlenecks::widen(const Bottlenecks& other) {
   ranks = std::max(ranks, other.ranks);
   domains = std::max(domains, other.domains);
   per_domain = std::max(per_domain, other.per_domain);
@@ -100,8 +101,8 @@ void Outline::widen(const Outline& other) {
   for (std::size_t kind = 0; kind < link_kinds; ++kind) busiest[kind] = std::max(busiest[kind], other.busiest[kind]);
 }
 
-Outline shape_of(const Topology& topology, std::span<const int> gpus) {
-  Outline shape{count_of(gpus), 0, 1};
+Bottlenecks shape_of(const Topology& topology, std::span<const int> gpus) {
+  Bottlenecks shape{count_of(gpus), 0, 1};
   int run = 0, last = -1;
   for (const int gpu : gpus) {
     const int domain = topology.domain_of(gpu);
@@ -116,37 +117,37 @@ Outline shape_of(const Topology& topology, std::span<const int> gpus) {
 Footprint footprint_of(Pattern pattern, const Groups& groups, std::uint64_t communicator, const Topology& topology,
                        Router& router) {
   Footprint footprint;
-  Outline& outline = footprint.outline;
+  Bottlenecks& bottlenecks = footprint.bottlenecks;
   double switches = 0, edges = 0;
   const std::function<void(const Edge&)> add = [&](const Edge& edge) {
     const int passed = route(edge, pattern, communicator, router);
     if (passed == 0) return;
     switches += passed;
     ++edges;
-    outline.least_share = std::min(outline.least_share, edge.share);
+    bottlenecks.least_share = std::min(bottlenecks.least_share, edge.share);
   };
   const bool by_counting =
       pattern == Pattern::exchange && (!topology.hashes() || topology.gpus() > most_gpus_hashed_in_pairs);
   for (const std::vector<int>& gpus : groups) {
-    outline.widen(shape_of(topology, gpus));
+    bottlenecks.widen(shape_of(topology, gpus));
     if (!by_counting) {
       for_each_edge(pattern, topology, gpus, add);
       continue;
     }
     router.exchange(gpus, 1.0 / count_of(gpus));
     const auto leaf = [&](int gpu) { return topology.switches().leaf_of(gpu / topology.gpus_per_node(), 0); };
-    outline.switches =
-        std::max<double>(outline.switches, topology.switches().switches_between(leaf(gpus.front()), leaf(gpus.back())));
+    bottlenecks.switches = std::max<double>(
+        bottlenecks.switches, topology.switches().switches_between(leaf(gpus.front()), leaf(gpus.back())));
   }
-  if (pattern == Pattern::exchange) outline.least_share = 1.0 / outline.ranks;
-  if (edges > 0) outline.switches = switches / edges;
+  if (pattern == Pattern::exchange) bottlenecks.least_share = 1.0 / bottlenecks.ranks;
+  if (edges > 0) bottlenecks.switches = switches / edges;
   footprint.loads = router.take(communicator);
   for (const auto [link, load] : footprint.loads) {
-    SecondsPerByte& busiest = outline.busiest.of(topology.kind_of(link));
+    SecondsPerByte& busiest = bottlenecks.busiest.of(topology.kind_of(link));
     busiest = std::max(busiest, load / topology.capacity(link));
-    if (topology.kind_of(link) == LinkKind::nic) outline.nic_load = std::max(outline.nic_load, load);
+    if (topology.kind_of(link) == LinkKind::nic) bottlenecks.nic_load = std::max(bottlenecks.nic_load, load);
   }
-  outline.lightest = outline.busiest;
+  bottlenecks.lightest = bottlenecks.busiest;
   return footprint;
 }
 

@@ -7,7 +7,7 @@ using SecondsPerByte = decltype(Seconds{1} / Bytes{1});
 using Groups = std::vector<std::vector<int>>;  // GPUs, in rank order
 
 // What decides a collective's time when it is alone on the wires. Of several groups, it takes the worst of each.
-struct Outline {
+struct Bottlenecks {
   int ranks = 1, domains = 1, per_domain = 1;
   double switches = 0;  // passed by the mean edge between domains
   double least_share = 1;
@@ -15,17 +15,17 @@ struct Outline {
   ByLinkKind<SecondsPerByte> busiest{};
   ByLinkKind<SecondsPerByte> lightest{};  // the least of `busiest` among a pipeline's stages
 
-  void widen(const Outline& other);
+  void widen(const Bottlenecks& other);
 };
 
 // Where a pattern's traffic goes when all its groups run at once. It holds no message size and no fitted constant.
 struct Footprint {
-  Outline outline;
+  Bottlenecks bottlenecks;
   std::vector<LinkLoad> loads;
 };
 
 // The group's shape alone, with no routing.
-Outline shape_of(const Topology& topology, std::span<const int> gpus);
+Bottlenecks shape_of(const Topology& topology, std::span<const int> gpus);
 Footprint footprint_of(Pattern pattern, const Groups& groups, std::uint64_t communicator, const Topology& topology,
                        Router& router);
 

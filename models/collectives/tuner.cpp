@@ -18,7 +18,7 @@ bool is_peer_to_peer(Collective collective) {
   return collective == Collective::all_to_all || collective == Collective::send_recv;
 }
 
-bool allowed(Algorithm algorithm, const Call& call, const Machine& machine, const Outline& shape) {
+bool allowed(Algorithm algorithm, const Call& call, const Machine& machine, const Bottlenecks& shape) {
   const bool reduces = call.collective == Collective::all_reduce;
   const bool peer_to_peer = is_peer_to_peer(call.collective);
   const bool nvls =
@@ -60,12 +60,13 @@ Pattern pattern_for(Algorithm algorithm, const Call& call) {
 // Works out one algorithm and protocol on one outline.
 class Candidate {
  public:
-  Candidate(const Call& call, Algorithm algorithm, Protocol protocol, const Machine& machine, const Outline& outline)
+  Candidate(const Call& call, Algorithm algorithm, Protocol protocol, const Machine& machine,
+            const Bottlenecks& bottlenecks)
       : call_(call),
         machine_(machine),
         gpu_(machine.gpu.architecture),
         net_(machine.fabric.transport),
-        outline_(outline),
+        outline_(bottlenecks),
         transfer_{pattern_for(algorithm, call), algorithm, protocol, gpu_.launch, call.size, pipeline_slices} {
     const double payload = protocol == Protocol::ll ? ll_payload : protocol == Protocol::ll128 ? ll128_payload : 1;
     scale_up_ = gpu_.link_efficiency * (protocol == Protocol::ll      ? gpu_.ll_efficiency
@@ -181,15 +182,15 @@ class Candidate {
   const Machine& machine_;
   const CollectiveRates& gpu_;
   const Transport& net_;
-  const Outline& outline_;
+  const Bottlenecks& outline_;
   Transfer transfer_;
   double scale_up_ = 1, network_ = 1;
 };
 
 }  // namespace
 
-std::optional<Transfer> tune(const Call& call, const Machine& machine, const Outline& shape,
-                             const OutlineOf& outline_of) {
+std::optional<Transfer> tune(const Call& call, const Machine& machine, const Bottlenecks& shape,
+                             const BottlenecksOf& bottlenecks_of) {
   if (shape.ranks == 1) return Transfer{};
   Algorithm wanted = call.algorithm == Algorithm::nvls && shape.domains > 1 ? Algorithm::nvls_tree : call.algorithm;
   // NCCL ignores a forced algorithm for sends and receives.
@@ -198,11 +199,11 @@ std::optional<Transfer> tune(const Call& call, const Machine& machine, const Out
   for (const Algorithm algorithm : {Algorithm::ring, Algorithm::tree, Algorithm::nvls, Algorithm::nvls_tree,
                                     Algorithm::in_network, Algorithm::direct}) {
     if ((wanted != Algorithm::automatic && wanted != algorithm) || !allowed(algorithm, call, machine, shape)) continue;
-    const Outline outline = outline_of(pattern_for(algorithm, call));
+    const Bottlenecks bottlenecks = bottlenecks_of(pattern_for(algorithm, call));
     for (const Protocol protocol : {Protocol::simple, Protocol::ll128, Protocol::ll}) {
       if (protocol != Protocol::simple && algorithm != Algorithm::ring && algorithm != Algorithm::tree) break;
       if (protocol == Protocol::ll128 && machine.gpu.scale_up == ScaleUp::pcie) continue;
-      const Transfer transfer = Candidate(call, algorithm, protocol, machine, outline).transfer();
+      const Transfer transfer = Candidate(call, algorithm, protocol, machine, bottlenecks).transfer();
       if (!best || transfer.time_alone < best->time_alone) best = transfer;
     }
   }

@@ -29,10 +29,10 @@ struct Call {
   double network_efficiency = 1;  // what the caller's software reaches of a benchmark's rate between nodes
 };
 
-using OutlineOf = std::function<Outline(Pattern)>;
+using BottlenecksOf = std::function<Bottlenecks(Pattern)>;
 
 // The fastest algorithm and protocol that NCCL allows for the call, or none if it allows none. `shape` is the group's.
-std::optional<Transfer> tune(const Call& call, const Machine& machine, const Outline& shape,
-                             const OutlineOf& outline_of);
+std::optional<Transfer> tune(const Call& call, const Machine& machine, const Bottlenecks& shape,
+                             const BottlenecksOf& bottlenecks_of);
 
 }  // namespace flopcast::core

@@ -18,7 +18,7 @@ constexpr std::size_t most_cluster_sizes = 32;
 constexpr FieldRules priority_range = {.min = -1e6, .max = 1e6};
 
 template <class T>
-Declare<T> with_rhythm(Declare<T>& declared) {
+Declare<T> with_profile(Declare<T>& declared) {
   return declared
       .field("daily_swing", &T::daily_swing, "How far the day's peak and trough lie from its mean, as a share of it.",
              {.max = 1})
@@ -45,7 +45,7 @@ void check_one_form(const Demand& demand, Reading& reading) {
 void check_teams(const Demand& demand, Reading& reading) {
   std::set<std::string> named;
   for (std::size_t i = 0; i < demand.teams.size(); ++i) {
-    if (named.insert(folded(demand.teams[i].name)).second) continue;
+    if (named.insert(normalized(demand.teams[i].name)).second) continue;
     reading.refuse(fmt::format("teams.{}.name", i),
                    fmt::format("\"{}\" is listed twice. Keep one.", demand.teams[i].name));
   }
@@ -55,7 +55,7 @@ void check_teams(const Demand& demand, Reading& reading) {
 
 const Record& JobClass::record() {
   using T = JobClass;
-  static const Record record = with_rhythm(
+  static const Record record = with_profile(
       Declare<T>()
           .field("name", &T::name, "What reports call it.")
           .field("team", &T::team, "Who submits these jobs and pays for them.")
@@ -97,11 +97,11 @@ void JobClass::finish(Reading& reading) {
 const Record& Service::record() {
   using T = Service;
   static const Record record =
-      with_rhythm(Declare<T>()
-                      .field("name", &T::name, "What reports call it.")
-                      .field("team", &T::team, "Who pays for it.")
-                      .field("peak_gpus", &T::peak_gpus, "GPUs in the busiest hour of the week, at the start.",
-                             {.max = most_gpus, .positive = true, .required = true}));
+      with_profile(Declare<T>()
+                       .field("name", &T::name, "What reports call it.")
+                       .field("team", &T::team, "Who pays for it.")
+                       .field("peak_gpus", &T::peak_gpus, "GPUs in the busiest hour of the week, at the start.",
+                              {.max = most_gpus, .positive = true, .required = true}));
   return record;
 }
 

@@ -23,7 +23,7 @@ enum class Distribution { lognormal, exponential, fixed };
 constexpr auto names_of(Distribution) { return names("lognormal", "exponential", "fixed"); }
 
 // Jobs that arrive alike and ask for the same kind of thing.
-struct JobClass : Rhythm {
+struct JobClass : DiurnalProfile {
   std::string name, team;
   Frequency rate;
   Arrivals arrivals = Arrivals::poisson;
@@ -44,7 +44,7 @@ struct JobClass : Rhythm {
 };
 
 // Inference, which holds GPUs on a daily curve.
-struct Service : Rhythm {
+struct Service : DiurnalProfile {
   std::string name, team;
   double peak_gpus = 0;
 

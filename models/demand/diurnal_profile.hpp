@@ -4,7 +4,7 @@
 namespace flopcast::core {
 
 // How demand moves with the day, the week and the years. Time counts from midnight before a Monday.
-struct Rhythm {
+struct DiurnalProfile {
   double daily_swing = 0;
   int peak_hour = 14;
   double weekend = 1;

@@ -21,13 +21,13 @@ struct JobKind {
 };
 
 struct ServiceLoad {
-  Rhythm rhythm;
+  DiurnalProfile profile;
   double peak_gpus = 0;
   int team = 0;
 };
 
 // All that a cluster is asked to do, in its own GPUs and at their speed.
-struct Workload {
+struct FleetLoad {
   std::vector<FleetJob> jobs;  // in order of submission
   std::vector<JobKind> kinds = {{}};
   std::vector<Team> teams = {{}};

@@ -20,14 +20,14 @@ struct Device {
 };
 
 // The compute fabric, port by port.
-struct CablePlan {
+struct CableList {
   std::vector<Device> devices;
   std::vector<Cable> cables;
 };
 
-CablePlan cable_plan(const Machine& machine, const Topology& topology);
+CableList cable_list(const Machine& machine, const Topology& topology);
 
 // Nodes that the working cables do not join to the largest group of nodes.
-int nodes_cut_off(const CablePlan& plan);
+int nodes_cut_off(const CableList& wiring);
 
 }  // namespace flopcast::core

@@ -29,7 +29,7 @@ void Fault::expand(Value& fields, Reading& /*reading*/) {
   const auto has = [&fields](const char* key) { return fields.find(key) != nullptr; };
   if (!has("speed") && !has("loss")) fields.set("speed", 0);
   const bool at_a_node = has("node") && !has("tier") && !has("switch") && !has("uplink");
-  if (at_a_node && has("kind") && folded(fields.find("kind")->text()) == "cable") fields.set("kind", "nic");
+  if (at_a_node && has("kind") && normalized(fields.find("kind")->text()) == "cable") fields.set("kind", "nic");
 }
 
 // A key of another kind would be passed over, and the fault would strike part 0.

@@ -200,7 +200,7 @@ void add_bill(CostModel& model) {
   Ledger& book = model.ledger;
   book.begin_section("Bill of materials");
   for (const PurchaseLine& line : model.purchase.lines) {
-    const bool first_gpu = line.category == Spend::gpu && !book.has("gpu_price_usd");
+    const bool first_gpu = line.category == CostCategory::gpu && !book.has("gpu_price_usd");
     const LineId quantity = book.give({"", line.item, number, Period::once, Role::bill}, {line.quantity});
     const LineId unit_price = book.give({first_gpu ? "gpu_price_usd" : "", line.item, price, Period::once, Role::bill},
                                         {line.unit_price / units::usd});

@@ -5,15 +5,15 @@
 namespace flopcast::core {
 namespace {
 
-constexpr FieldRules share{.max = 1};
-constexpr FieldRules price_change{.min = -0.95, .max = 10};
-constexpr FieldRules rent{.min = 0.001, .max = 1e4};
+constexpr FieldRules a_share{.max = 1};
+constexpr FieldRules a_price_change{.min = -0.95, .max = 10};
+constexpr FieldRules a_rent{.min = 0.001, .max = 1e4};
 
 void declare_accounting(Declare<Finance>& fields) {
   fields
       .field("years", &Finance::horizon, "The horizon, rounded to whole months.",
              {.min = 0.08, .max = 7, .primary = true})
-      .field("discount_rate", &Finance::discount_rate, "The yearly cost of capital, nominal and after tax.", share)
+      .field("discount_rate", &Finance::discount_rate, "The yearly cost of capital, nominal and after tax.", a_share)
       .field("cash_flow_timing", &Finance::timing, "When each month's cash counts as paid, for discounting.")
       .field("escalation_per_year", &Finance::escalation, "The yearly rise in energy, space, upkeep and staff costs.",
              {.min = -0.5, .max = 1})
@@ -24,7 +24,7 @@ void declare_accounting(Declare<Finance>& fields) {
       .field("taxable_profit", &Finance::taxable_profit, "False for a company with no profit to set costs against.")
       .field("tax_depreciation", &Finance::tax_depreciation, "How equipment is written off for tax.")
       .field("macrs_schedule", &Finance::macrs_schedule,
-             "The share written off in each year of service; five-year MACRS by default.", share)
+             "The share written off in each year of service; five-year MACRS by default.", a_share)
       .field("depreciation_years", &Finance::book_life, "The equipment's straight-line life; the catalog's by default.",
              {.min = 0.5, .max = 30});
 }
@@ -37,16 +37,16 @@ void declare_purchase(Declare<Finance>& fields) {
              "The GPUs that the quote is for; its quantities are scaled to the cluster's.", {.min = 1, .max = 1e6})
       .field("quote_is_complete", &Finance::quote_is_complete, "Add nothing from the catalog for what the quote omits.")
       .field("hardware_price_change", &Finance::hardware_price_change,
-             "Moves every hardware price: -0.1 is a discount of 10%.", price_change)
+             "Moves every hardware price: -0.1 is a discount of 10%.", a_price_change)
       .field("installation_share", &Finance::installation_share,
-             "Racking, cabling and burn-in, over the hardware's price; the catalog's by default.", share)
-      .field("freight_share", &Finance::freight_share, "Freight and insurance, over the hardware's price.", share)
-      .field("sales_tax_rate", &Finance::sales_tax_rate, "Sales tax or duty that cannot be recovered.", share)
+             "Racking, cabling and burn-in, over the hardware's price; the catalog's by default.", a_share)
+      .field("freight_share", &Finance::freight_share, "Freight and insurance, over the hardware's price.", a_share)
+      .field("sales_tax_rate", &Finance::sales_tax_rate, "Sales tax or duty that cannot be recovered.", a_share)
       .field("delivery_months", &Finance::delivery, "From payment to delivery. Renting bridges the wait.", {.max = 36})
       .field("bring_up_months", &Finance::bring_up, "From delivery to useful work. Renting bridges this too.",
              {.max = 36})
       .field("resale_share", &Finance::resale_share,
-             "What the hardware fetches at the horizon, over its price; from value_loss_per_year by default.", share)
+             "What the hardware fetches at the horizon, over its price; from value_loss_per_year by default.", a_share)
       .field("value_loss_per_year", &Finance::value_loss,
              "The share of its market value that hardware loses in a year; the catalog's by default.", {.max = 0.99});
 }
@@ -66,13 +66,13 @@ void declare_running_costs(Declare<Finance>& fields) {
       .field("facility_life_years", &Finance::facility_life, "Its straight-line life; the catalog's by default.",
              {.min = 1, .max = 100})
       .field("facility_upkeep_share_per_year", &Finance::facility_upkeep_share,
-             "Its maintenance, insurance and property tax, over its cost; the catalog's by default.", share)
+             "Its maintenance, insurance and property tax, over its cost; the catalog's by default.", a_share)
       .field("warranty_years", &Finance::warranty, "Support that the price includes; the catalog's by default.",
              {.max = 30})
       .field("support_share_per_year", &Finance::support_share,
-             "Support after the warranty, over the hardware's price; the catalog's by default.", share)
+             "Support after the warranty, over the hardware's price; the catalog's by default.", a_share)
       .field("spares_share_per_year", &Finance::spares_share,
-             "Spare parts, over the hardware's price; the catalog's by default.", share)
+             "Spare parts, over the hardware's price; the catalog's by default.", a_share)
       .field("software_usd_per_gpu_year", &Finance::software_cost, "Licences that only an owner pays.", {.max = 1e6})
       .field("staff", &Finance::staff, "People who run an owned cluster; from gpus_per_engineer by default.",
              {.max = 1e5})
@@ -83,12 +83,12 @@ void declare_running_costs(Declare<Finance>& fields) {
 }
 
 void declare_lease(Declare<Finance>& fields) {
-  fields.field("lease_rate", &Finance::lease_rate, "The lessor's yearly interest; the catalog's by default.", share)
+  fields.field("lease_rate", &Finance::lease_rate, "The lessor's yearly interest; the catalog's by default.", a_share)
       .field("lease_term_months", &Finance::lease_term, "The horizon by default.", {.min = 1, .max = 120})
       .field("lease_buyout_share", &Finance::lease_buyout_share,
-             "Paid at the end of the term to keep the equipment, over its cost; the catalog's by default.", share)
+             "Paid at the end of the term to keep the equipment, over its cost; the catalog's by default.", a_share)
       .field("borrowing_rate", &Finance::borrowing_rate,
-             "The cost of debt before tax, against which a lease is judged; the catalog's by default.", share);
+             "The cost of debt before tax, against which a lease is judged; the catalog's by default.", a_share);
 }
 
 void declare_renting(Declare<Finance>& fields) {
@@ -100,26 +100,27 @@ void declare_renting(Declare<Finance>& fields) {
              "A rented GPU's work over a bought one's. By default simulated, or with no model the ratio of peaks.",
              {.min = 0.001, .max = 1000})
       .field("on_demand_usd_per_gpu_hour", &Finance::on_demand_price,
-             "Paid for the hours used; the provider's by default.", {.min = rent.min, .max = rent.max, .primary = true})
+             "Paid for the hours used; the provider's by default.",
+             {.min = a_rent.min, .max = a_rent.max, .primary = true})
       .field("reserved_usd_per_gpu_hour", &Finance::reserved_price, "Paid for every hour; the provider's by default.",
-             rent)
+             a_rent)
       .field("spot_usd_per_gpu_hour", &Finance::spot_price,
-             "Paid for the hours used and those lost to preemption; the provider's by default.", rent)
+             "Paid for the hours used and those lost to preemption; the provider's by default.", a_rent)
       .field("reserved_term_years", &Finance::reserved_term, "How long a reservation holds its price.",
              {.min = 0.08, .max = 7})
-      .field("reserved_prepaid_share", &Finance::reserved_prepaid_share, "Paid at the start of each term.", share)
+      .field("reserved_prepaid_share", &Finance::reserved_prepaid_share, "Paid at the start of each term.", a_share)
       .field("rent_price_change", &Finance::rent_price_change, "Moves every rental price: -0.1 is a discount of 10%.",
-             price_change)
+             a_price_change)
       .field("rent_trend_per_year", &Finance::rent_trend, "How rental prices move: -0.2 is a fall of 20% a year.",
              {.min = -0.9, .max = 1})
       .field("cloud_support_share", &Finance::cloud_support_share,
-             "The provider's support plan, over the rent; the catalog's by default.", share)
+             "The provider's support plan, over the rent; the catalog's by default.", a_share)
       .field("rented_staff_share", &Finance::rented_staff_share,
              "The staff that renting needs, over an owner's; the catalog's by default.", {.max = 10})
       .field("rented_storage_tb", &Finance::rented_storage,
              "Data kept in the cloud; the data set and checkpoints by default.", {.max = 1e8})
       .field("hot_storage_share", &Finance::hot_storage_share,
-             "Of rented storage, the part on a parallel file system; the catalog's by default.", share)
+             "Of rented storage, the part on a parallel file system; the catalog's by default.", a_share)
       .field("hot_storage_usd_per_gb_month", &Finance::hot_storage_price, "The catalog's by default.", {.max = 100})
       .field("object_storage_usd_per_gb_month", &Finance::object_storage_price, "The catalog's by default.",
              {.max = 100})
@@ -136,16 +137,16 @@ const Record& RiskRanges::record() {
   static const Record record =
       Declare<RiskRanges>()
           .field("draws", &RiskRanges::draws, "Monte Carlo draws.", {.min = 1, .max = 1e5})
-          .field("utilization_points", &RiskRanges::utilization, "Added to and taken from the utilization.", share)
+          .field("utilization_points", &RiskRanges::utilization, "Added to and taken from the utilization.", a_share)
           .field("rent_price_share", &RiskRanges::rent_price, "As a share of the rental prices.", {.max = 0.95})
           .field("rent_trend_points", &RiskRanges::rent_trend, "Added to and taken from the yearly trend.",
                  {.max = 0.9})
           .field("hardware_price_share", &RiskRanges::hardware_price, "As a share of the hardware's price.",
                  {.max = 0.95})
-          .field("resale_share", &RiskRanges::resale, "As a share of the resale value.", share)
+          .field("resale_share", &RiskRanges::resale, "As a share of the resale value.", a_share)
           .field("discount_rate_points", &RiskRanges::discount_rate, "Added to and taken from the discount rate.",
-                 share)
-          .field("electricity_share", &RiskRanges::electricity, "As a share of its price.", share)
+                 a_share)
+          .field("electricity_share", &RiskRanges::electricity, "As a share of its price.", a_share)
           .field("years", &RiskRanges::horizon, "Added to and taken from the horizon, in the tornado only.",
                  {.max = 7});
   return record;

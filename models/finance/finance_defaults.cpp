@@ -36,7 +36,7 @@ void check_provider(const Finance& finance, Reading& reading) {
   std::set<std::string> providers;
   for (const std::string& id : reading.library().catalog.ids(rentals_kind)) {
     const std::string provider = id.substr(0, id.find('/'));
-    if (folded(provider) == folded(finance.provider)) return;
+    if (normalized(provider) == normalized(finance.provider)) return;
     providers.insert(provider);
   }
   reading.refuse("provider",
@@ -51,7 +51,7 @@ void check_region(const Finance& finance, Reading& reading) {
                           fmt::format("\"{}\" needs a price_list. Name one, or leave it out.", finance.region));
   }
   const std::vector<std::string> regions = finance.price_list->regions();
-  if (std::ranges::count(regions, folded(finance.region), folded) == 0) {
+  if (std::ranges::count(regions, normalized(finance.region), normalized) == 0) {
     reading.refuse("region", fmt::format("\"{}\" is not in the price list. {}", finance.region,
                                          suggestion(finance.region, regions)));
   }

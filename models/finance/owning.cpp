@@ -37,20 +37,21 @@ void add_capex(CostModel& model) {
                                          return buys_premises(line) && line.quoted;
                                        }))));
   }
-  const auto add_share = [&](Spend spend, const char* key, const char* label, const char* share) {
+  const auto add_share = [&](CostCategory category, const char* key, const char* label, const char* share) {
     const Formula unquoted = cost_of_lines(model, [](const auto& line) { return buys_hardware(line) && !line.quoted; });
-    const bool in_quote = std::ranges::count(model.purchase.covered, spend) > 0;
+    const bool in_quote = std::ranges::count(model.purchase.covered, category) > 0;
     parts.push_back(book.once(key, label, book[share] * (in_quote ? unquoted * change : hardware)));
   };
-  add_share(Spend::installation, "installation_usd", "Installation", "installation_share");
-  add_share(Spend::freight, "freight_usd", "Freight", "freight_share");
-  add_share(Spend::tax, "sales_tax_usd", "Sales tax", "sales_tax_rate");
+  add_share(CostCategory::installation, "installation_usd", "Installation", "installation_share");
+  add_share(CostCategory::freight, "freight_usd", "Freight", "freight_share");
+  add_share(CostCategory::tax, "sales_tax_usd", "Sales tax", "sales_tax_rate");
   const LineId equipment = book.once("equipment_usd", "Equipment, installed", sum_of(parts));
 
   const LineId hosted =
       book.once("hosted_kw", "Power rented or built, kW",
                 when(known(book["contracted_kw"]), book["contracted_kw"], book["peak_kw"]), Measure::number);
-  const bool shell_quoted = std::ranges::count(model.purchase.lines, Spend::building, &PurchaseLine::category) > 0;
+  const bool shell_quoted =
+      std::ranges::count(model.purchase.lines, CostCategory::building, &PurchaseLine::category) > 0;
   const Formula lines = cost_of_lines(model, buys_premises);
   const LineId facility =
       book.once("facility_usd", "Own facility, with its cooling plant",

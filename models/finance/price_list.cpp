@@ -34,10 +34,10 @@ std::vector<std::string> PriceList::regions() const {
 
 RentalPrices PriceList::prices_of(std::span<const std::string> gpu_names, std::string_view region) const {
   std::set<std::string> wanted;
-  for (const std::string& name : gpu_names) wanted.insert(folded(name));
+  for (const std::string& name : gpu_names) wanted.insert(normalized(name));
   std::vector<const RentalOffer*> matches;
   for (const RentalOffer& offer : offers) {
-    if (wanted.contains(folded(offer.gpu)) && (region.empty() || folded(region) == folded(offer.region))) {
+    if (wanted.contains(normalized(offer.gpu)) && (region.empty() || normalized(region) == normalized(offer.region))) {
       matches.push_back(&offer);
     }
   }

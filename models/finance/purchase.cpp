@@ -18,16 +18,16 @@ constexpr double price_tolerance = 2;
 // Lines that cost less than this share of the part that their words suggest are accessories, such as power cables.
 constexpr double accessory_share = 0.2;
 
-constexpr Spend spend_of(BillCategory category) { return static_cast<Spend>(category); }
+constexpr CostCategory cost_category(BillCategory category) { return static_cast<CostCategory>(category); }
 static_assert(std::ranges::equal(names_of(BillCategory{}),
-                                 std::span(names_of(Spend{}).data(), names_of(BillCategory{}).size())));
+                                 std::span(names_of(CostCategory{}).data(), names_of(BillCategory{}).size())));
 
 bool near(Usd price, Usd expected) {
   return price * price_tolerance >= expected && price <= expected * price_tolerance;
 }
 
 // Cables, disks and the like are sold in other units than the bill counts them in.
-bool is_countable(Spend spend) { return is_node_part(spend) || spend == Spend::network_switch; }
+bool is_countable(CostCategory category) { return is_node_part(category) || category == CostCategory::network_switch; }
 
 struct Tally {
   double quantity = 0;
@@ -39,7 +39,7 @@ struct Tally {
 // The quote's lines of one category, and the categories that they pay for.
 struct Group {
   Tally quoted;
-  std::set<Spend> covers;
+  std::set<CostCategory> covers;
   bool lists_contents = false;
   std::string first_item;
 };
@@ -48,7 +48,7 @@ class QuoteReview {
  public:
   QuoteReview(const Bill& bill, const Quote& quote) : bill_(bill), quote_(quote) {
     for (const BillLine& line : bill) {
-      Tally& tally = needed_[spend_of(line.category)];
+      Tally& tally = needed_[cost_category(line.category)];
       tally.quantity += line.quantity;
       tally.cost += line.cost();
     }
@@ -62,7 +62,7 @@ class QuoteReview {
     check_overlaps();
     check_total();
     if (complete) {
-      result_.covered = {Spend::installation, Spend::freight, Spend::tax};
+      result_.covered = {CostCategory::installation, CostCategory::freight, CostCategory::tax};
     } else {
       add_omitted();
     }
@@ -75,21 +75,21 @@ class QuoteReview {
     result_.findings.push_back({Severity::warning, code, std::move(message)});
   }
 
-  Spend category_of(const QuoteLine& line) {
+  CostCategory category_of(const QuoteLine& line) {
     if (line.category) return *line.category;
-    if (line.cost() < Usd{}) return Spend::discount;
-    const Spend described = spend_described(line.item).value_or(Spend::other);
+    if (line.cost() < Usd{}) return CostCategory::discount;
+    const CostCategory described = category_described(line.item).value_or(CostCategory::other);
     // A part number, or "8 x H100", in the number and at about the price of whole servers.
-    const Tally &hosts = needed_[Spend::host], &gpus = needed_[Spend::gpu];
+    const Tally &hosts = needed_[CostCategory::host], &gpus = needed_[CostCategory::gpu];
     const bool like_servers =
         line.quantity == hosts.quantity && line.quantity != gpus.quantity && near(line.cost(), hosts.cost + gpus.cost);
-    return like_servers ? Spend::server : described;
+    return like_servers ? CostCategory::server : described;
   }
 
   // A server's price may really be one GPU's, which is reported instead.
-  std::vector<Spend> categories_of_lines() {
-    std::vector<Spend> categories;
-    std::map<Spend, Tally> quoted;
+  std::vector<CostCategory> categories_of_lines() {
+    std::vector<CostCategory> categories;
+    std::map<CostCategory, Tally> quoted;
     for (const QuoteLine& line : quote_.lines) {
       Tally& tally = quoted[categories.emplace_back(category_of(line))];
       tally.quantity += line.quantity;
@@ -97,13 +97,16 @@ class QuoteReview {
     }
     for (std::size_t i = 0; i < categories.size(); ++i) {
       const QuoteLine& line = quote_.lines[i];
-      const Spend guess = categories[i];
-      if (line.category || !line.includes.empty() || is_any(guess, {Spend::gpu, Spend::host, Spend::server})) continue;
-      const Usd expected = guess == Spend::fabric ? needed_[Spend::network_switch].cost + needed_[Spend::optics].cost
-                                                  : needed_[guess].cost;
+      const CostCategory guess = categories[i];
+      if (line.category || !line.includes.empty() ||
+          is_any(guess, {CostCategory::gpu, CostCategory::host, CostCategory::server}))
+        continue;
+      const Usd expected = guess == CostCategory::fabric
+                               ? needed_[CostCategory::network_switch].cost + needed_[CostCategory::optics].cost
+                               : needed_[guess].cost;
       const bool all_of_them = is_countable(guess) && quoted[guess].quantity >= needed_[guess].quantity;
       if (expected > Usd{} && quoted[guess].cost < accessory_share * expected && !all_of_them)
-        categories[i] = Spend::other;
+        categories[i] = CostCategory::other;
     }
     return categories;
   }
@@ -112,12 +115,12 @@ class QuoteReview {
     const Provenance source{FigureKind::user, std::filesystem::path(quote_.file).filename().string(), ""};
     std::vector<std::string> unmatched;
     Usd unmatched_cost;
-    const std::vector<Spend> categories = categories_of_lines();
+    const std::vector<CostCategory> categories = categories_of_lines();
     for (std::size_t i = 0; i < categories.size(); ++i) {
       const QuoteLine& line = quote_.lines[i];
-      const Spend category = categories[i];
+      const CostCategory category = categories[i];
       result_.lines.push_back({category, line.item, line.quantity, line.unit_price, source, true});
-      if (category == Spend::other && !line.category && line.includes.empty() && line.cost() != Usd{}) {
+      if (category == CostCategory::other && !line.category && line.includes.empty() && line.cost() != Usd{}) {
         if (unmatched.size() < 3) unmatched.push_back('"' + line.item + '"');
         unmatched_cost += line.cost();
       }
@@ -136,7 +139,7 @@ class QuoteReview {
     }
     // Like lines lie together, so that a workbook can sum them as one range.
     std::ranges::stable_sort(result_.lines, {}, [](const PurchaseLine& line) {
-      return line.category == Spend::server ? Spend::gpu : line.category;
+      return line.category == CostCategory::server ? CostCategory::gpu : line.category;
     });
     if (unmatched.empty()) return;
     result_.findings.push_back(
@@ -148,11 +151,12 @@ class QuoteReview {
 
   void open_bundles() {
     for (auto& [category, group] : groups_) {
-      std::vector<Spend> parts;
-      if (group.covers.contains(Spend::fabric)) parts = {Spend::network_switch, Spend::optics};
-      if (group.covers.contains(Spend::server)) parts.insert(parts.end(), {Spend::host, Spend::gpu});
-      if (group.covers.contains(Spend::server) && !group.lists_contents) parts.push_back(Spend::nic);
-      for (const Spend part : parts) {
+      std::vector<CostCategory> parts;
+      if (group.covers.contains(CostCategory::fabric)) parts = {CostCategory::network_switch, CostCategory::optics};
+      if (group.covers.contains(CostCategory::server))
+        parts.insert(parts.end(), {CostCategory::host, CostCategory::gpu});
+      if (group.covers.contains(CostCategory::server) && !group.lists_contents) parts.push_back(CostCategory::nic);
+      for (const CostCategory part : parts) {
         if (!groups_.contains(part)) group.covers.insert(part);
       }
     }
@@ -160,7 +164,7 @@ class QuoteReview {
 
   void check_overlaps() {
     for (const auto& [category, group] : groups_) {
-      for (const Spend part : group.covers) {
+      for (const CostCategory part : group.covers) {
         if (part == category || !is_node_part(part) || !groups_.contains(part)) continue;
         warn("quote_overlap", fmt::format("\"{}\" includes the {}, and the quote also charges for \"{}\". Check that "
                                           "nothing is paid for twice.",
@@ -169,19 +173,19 @@ class QuoteReview {
     }
   }
 
-  void check(Spend category, const Group& group) {
-    const bool gpus_in_nodes = category == Spend::gpu && group.covers.contains(Spend::host) &&
-                               group.quoted.quantity != needed_[Spend::gpu].quantity;
-    const Spend counted = category == Spend::server || gpus_in_nodes ? Spend::host : category;
+  void check(CostCategory category, const Group& group) {
+    const bool gpus_in_nodes = category == CostCategory::gpu && group.covers.contains(CostCategory::host) &&
+                               group.quoted.quantity != needed_[CostCategory::gpu].quantity;
+    const CostCategory counted = category == CostCategory::server || gpus_in_nodes ? CostCategory::host : category;
     Tally expected{needed_[counted].quantity, {}};
-    for (const Spend part : group.covers) expected.cost += needed_[part].cost;
+    for (const CostCategory part : group.covers) expected.cost += needed_[part].cost;
 
     const bool lump_sum = group.quoted.quantity == 1 && expected.quantity > 1 && near(group.quoted.cost, expected.cost);
     const bool countable = is_countable(counted) && expected.quantity > 0 && !lump_sum;
     const bool miscounted = countable && std::abs(group.quoted.quantity - expected.quantity) > 1e-6;
     const bool unit_near = countable && near(group.quoted.unit_price(), expected.unit_price());
     const double share = miscounted && unit_near ? group.quoted.quantity / expected.quantity : 1;
-    for (const Spend part : group.covers) covered_share_[part] += share;
+    for (const CostCategory part : group.covers) covered_share_[part] += share;
 
     if (miscounted) {
       warn("quote_miscounted",
@@ -197,7 +201,7 @@ class QuoteReview {
   void warn_of_price(const Group& group, const Tally& expected, bool countable) {
     const Usd each = group.quoted.unit_price();
     const double gpus_in_each =
-        group.covers.contains(Spend::gpu) ? needed_[Spend::gpu].quantity / expected.quantity : 0;
+        group.covers.contains(CostCategory::gpu) ? needed_[CostCategory::gpu].quantity / expected.quantity : 0;
     if (countable && gpus_in_each > 1 && near(each * gpus_in_each, expected.unit_price())) {
       return warn(
           "quote_price_per_gpu",
@@ -222,7 +226,7 @@ class QuoteReview {
   }
 
   void add_omitted() {
-    std::set<Spend> missing;
+    std::set<CostCategory> missing;
     Usd missing_cost;
     for (PurchaseLine line : purchase_from_catalog(bill_).lines) {
       const auto covered = covered_share_.find(line.category);
@@ -237,7 +241,7 @@ class QuoteReview {
     if (missing.empty()) return;
     std::vector<std::string> words;
     words.reserve(missing.size());
-    for (const Spend category : missing) words.emplace_back(name_of(category));
+    for (const CostCategory category : missing) words.emplace_back(name_of(category));
     warn("quote_missing",
          fmt::format("The quote omits parts that the design needs ({}). They are priced apart from the catalog, at {}. "
                      "If a line includes them, say so in an includes column, or set finance.quote_is_complete.",
@@ -246,9 +250,9 @@ class QuoteReview {
 
   const Bill& bill_;
   const Quote& quote_;
-  std::map<Spend, Tally> needed_;
-  std::map<Spend, Group> groups_;
-  std::map<Spend, double> covered_share_;
+  std::map<CostCategory, Tally> needed_;
+  std::map<CostCategory, Group> groups_;
+  std::map<CostCategory, double> covered_share_;
   Purchase result_;
 };
 
@@ -270,7 +274,8 @@ Quote Quote::scaled(double factor) const {
 Purchase purchase_from_catalog(const Bill& bill) {
   Purchase purchase;
   for (const BillLine& line : bill) {
-    purchase.lines.push_back({spend_of(line.category), line.item, line.quantity, line.unit_price, line.price_source});
+    purchase.lines.push_back(
+        {cost_category(line.category), line.item, line.quantity, line.unit_price, line.price_source});
   }
   return purchase;
 }

@@ -11,32 +11,39 @@ namespace flopcast::core {
 
 // What a line pays for: the bill's categories, then those that only quotes have. A server is a host with its GPUs and
 // NICs, and a fabric is switches with their optics, unless the quote lists those apart.
-enum class Spend {
+enum class CostCategory {
   // clang-format off
   gpu, host, nic, network_switch, optics, storage, storage_network, management, facility,
   fabric, server, building, installation, freight, tax, services, discount, other,
   // clang-format on
 };
-constexpr auto names_of(Spend) {
+constexpr auto names_of(CostCategory) {
   return names("gpu", "host", "nic", "switch", "optics", "storage", "storage_network", "management", "facility",
                "fabric", "server", "building", "installation", "freight", "tax", "services", "discount", "other");
 }
 
-constexpr bool is_any(Spend spend, std::initializer_list<Spend> kinds) { return std::ranges::count(kinds, spend) > 0; }
-constexpr bool is_node_part(Spend spend) { return is_any(spend, {Spend::gpu, Spend::host, Spend::nic}); }
-constexpr bool is_premises(Spend spend) { return is_any(spend, {Spend::facility, Spend::building}); }
-constexpr bool is_service(Spend spend) {
-  return is_any(spend, {Spend::installation, Spend::freight, Spend::tax, Spend::services});
+constexpr bool is_any(CostCategory category, std::initializer_list<CostCategory> kinds) {
+  return std::ranges::count(kinds, category) > 0;
+}
+constexpr bool is_node_part(CostCategory category) {
+  return is_any(category, {CostCategory::gpu, CostCategory::host, CostCategory::nic});
+}
+constexpr bool is_premises(CostCategory category) {
+  return is_any(category, {CostCategory::facility, CostCategory::building});
+}
+constexpr bool is_service(CostCategory category) {
+  return is_any(category,
+                {CostCategory::installation, CostCategory::freight, CostCategory::tax, CostCategory::services});
 }
 // What is resold, and what shares such as installation's are taken of.
-constexpr bool is_hardware(Spend spend) { return !is_premises(spend) && !is_service(spend); }
+constexpr bool is_hardware(CostCategory category) { return !is_premises(category) && !is_service(category); }
 
 struct QuoteLine {
   std::string item;
   double quantity = 0;
   Usd unit_price;
-  std::optional<Spend> category;  // read from the item's words when the quote does not say
-  std::vector<Spend> includes;
+  std::optional<CostCategory> category;  // read from the item's words when the quote does not say
+  std::vector<CostCategory> includes;
 
   Usd cost() const { return quantity * unit_price; }
 };
@@ -53,7 +60,7 @@ struct Quote {
 };
 
 struct PurchaseLine {
-  Spend category = Spend::other;
+  CostCategory category = CostCategory::other;
   std::string item;
   double quantity = 0;
   Usd unit_price;
@@ -62,12 +69,14 @@ struct PurchaseLine {
 };
 
 // The catalog's, which only an own facility pays for. A quote's is paid for wherever the cluster stands.
-inline bool is_cooling_plant(const PurchaseLine& line) { return line.category == Spend::facility && !line.quoted; }
+inline bool is_cooling_plant(const PurchaseLine& line) {
+  return line.category == CostCategory::facility && !line.quoted;
+}
 
 // What an owner pays for.
 struct Purchase {
-  std::vector<PurchaseLine> lines;  // the quote's first
-  std::vector<Spend> covered;       // by the quote, so that the catalog adds nothing for them
+  std::vector<PurchaseLine> lines;    // the quote's first
+  std::vector<CostCategory> covered;  // by the quote, so that the catalog adds nothing for them
   Findings findings;
 };
 
@@ -76,6 +85,6 @@ Purchase purchase_from_catalog(const Bill& bill);
 Purchase purchase_from_quote(const Bill& bill, const Quote& quote, bool complete);
 
 // What a description such as "400G OSFP transceiver" is for. Nothing if its words do not say.
-std::optional<Spend> spend_described(std::string_view text);
+std::optional<CostCategory> category_described(std::string_view text);
 
 }  // namespace flopcast::core

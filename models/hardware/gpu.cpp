@@ -13,7 +13,7 @@ const Record& Gpu::record() {
           .field("bf16_tflops", &Gpu::peak_bf16, "Dense bf16 and fp16 peak: half of a sparse headline.",
                  {.min = 1, .max = 1e7, .required = true})
           .field("fp8_tflops", &Gpu::peak_fp8, "Dense FP8 peak. Left out, the GPU has no FP8.", {.min = 1, .max = 1e7})
-          .field("processors", &Gpu::processors, "SMs or compute units.", {.min = 1, .max = 1e5})
+          .field("processors", &Gpu::sms, "SMs or compute units.", {.min = 1, .max = 1e5})
           .field("tdp_w", &Gpu::tdp, "Power limit.", {.min = 10, .max = 1e5, .required = true})
           .field("idle_w", &Gpu::idle, "Idle draw; a tenth of the limit by default.", {.max = 1e5, .positive = true})
           .field("scale_up", &Gpu::scale_up, "How the GPUs of a domain are joined.")

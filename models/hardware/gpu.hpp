@@ -16,7 +16,7 @@ struct Gpu : Part {
   Bytes memory;
   Bandwidth memory_bandwidth;
   FlopRate peak_bf16, peak_fp8;  // dense; no FP8 leaves it zero
-  int processors = 128;
+  int sms = 128;
   Watts tdp, idle;
   ScaleUp scale_up = ScaleUp::switched;
   Bandwidth scale_up_bandwidth = 32 * units::gb_s;

@@ -41,18 +41,18 @@ Kernels::Kernels(const Gpu& gpu, Watts power_limit, int software_year)
               std::min(1.0, (power_limit - gpu.idle) / (gpu.tdp - gpu.idle) / voltage_floor)) {}
 
 // Tiles run in waves over the SMs. Padding and a part-filled last wave leave some idle.
-double Kernels::busy_share(const Product& p) const {
+double Kernels::busy_share(const Gemm& p) const {
   double best = 0;
   for (const Tile& tile : tiles) {
     const double count =
         std::min(std::ceil(p.m / tile.m) * std::ceil(p.n / tile.n), std::ceil(p.n / tile.m) * std::ceil(p.m / tile.n));
-    const double waves = std::ceil(count * p.batch / gpu_.processors);
-    best = std::max(best, tile.efficiency * p.m * p.n * p.batch / (waves * gpu_.processors * tile.m * tile.n));
+    const double waves = std::ceil(count * p.batch / gpu_.sms);
+    best = std::max(best, tile.efficiency * p.m * p.n * p.batch / (waves * gpu_.sms * tile.m * tile.n));
   }
   return best;
 }
 
-Seconds Kernels::product(const Product& p) const {
+Seconds Kernels::gemm(const Gemm& p) const {
   if (p.m * p.n * p.k * p.batch <= 0) return {};
   const Architecture& design = gpu_.architecture;
   const bool fp8 = p.precision == Precision::fp8;
@@ -73,17 +73,17 @@ Seconds Kernels::fused_attention(const AttentionShape& s, Pass pass, double rate
   const Architecture& design = gpu_.architecture;
   const bool forward = pass == Pass::forward;
   // The backward kernel works the scores out again: five products to the forward one's two.
-  const double products = forward ? 1 : 2.5;
+  const double gemms = forward ? 1 : 2.5;
   const double width = s.head_dim + s.value_head_dim + 2 * design.softmax_head_dim;
   const double efficiency =
       std::min(design.burst, (forward ? design.attention_forward : design.attention_backward) * clock_);
-  const auto per_pair = 2 * products * width * units::flop / (gpu_.peak_bf16 * efficiency * rate * maturity_);
+  const auto per_pair = 2 * gemms * width * units::flop / (gpu_.peak_bf16 * efficiency * rate * maturity_);
   // Tiles on the diagonal are half masked, and the SMs finish up to a row of tiles apart.
   const double pairs = s.sequences * s.heads * s.queries * (s.context + attention_tile / 2);
-  const double tail = gpu_.processors * attention_tile * s.context / 2;
+  const double tail = gpu_.sms * attention_tile * s.context / 2;
   const Bytes operands =
       s.sequences * s.queries * (s.heads + s.kv_heads) * (s.head_dim + s.value_head_dim) * 2 * units::byte;
-  return (pairs + tail) * per_pair + stream(operands * design.attention_traffic * products * products, 2 * products);
+  return (pairs + tail) * per_pair + stream(operands * design.attention_traffic * gemms * gemms, 2 * gemms);
 }
 
 }  // namespace flopcast::core

@@ -5,8 +5,10 @@ namespace flopcast::core {
 
 enum class Pass { forward, backward };
 
+inline constexpr Bytes bf16_size = 2 * units::byte;
+
 // `batch` products of an m x k matrix with a k x n one.
-struct Product {
+struct Gemm {
   double m = 0, n = 0, k = 0, batch = 1;
   Precision precision = Precision::bf16;
   Bytes output_traffic = 2 * units::byte;  // for each element; more when it is added to an fp32 buffer
@@ -24,13 +26,13 @@ class Kernels {
  public:
   Kernels(const Gpu& gpu, Watts power_limit, int software_year);
 
-  Seconds product(const Product& product) const;
+  Seconds gemm(const Gemm& gemm) const;
   Seconds stream(Bytes traffic, double launches = 1) const;
   // `rate` is the kernel's speed over that of the GPU's best.
   Seconds fused_attention(const AttentionShape& shape, Pass pass, double rate) const;
 
  private:
-  double busy_share(const Product& product) const;
+  double busy_share(const Gemm& gemm) const;
 
   const Gpu& gpu_;
   double clock_;  // sustained speed over that of the architecture's reference part

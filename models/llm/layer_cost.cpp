@@ -22,7 +22,7 @@ constexpr double adam_update =
 
 class Costs {
  public:
-  Costs(const Job& job, Pass pass)
+  Costs(const TrainingJob& job, Pass pass)
       : job_(job),
         model_(job.model),
         stack_(job.stack()),
@@ -91,11 +91,11 @@ class Costs {
       move(batch * (rows * (pass_ == Pass::forward ? in : out) + weights) * fp8_cast * stack_.cast_passes * byte,
            2 * stack_.cast_passes);
     }
-    if (pass_ == Pass::forward) return kernels_.product({rows, out, in, batch, precision_});
+    if (pass_ == Pass::forward) return kernels_.gemm({rows, out, in, batch, precision_});
     const Bytes gradient =
         stack_.fused_accumulation ? 2 * (job_.fp8() ? stack_.fp8_gradient_size : stack_.gradient_size) : 2 * byte;
-    return kernels_.product({rows, in, out, batch, precision_}) +
-           kernels_.product({in, out, rows, batch, precision_, gradient});
+    return kernels_.gemm({rows, in, out, batch, precision_}) +
+           kernels_.gemm({in, out, rows, batch, precision_, gradient});
   }
 
   Seconds latent_projections() {
@@ -112,7 +112,7 @@ class Costs {
     const double width = 1.0 * model_.expert_ffn_hidden / job_.layout.etp;
     cost_.experts = linear(rows, model_.hidden, (model_.mlp_matrices() - 1) * width, local) +
                     linear(rows, width, model_.hidden, local) +
-                    kernels_.product({job_.residual_tokens(), 1.0 * model_.experts, 1.0 * model_.hidden}) *
+                    kernels_.gemm({job_.residual_tokens(), 1.0 * model_.experts, 1.0 * model_.hidden}) *
                         (pass_ == Pass::forward ? 1 : 2);
     activation(job_.routed_tokens() * width);
     elementwise(2 * job_.routed_tokens() * model_.hidden, {token_copy, token_copy}, stack_.routing_passes, 4);
@@ -143,8 +143,8 @@ class Costs {
   Seconds unfused_attention() const {
     const double keys = job_.training.seq_len, queries = keys / job_.layout.cp,
                  batch = job_.layout.micro_batch * job_.heads();
-    const Seconds to_scores = kernels_.product({queries, keys, 1.0 * model_.head_dim, batch});
-    const Seconds from_scores = kernels_.product({queries, 1.0 * model_.value_head_dim, keys, batch});
+    const Seconds to_scores = kernels_.gemm({queries, keys, 1.0 * model_.head_dim, batch});
+    const Seconds from_scores = kernels_.gemm({queries, 1.0 * model_.value_head_dim, keys, batch});
     return to_scores + from_scores * (pass_ == Pass::forward ? 1 : 3) +
            kernels_.stream(batch * queries * keys * scores.of(pass_) * stack_.score_passes * byte, 3);
   }
@@ -160,7 +160,7 @@ class Costs {
     move(all * (2 * byte + stack_.reduced_size) + own * 3 * added * stack_.gradient_size, 2);
   }
 
-  const Job& job_;
+  const TrainingJob& job_;
   const Transformer& model_;
   const Stack& stack_;
   Pass pass_;
@@ -171,11 +171,11 @@ class Costs {
 
 }  // namespace
 
-LayerCost layer_cost(const Job& job, bool moe, Pass pass) { return Costs(job, pass).layer(moe); }
-LayerCost embedding_cost(const Job& job, Pass pass) { return Costs(job, pass).embedding(); }
-LayerCost head_cost(const Job& job, Pass pass) { return Costs(job, pass).head(); }
+LayerCost layer_cost(const TrainingJob& job, bool moe, Pass pass) { return Costs(job, pass).layer(moe); }
+LayerCost embedding_cost(const TrainingJob& job, Pass pass) { return Costs(job, pass).embedding(); }
+LayerCost head_cost(const TrainingJob& job, Pass pass) { return Costs(job, pass).head(); }
 
-Seconds optimizer_time(const Job& job, Parameters parameters) {
+Seconds optimizer_time(const TrainingJob& job, Parameters parameters) {
   const Stack& stack = job.stack();
   const double updated = job.layout.zero >= 1 ? job.sharded(parameters) : parameters.total();
   const double cleared = job.layout.zero >= 2 ? updated : parameters.total();
@@ -186,22 +186,22 @@ Seconds optimizer_time(const Job& job, Parameters parameters) {
   return Kernels(job.machine.gpu, job.machine.power_cap, stack.year).stream(traffic);
 }
 
-LayerCost recomputed(const Job& job, const LayerCost& forward) {
+LayerCost recomputed(const TrainingJob& job, const LayerCost& forward) {
   if (job.layout.recompute != Recompute::selective)
     return job.layout.recompute == Recompute::full ? forward : LayerCost{};
   const double share = job.stack().selective_matmul_share;
   if (share == 0) return {.attention = forward.attention};
-  return {.mlp_in = share * forward.products(), .memory_bound = forward.memory_bound};
+  return {.mlp_in = share * forward.gemms(), .memory_bound = forward.memory_bound};
 }
 
-Flops recomputed_flops_per_token(const Job& job) {
+Flops recomputed_flops_per_token(const TrainingJob& job) {
   const Transformer& model = job.model;
-  const Flops products = model.forward_flops_per_token(0) - 2 * model.embedding_parameters() * units::flop;
+  const Flops gemms = model.forward_flops_per_token(0) - 2 * model.embedding_parameters() * units::flop;
   const Flops attention =
       model.forward_flops_per_token(model.mean_context(job.training.seq_len)) - model.forward_flops_per_token(0);
   if (job.layout.recompute != Recompute::selective)
-    return job.layout.recompute == Recompute::full ? products + attention : Flops{};
-  return job.stack().selective_matmul_share == 0 ? attention : job.stack().selective_matmul_share * products;
+    return job.layout.recompute == Recompute::full ? gemms + attention : Flops{};
+  return job.stack().selective_matmul_share == 0 ? attention : job.stack().selective_matmul_share * gemms;
 }
 
 }  // namespace flopcast::core

@@ -1,6 +1,6 @@
 #pragma once
-#include "models/training/training_job.hpp"
 #include "models/llm/kernels.hpp"
+#include "models/training/training_job.hpp"
 
 namespace flopcast::core {
 
@@ -12,17 +12,17 @@ struct LayerCost {
   Seconds attention;
   Seconds memory_bound;
 
-  Seconds products() const { return attention_in + attention_out + mlp_in + mlp_out + experts; }
-  Seconds total() const { return products() + attention + memory_bound; }
+  Seconds gemms() const { return attention_in + attention_out + mlp_in + mlp_out + experts; }
+  Seconds total() const { return gemms() + attention + memory_bound; }
 };
 
-LayerCost layer_cost(const Job& job, bool moe, Pass pass);
-LayerCost embedding_cost(const Job& job, Pass pass);
-LayerCost head_cost(const Job& job, Pass pass);  // the output layer is its `mlp_in`
-Seconds optimizer_time(const Job& job, Parameters parameters);
+LayerCost layer_cost(const TrainingJob& job, bool moe, Pass pass);
+LayerCost embedding_cost(const TrainingJob& job, Pass pass);
+LayerCost head_cost(const TrainingJob& job, Pass pass);  // the output layer is its `mlp_in`
+Seconds optimizer_time(const TrainingJob& job, Parameters parameters);
 
 // What the backward pass works out again, given the forward pass.
-LayerCost recomputed(const Job& job, const LayerCost& forward);
-Flops recomputed_flops_per_token(const Job& job);
+LayerCost recomputed(const TrainingJob& job, const LayerCost& forward);
+Flops recomputed_flops_per_token(const TrainingJob& job);
 
 }  // namespace flopcast::core

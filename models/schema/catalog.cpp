@@ -22,7 +22,7 @@ void expect_object(const Value& value, const std::string& key) {
 
 FigureKind figure_kind(const Value& group, const std::string& key) {
   const std::string word = text_at(group, "kind", "user");
-  if (const auto kind = named<FigureKind>(folded(word))) return *kind;
+  if (const auto kind = named<FigureKind>(normalized(word))) return *kind;
   const auto kinds = names_of(FigureKind{});
   const std::vector<std::string> allowed(kinds.begin(), kinds.end());
   throw InputError(key, '"' + word + "\" is no kind of figure. " + suggestion(word, allowed), group.origin);
@@ -73,7 +73,7 @@ void Catalog::put(const std::string& kind, const std::string& id, const Value& f
     return;
   }
   Value changes = fields;
-  if (folded(text_at(changes, "base")) == folded(id)) changes.erase("base");
+  if (normalized(text_at(changes, "base")) == normalized(id)) changes.erase("base");
   present->fields = std::make_shared<const Value>(overlaid(*present->fields, changes));
 }
 
@@ -102,7 +102,7 @@ const Catalog::Entry* Catalog::entry(std::string_view kind, std::string_view id)
   const std::vector<Entry>& entries = found->second;
   auto match = std::ranges::find(entries, id, &Entry::id);
   if (match == entries.end())
-    match = std::ranges::find(entries, folded(id), [](const Entry& e) { return folded(e.id); });
+    match = std::ranges::find(entries, normalized(id), [](const Entry& e) { return normalized(e.id); });
   return match == entries.end() ? nullptr : &*match;
 }
 

@@ -24,7 +24,7 @@ InputError refusal(const Value& value, std::string_view why) {
 }
 
 bool left_open(const Value& value) {
-  return value.is(Type::null) || (value.is(Type::text) && folded(value.text()) == "auto");
+  return value.is(Type::null) || (value.is(Type::text) && normalized(value.text()) == "auto");
 }
 
 void find_key(const Record& record, const std::string& above, std::string_view key, std::vector<std::string>& paths) {
@@ -180,7 +180,7 @@ double Reading::number(const Field& field, const Value& value) {
 
 bool Reading::flag(const Value& value) {
   if (value.is(Type::flag)) return value.flag();
-  const std::string word = folded(value.text());
+  const std::string word = normalized(value.text());
   if (word != "true" && word != "false") throw refusal(value, "is not a switch. Write true or false.");
   return word == "true";
 }
@@ -200,7 +200,7 @@ FilePath Reading::path(const Value& value) {
 int Reading::choice(const Field& field, const Value& value) {
   const std::string word = value.is(Type::text) ? value.text() : value.brief();
   for (std::size_t i = 0; i < field.choices.size(); ++i) {
-    if (folded(field.choices[i]) == folded(word)) return static_cast<int>(i);
+    if (normalized(field.choices[i]) == normalized(word)) return static_cast<int>(i);
   }
   throw refusal(value, "is not one of the choices. " + suggestion(word, field.choices));
 }

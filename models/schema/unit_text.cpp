@@ -111,7 +111,7 @@ std::optional<Unit> named_unit(std::string_view label) {
     if (spelling.label == label) return spelling.unit();
   }
   for (const Spelling& spelling : spellings()) {
-    if (spelling.dimension.data == 0 && folded(spelling.label) == folded(label)) return spelling.unit();
+    if (spelling.dimension.data == 0 && normalized(spelling.label) == normalized(label)) return spelling.unit();
   }
   return std::nullopt;
 }
@@ -123,7 +123,7 @@ std::optional<Unit> price_unit(std::string_view label) {
   Unit unit{Usd::dimension};
   for (const std::string_view group : split(label.substr(slash + 1), '/')) {
     for (const std::string_view word : split(group, '-')) {
-      const std::optional<Unit> factor = folded(word) == "gpu" ? Unit{} : named_unit(trimmed(word));
+      const std::optional<Unit> factor = normalized(word) == "gpu" ? Unit{} : named_unit(trimmed(word));
       if (!factor) return std::nullopt;
       unit.dimension = unit.dimension - factor->dimension;
       unit.size /= factor->size;

@@ -8,7 +8,7 @@ namespace flopcast::core {
 namespace {
 
 // Training kept from a spell that starts when the job is running again and ends with the next interruption.
-Seconds kept_per_spell(const Exposure& job, Seconds interval) {
+Seconds kept_per_spell(const FailureModel& job, Seconds interval) {
   const Frequency rate = job.interruption_rate();
   const CheckpointTimes& checkpoint = job.checkpoint;
   const Seconds cycle = interval + checkpoint.stall;
@@ -19,7 +19,7 @@ Seconds kept_per_spell(const Exposure& job, Seconds interval) {
 }
 
 // Nodes that would be under repair at once, on average, if the job never stopped.
-double repair_load(const Exposure& job) {
+double repair_load(const FailureModel& job) {
   return job.failure_rate() * job.reliability.repair * job.reliability.hardware_share;
 }
 
@@ -28,7 +28,7 @@ double next_erlang_loss(double loss, double load, int servers) { return load * l
 
 }  // namespace
 
-double expected_goodput(const Exposure& job, Seconds interval) {
+double expected_goodput(const FailureModel& job, Seconds interval) {
   const Frequency rate = job.interruption_rate();
   if (rate * units::year < 1e-9) return interval / (interval + job.checkpoint.stall);
   const Reliability& reliability = job.reliability;
@@ -39,10 +39,10 @@ double expected_goodput(const Exposure& job, Seconds interval) {
   return recovers * (kept_per_spell(job, interval) * rate) / (1 + idle_over_exposed);
 }
 
-Seconds best_interval(const Exposure& job, Seconds shortest, Seconds longest) {
+Seconds best_interval(const FailureModel& job, Seconds shortest, Seconds longest) {
   shortest = std::max(shortest, job.checkpoint.lag);
   if (shortest >= longest) return longest;
-  Exposure supplied = job;  // waits for repairs cost the same at any interval
+  FailureModel supplied = job;  // waits for repairs cost the same at any interval
   supplied.spares.reset();
   const auto interval_at = [&](double share) { return shortest * std::pow(longest / shortest, share); };
   const auto loss = [&](double share) { return -expected_goodput(supplied, interval_at(share)); };
@@ -60,14 +60,14 @@ Seconds best_interval(const Exposure& job, Seconds shortest, Seconds longest) {
 }
 
 // Nodes fail only while the job runs, and it stops when one more is away than there are spares: Erlang's loss system.
-double waiting_share(const Exposure& job, int spares) {
+double waiting_share(const FailureModel& job, int spares) {
   const double load = repair_load(job);
   double loss = 1;
   for (int servers = 1; servers <= spares + 1 && loss > 1e-15; ++servers) loss = next_erlang_loss(loss, load, servers);
   return loss;
 }
 
-int paying_spares(const Exposure& job) {
+int paying_spares(const FailureModel& job) {
   const double load = repair_load(job);
   double loss = next_erlang_loss(1, load, 1);
   int spares = 0;

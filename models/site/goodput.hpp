@@ -8,7 +8,7 @@
 namespace flopcast::core {
 
 // A job as its interruptions see it.
-struct Exposure {
+struct FailureModel {
   Reliability reliability;
   int nodes = 1;
   std::optional<int> spares;  // none: a replacement is always at hand
@@ -22,13 +22,13 @@ struct Exposure {
 };
 
 // With `interval` of training between checkpoints. For blocking checkpoints and failures alone, this is Daly's formula.
-double expected_goodput(const Exposure& job, Seconds interval);
+double expected_goodput(const FailureModel& job, Seconds interval);
 // A save cannot start before the last has ended, which raises `shortest`.
-Seconds best_interval(const Exposure& job, Seconds shortest, Seconds longest);
+Seconds best_interval(const FailureModel& job, Seconds shortest, Seconds longest);
 
 // The share of time for which the job waits on a repair.
-double waiting_share(const Exposure& job, int spares);
+double waiting_share(const FailureModel& job, int spares);
 // The count at which work costs least, if a spare costs what a working node does.
-int paying_spares(const Exposure& job);
+int paying_spares(const FailureModel& job);
 
 }  // namespace flopcast::core

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "models/training/training_job.hpp"
 #include "models/training/pipeline_order.hpp"
+#include "models/training/training_job.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -16,7 +16,7 @@ constexpr Bytes runtime_reserve = 2 * units::gib;
 constexpr double allocator_slack = 0.02;
 
 // What one layer keeps of one micro batch for its backward pass.
-Bytes kept_by_layer(const Job& job, bool moe, Recompute recompute) {
+Bytes kept_by_layer(const TrainingJob& job, bool moe, Recompute recompute) {
   const Transformer& model = job.model;
   const Stack& stack = job.stack();
   const double residual = job.residual_tokens() * model.hidden;
@@ -27,13 +27,13 @@ Bytes kept_by_layer(const Job& job, bool moe, Recompute recompute) {
   const double width = moe ? 1.0 * model.shared_experts * model.expert_ffn_hidden : model.ffn_hidden;
   const double routed = moe ? job.routed_tokens() : 0;
   const double wide = job.tokens() * width / job.layout.tp + routed * model.expert_ffn_hidden / job.layout.etp;
-  const Bytes product_outputs = (job.tokens() * job.qkv_width() + (model.mlp_matrices() - 1) * wide) * half;
+  const Bytes gemm_outputs = (job.tokens() * job.qkv_width() + (model.mlp_matrices() - 1) * wide) * half;
   if (recompute == Recompute::selective && stack.selective_matmul_share > 0) {
-    return (2 * residual + attention_out) * half + (1 - stack.selective_matmul_share) * product_outputs;
+    return (2 * residual + attention_out) * half + (1 - stack.selective_matmul_share) * gemm_outputs;
   }
 
-  Bytes kept = model.norms_per_layer * residual * half + product_outputs + attention_out * half +
-               routed * model.hidden * operand;
+  Bytes kept =
+      model.norms_per_layer * residual * half + gemm_outputs + attention_out * half + routed * model.hidden * operand;
   if (!stack.rebuilds_cheap_activations) kept += (2 * residual + wide) * operand;
   if (operand < half) kept += attention_out * operand;
   if (model.norm == Norm::rms) kept += stack.unfused_activations * model.norms_per_layer * residual * 2 * half;
@@ -44,7 +44,7 @@ Bytes kept_by_layer(const Job& job, bool moe, Recompute recompute) {
   return kept;
 }
 
-Bytes activations_of(const Job& job, int stage) {
+Bytes activations_of(const TrainingJob& job, int stage) {
   const Layout& layout = job.layout;
   const Bytes dense = kept_by_layer(job, false, layout.recompute);
   const Bytes moe = job.model.is_moe() ? kept_by_layer(job, true, layout.recompute) : Bytes{};
@@ -57,7 +57,7 @@ Bytes activations_of(const Job& job, int stage) {
   return static_cast<double>(order.most_in_flight()) * all_chunks / layout.vpp + rebuilt;
 }
 
-MemoryUse memory_with(const Job& job, int stage, Bytes gradient_size, Bytes logit_size) {
+MemoryUse memory_with(const TrainingJob& job, int stage, Bytes gradient_size, Bytes logit_size) {
   const Layout& layout = job.layout;
   const Stack& stack = job.stack();
   const Parameters parameters = job.stage_parameters(stage);
@@ -98,7 +98,7 @@ MemoryUse memory_with(const Job& job, int stage, Bytes gradient_size, Bytes logi
 }  // namespace
 
 // Whoever runs out of memory turns on what costs no time before changing the layout.
-MemoryUse memory_of_stage(const Job& job, int stage) {
+MemoryUse memory_of_stage(const TrainingJob& job, int stage) {
   const Stack& stack = job.stack();
   const Bytes gradient = job.fp8() ? stack.fp8_gradient_size : stack.gradient_size;
   const MemoryUse usual = memory_with(job, stage, gradient, stack.logit_size);

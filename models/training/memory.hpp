@@ -13,7 +13,7 @@ struct MemoryUse {
   Bytes peak() const { return weights + gradients + optimizer + activations + logits + buffers; }
 };
 
-class Job;
-MemoryUse memory_of_stage(const Job& job, int stage);
+class TrainingJob;
+MemoryUse memory_of_stage(const TrainingJob& job, int stage);
 
 }  // namespace flopcast::core

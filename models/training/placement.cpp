@@ -82,7 +82,7 @@ int racked_domain(const Machine& machine, int ranks, int together) {
   return room < ranks && usable % machine.gpus_per_node == 0 ? usable : domain;
 }
 
-RankMap::RankMap(const Job& job, std::uint64_t seed) : job_(job), by_stage_(job.layout.pp) {
+ProcessGroups::ProcessGroups(const TrainingJob& job, std::uint64_t seed) : job_(job), by_stage_(job.layout.pp) {
   const Layout& layout = job.layout;
   const std::vector<int> gpus =
       place_ranks(job.machine, layout.gpus(), ranks_together(job.machine, layout), job.training.placement, seed);
@@ -95,7 +95,7 @@ RankMap::RankMap(const Job& job, std::uint64_t seed) : job_(job), by_stage_(job.
 }
 
 // Among a stage's ranks.
-int RankMap::stride(Axis wanted) const {
+int ProcessGroups::stride(Axis wanted) const {
   int result = 1;
   for (const Axis axis : job_.training.axes) {
     if (axis == wanted) break;
@@ -104,14 +104,14 @@ int RankMap::stride(Axis wanted) const {
   return result;
 }
 
-Groups RankMap::strided(const std::vector<int>& gpus, int size, int stride) {
+Groups ProcessGroups::strided(const std::vector<int>& gpus, int size, int stride) {
   Groups groups(gpus.size() / size);
   for (std::vector<int>& group : groups) group.reserve(size);
   for (int i = 0; i < count_of(gpus); ++i) groups[i / (stride * size) * stride + i % stride].push_back(gpus[i]);
   return groups;
 }
 
-Groups RankMap::groups(Communicator communicator, int stage) const {
+Groups ProcessGroups::groups(Communicator communicator, int stage) const {
   const Layout& layout = job_.layout;
   const std::vector<int>& gpus = by_stage_[stage];
   const int size = group_size(job_, communicator);
@@ -149,7 +149,7 @@ Groups RankMap::groups(Communicator communicator, int stage) const {
   }
 }
 
-std::vector<int> RankMap::other_gpus() const {
+std::vector<int> ProcessGroups::other_gpus() const {
   std::vector<bool> taken = dead_gpus(job_.machine);
   for (const std::vector<int>& gpus : by_stage_) {
     for (const int gpu : gpus) taken[gpu] = true;
@@ -161,7 +161,7 @@ std::vector<int> RankMap::other_gpus() const {
   return others;
 }
 
-int group_size(const Job& job, Communicator communicator) {
+int group_size(const TrainingJob& job, Communicator communicator) {
   const Layout& l = job.layout;
   const int pair = l.pp > 1 ? 2 : 1;
   const std::array<int, communicator_count> sizes = {

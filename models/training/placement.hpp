@@ -23,9 +23,9 @@ enum class Communicator { tp, cp, ep, etp, shard, replica, expert_shard, pp_forw
 inline constexpr std::size_t communicator_count = 9;
 
 // Which GPUs work together, by stage.
-class RankMap {
+class ProcessGroups {
  public:
-  RankMap(const Job& job, std::uint64_t seed);
+  ProcessGroups(const TrainingJob& job, std::uint64_t seed);
 
   // A stage's GPUs in rank order. Those at the same place in every stage make one pipeline.
   const std::vector<int>& stage_gpus(int stage) const { return by_stage_[stage]; }
@@ -37,10 +37,10 @@ class RankMap {
   int stride(Axis axis) const;
   static Groups strided(const std::vector<int>& gpus, int size, int stride);
 
-  const Job& job_;
+  const TrainingJob& job_;
   std::vector<std::vector<int>> by_stage_;
 };
 
-int group_size(const Job& job, Communicator communicator);
+int group_size(const TrainingJob& job, Communicator communicator);
 
 }  // namespace flopcast::core

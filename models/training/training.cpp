@@ -55,7 +55,7 @@ const Record& Training::record() {
 }
 
 void Training::finish(Reading& reading) {
-  std::string rest = folded(rank_order);
+  std::string rest = normalized(rank_order);
   // Experts always lie inside the data and pipeline axes, which is where Megatron writes "ep".
   if (const std::size_t at = rest.find("ep"); at < std::min(rest.find("dp"), rest.find("pp"))) rest.erase(at, 2);
 

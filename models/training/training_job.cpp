@@ -36,7 +36,7 @@ int shard_ranks_of(const Training& training, const Layout& layout) {
 
 }  // namespace
 
-Job::Job(const Machine& on, const Transformer& of, const Training& how, const Layout& split)
+TrainingJob::TrainingJob(const Machine& on, const Transformer& of, const Training& how, const Layout& split)
     : machine(on), model(of), training(how), layout(split), shard_ranks_(shard_ranks_of(how, split)) {
   int dense_left = model.layers - model.moe_layers();
   for (const int layers : layers_by_chunk(model, training, layout.pp * layout.vpp)) {
@@ -47,15 +47,17 @@ Job::Job(const Machine& on, const Transformer& of, const Training& how, const La
   chunks_.front().embedding = chunks_.back().head = true;
 }
 
-double Job::routed_tokens() const {
+double TrainingJob::routed_tokens() const {
   const double spread = training.expert_imbalance / std::sqrt(1.0 * model.experts / layout.ep);
   const double busiest = std::min<double>(layout.ep, 1 + spread * quantile_of_rank(layout.ep - 1, layout.ep));
   return tokens() / layout.tp * layout.etp * model.experts_per_token * busiest;
 }
 
-double Job::vocab() const { return ceil_div(model.vocab, layout.tp * vocabulary_alignment) * vocabulary_alignment; }
+double TrainingJob::vocab() const {
+  return ceil_div(model.vocab, layout.tp * vocabulary_alignment) * vocabulary_alignment;
+}
 
-Parameters Job::layer_parameters(bool moe) const {
+Parameters TrainingJob::layer_parameters(bool moe) const {
   const double projections = model.kv_lora_rank > 0 ? model.attention_weights() / layout.tp
                                                     : model.hidden * (qkv_width() + heads() * model.value_head_dim);
   const double attention = projections + model.norms_per_layer * model.norm_parameters();
@@ -65,14 +67,14 @@ Parameters Job::layer_parameters(bool moe) const {
           model.experts * expert / (layout.ep * layout.etp)};
 }
 
-Parameters Job::embedding_parameters() const { return {(vocab() + model.learned_positions) * model.hidden}; }
+Parameters TrainingJob::embedding_parameters() const { return {(vocab() + model.learned_positions) * model.hidden}; }
 
 // In a pipeline the last stage keeps its own copy of a tied embedding.
-Parameters Job::head_parameters() const {
+Parameters TrainingJob::head_parameters() const {
   return {(model.tied_embeddings && layout.pp == 1 ? 0 : vocab() * model.hidden) + model.norm_parameters()};
 }
 
-Parameters Job::stage_parameters(int stage) const {
+Parameters TrainingJob::stage_parameters(int stage) const {
   Chunk all;
   for (int index = 0; index < layout.vpp; ++index) {
     all.dense_layers += chunk(stage, index).dense_layers;

@@ -26,9 +26,9 @@ struct Chunk {
 };
 
 // A model, laid out on a machine. It refers to its arguments.
-class Job {
+class TrainingJob {
  public:
-  Job(const Machine& on, const Transformer& of, const Training& how, const Layout& split);
+  TrainingJob(const Machine& on, const Transformer& of, const Training& how, const Layout& split);
 
   const Machine& machine;
   const Transformer& model;

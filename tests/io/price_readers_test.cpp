@@ -18,7 +18,7 @@ const Bill& bill() {
       {BillCategory::optics, "Optics", 32, 1000 * usd}, {BillCategory::storage, "Storage", 1, 50'000 * usd}};
   return lines;
 }
-constexpr std::string_view header = "item,quantity,unit price\n";
+constexpr std::string_view price_header = "item,quantity,unit price\n";
 constexpr std::string_view rest = "Leaf switch,2,35000\nDAC cables,32,900\nStorage server,1,55000\n";
 constexpr double rest_usd = 2 * 35'000 + 32 * 900 + 55'000;
 
@@ -37,7 +37,9 @@ Reviewed review(std::string_view text) {
   return result;
 }
 
-Reviewed review_with_rest(std::string_view lines) { return review(std::string(header).append(lines).append(rest)); }
+Reviewed review_with_rest(std::string_view lines) {
+  return review(std::string(price_header).append(lines).append(rest));
+}
 
 using Codes = std::vector<std::string>;
 
@@ -54,16 +56,16 @@ constexpr std::string_view price_list =
 }  // namespace
 
 TEST_CASE("a quote's words say what each line is", "[finance]") {
-  CHECK(spend_described("HGX H100 8-GPU server with 8x ConnectX-7 and 3 years' support") == Spend::server);
-  CHECK(spend_described("Compute nodes (8 GPUs, 30 TB storage)") == Spend::server);
-  CHECK(spend_described("NVIDIA H100 SXM") == Spend::gpu);
-  CHECK(spend_described("Cables for switches") == Spend::optics);
-  CHECK(spend_described("Storage switch") == Spend::storage_network);
-  CHECK(spend_described("Head node") == Spend::management);
-  CHECK(spend_described("Server installation") == Spend::installation);
-  CHECK(spend_described("DGX system - 3 years of support") == Spend::server);
-  CHECK_FALSE(spend_described("Server racks"));
-  CHECK_FALSE(spend_described("Blanking panels"));
+  CHECK(category_described("HGX H100 8-GPU server with 8x ConnectX-7 and 3 years' support") == CostCategory::server);
+  CHECK(category_described("Compute nodes (8 GPUs, 30 TB storage)") == CostCategory::server);
+  CHECK(category_described("NVIDIA H100 SXM") == CostCategory::gpu);
+  CHECK(category_described("Cables for switches") == CostCategory::optics);
+  CHECK(category_described("Storage switch") == CostCategory::storage_network);
+  CHECK(category_described("Head node") == CostCategory::management);
+  CHECK(category_described("Server installation") == CostCategory::installation);
+  CHECK(category_described("DGX system - 3 years of support") == CostCategory::server);
+  CHECK_FALSE(category_described("Server racks"));
+  CHECK_FALSE(category_described("Blanking panels"));
 }
 
 TEST_CASE("a bundle counts nothing twice, and a sound quote has no findings", "[finance]") {
@@ -84,7 +86,7 @@ TEST_CASE("a bundle counts nothing twice, and a sound quote has no findings", "[
 
 TEST_CASE("a quote keeps its discounts and unmatched lines, and what it omits is priced apart", "[finance]") {
   const Reviewed reviewed =
-      review(std::string(header) + "GPU server,4,270000\nBlanking panels,10,20\nGoodwill,,-30000\n");
+      review(std::string(price_header) + "GPU server,4,270000\nBlanking panels,10,20\nGoodwill,,-30000\n");
   CHECK(reviewed.cost_usd == 4 * 270'000 + 200 - 30'000 + (72'000 + 32'000 + 50'000));
   CHECK(reviewed.codes == Codes{"quote_unmatched", "quote_missing"});
 }
@@ -122,11 +124,12 @@ TEST_CASE("a quantity left out follows from the amount and the unit price", "[fi
 }
 
 TEST_CASE("a quote that could be misread is refused, with every problem", "[finance]") {
-  const std::string message = refusal_of(
-      [] { quote_of(std::string(header) + "Server,four,1000\nSwitch,2,\nDiscount,1,-5%\nRebate,1,500\nNIC,n/a,9\n"); });
+  const std::string message = refusal_of([] {
+    quote_of(std::string(price_header) + "Server,four,1000\nSwitch,2,\nDiscount,1,-5%\nRebate,1,500\nNIC,n/a,9\n");
+  });
   for (const char* part : {"quote.csv:2", "\"four\"", "is no price", "is a share", "negative price", "is no quantity"})
     CHECK(contains(message, part));
-  CHECK(contains(refusal_of([] { quote_of(header); }), "add up to $0"));
+  CHECK(contains(refusal_of([] { quote_of(price_header); }), "add up to $0"));
   CHECK(contains(refusal_of([] { quote_of("item,quantity\nServer,4\n"); }), "unit price"));
 }
 
@@ -137,7 +140,7 @@ TEST_CASE("a published cluster's capex is reproduced from its quote", "[finance]
     return item + ("," + std::to_string(scale * quantity) + ",") + price + "\n";
   };
   const std::string path =
-      folder.write("quote.csv", std::string(header) + line("Node", 128, "310000") + line("Switch", 48, "36000") +
+      folder.write("quote.csv", std::string(price_header) + line("Node", 128, "310000") + line("Switch", 48, "36000") +
                                     line("Link", 2048, "1280") + line("Facility and operations", 128, "50000"));
   Context context;
   const Scenario scenario = scenario_of(R"({"cluster": {"gpu": "h100-sxm"}, "finance": {"quote_is_complete": true}})",
@@ -163,14 +166,14 @@ TEST_CASE("a SkyPilot list gives each GPU's price in whole nodes", "[finance]") 
 }
 
 TEST_CASE("a quote's totals are not charges, and none of its sections is lost", "[finance]") {
-  const std::string lines = std::string(header) + "Server,2,100\nSwitch,1,50\n";
+  const std::string lines = std::string(price_header) + "Server,2,100\nSwitch,1,50\n";
   CHECK(quote_of(lines + "Network subtotal,,50\nTotal excl. VAT,,250\nTotalCare plan,1,5\n").total() == 255 * usd);
   CHECK(contains(refusal_of([&] { quote_of(lines + "Total care plan,,70\n"); }), "looks like a total"));
   CHECK(contains(refusal_of([&] { quote_of(lines + "item,quantity,unit price,amount\nNIC,1,9,9\n"); }), "quote.csv:4"));
 }
 
 TEST_CASE("an accessory does not stand for the part that its words suggest", "[finance]") {
-  const std::string servers = std::string(header) + "GPU server,4,270000\n";
+  const std::string servers = std::string(price_header) + "GPU server,4,270000\n";
   for (const auto& [line, usd] : {std::pair{"C19 power cables,24,0", 0},
                                   {"Patch cable,24,15", 360},
                                   {"NVMe storage drive,32,0", 0},

@@ -152,7 +152,7 @@ TEST_CASE("capex adds installation, freight and sales tax, and only hardware is 
 
 TEST_CASE("an owner pays for colocation or a facility, never both", "[finance]") {
   CostBasis basis = cluster(8, 0);
-  basis.purchase.lines.push_back({Spend::facility, "Cooling plant", 100, 2000 * units::usd});
+  basis.purchase.lines.push_back({CostCategory::facility, "Cooling plant", 100, 2000 * units::usd});
   basis.peak_power = 100 * units::kilowatt;
   basis.busy_power = basis.idle_power = 50 * units::kilowatt;
   const auto total = [&](const std::string& hosting, const std::string& setting = "finance.years=3") {

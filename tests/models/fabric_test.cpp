@@ -78,17 +78,17 @@ TEST_CASE("no switch has more cables than ports, and hashed paths are real ones"
     const Cluster cluster = cluster_of(184, shape + R"(, "routing": "ecmp")");
     const Topology topology(cluster);
     const SwitchNetwork& switches = topology.switches();
-    const CablePlan plan = cable_plan(cluster, topology);
-    boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> graph(plan.devices.size());
+    const CableList wiring = cable_list(cluster, topology);
+    boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> graph(wiring.devices.size());
     int highest_port = 0;
-    for (const Cable& cable : plan.cables) {
+    for (const Cable& cable : wiring.cables) {
       highest_port = std::max({highest_port, cable.to_port, cable.tier > 0 ? cable.from_port : 0});
       if (cable.tier > 0) boost::add_edge(cable.from, cable.to, graph);
     }
     CHECK(highest_port < cluster.fabric.switch_ports);
-    CHECK(nodes_cut_off(plan) == 0);
+    CHECK(nodes_cut_off(wiring) == 0);
 
-    std::vector<std::size_t> distance(plan.devices.size());
+    std::vector<std::size_t> distance(wiring.devices.size());
     boost::breadth_first_search(
         graph, cluster.nodes(),
         boost::visitor(boost::make_bfs_visitor(boost::record_distances(distance.data(), boost::on_tree_edge()))));
@@ -156,7 +156,7 @@ TEST_CASE("fabrics and faults that cannot exist are refused with a remedy", "[fa
 
 TEST_CASE("a dead top-of-rack switch cuts off its nodes", "[fabric]") {
   const Cluster cluster = cluster_of(256, R"("rail_optimized": false)", R"({"kind": "switch", "switch": 2})");
-  CHECK(nodes_cut_off(cable_plan(cluster, Topology(cluster))) == 32 / 8);
+  CHECK(nodes_cut_off(cable_list(cluster, Topology(cluster))) == 32 / 8);
 }
 
 TEST_CASE("a fabric buys no uplinks for half-empty leaves or a last pod that is not there", "[fabric]") {

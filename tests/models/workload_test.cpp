@@ -18,7 +18,7 @@ Scenario with_model(const std::string& model, std::initializer_list<std::string>
           model),
       settings);
 }
-Job job_of(const Scenario& scenario, const Layout& layout) {
+TrainingJob job_of(const Scenario& scenario, const Layout& layout) {
   return {scenario.cluster, *scenario.model, scenario.training, layout};
 }
 
@@ -82,7 +82,7 @@ TEST_CASE("ZeRO shards 16 bytes a parameter as its paper says", "[workload]") {
 
 TEST_CASE("126 layers on 16 stages leave a slot each for the embedding and the output layer", "[workload]") {
   const Scenario scenario = with_model("llama3-405b");
-  const Job job = job_of(scenario, {.pp = 16});
+  const TrainingJob job = job_of(scenario, {.pp = 16});
   for (int stage = 0; stage < 16; ++stage) CHECK(job.chunk(stage, 0).layers() == (stage == 0 || stage == 15 ? 7 : 8));
 }
 
@@ -120,8 +120,8 @@ TEST_CASE("the rank order decides who is whose neighbour", "[workload]") {
   const Layout layout{.tp = 2, .pp = 2, .dp = 2};
   const auto first_group = [&](const std::string& order, Communicator communicator) {
     const Scenario scenario = with_model("llama3-8b", {"training.rank_order=" + order});
-    const Job job = job_of(scenario, layout);
-    return RankMap(job, 1).groups(communicator, 0).front();
+    const TrainingJob job = job_of(scenario, layout);
+    return ProcessGroups(job, 1).groups(communicator, 0).front();
   };
   CHECK(first_group("tp-cp-dp-pp", Communicator::shard) == std::vector{0, 2});
   CHECK(first_group("tp-cp-dp-pp", Communicator::pp_forward) == std::vector{0, 4});
@@ -133,16 +133,16 @@ TEST_CASE("kernels are near what an H100 measured", "[workload]") {
   const Cluster cluster = with_model("llama3-8b").cluster;
   const Kernels kernels(cluster.gpu, cluster.power_cap, 2026);
   const auto tflops = [&](double m, double n, double k) {
-    return 2 * m * n * k * units::flop / kernels.product({m, n, k}) / units::tflops;
+    return 2 * m * n * k * units::flop / kernels.gemm({m, n, k}) / units::tflops;
   };
   CHECK(tflops(8192, 8192, 8192) == Approx(699.6).epsilon(0.08));
   CHECK(tflops(8192, 8192, 512) == Approx(575.2).epsilon(0.08));
   CHECK(tflops(512, 512, 512) == Approx(71.6).epsilon(0.3));
   CHECK(kernels.fused_attention({1, 32, 8, 128, 128, 8192, 4096}, Pass::forward, 1) / units::microsecond ==
         Approx(981.4).epsilon(0.1));
-  const Seconds capped = Kernels(cluster.gpu, 500 * units::watt, 2026).product({8192, 8192, 8192});
-  CHECK(capped > kernels.product({8192, 8192, 8192}));
-  CHECK(capped < kernels.product({8192, 8192, 8192}) * 700 / 500);
+  const Seconds capped = Kernels(cluster.gpu, 500 * units::watt, 2026).gemm({8192, 8192, 8192});
+  CHECK(capped > kernels.gemm({8192, 8192, 8192}));
+  CHECK(capped < kernels.gemm({8192, 8192, 8192}) * 700 / 500);
 }
 
 }  // namespace

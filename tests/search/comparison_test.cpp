@@ -30,7 +30,7 @@ Grid grid_of(Texts varied) {
 
 Comparison compared(Texts varied, Texts edits = {}) {
   Context context;
-  return compare(contenders_of({scenario_of(job, edits).document}, grid_of(varied)), test_library(), {Depth::figures},
+  return compare(named_designs({scenario_of(job, edits).document}, grid_of(varied)), test_library(), {Depth::figures},
                  context);
 }
 
@@ -85,8 +85,8 @@ TEST_CASE("a gap inside the model's error, or one that rests on estimates, is to
 
 TEST_CASE("InfiniBand and RoCE cost the same at the flip points", "[compare]") {
   const Comparison result = compared({"cluster.fabric.transport=roce,infiniband", "cluster.gpus=128,256"});
-  REQUIRE(result.duels.size() == 2);
-  const FabricDuel& fabrics = result.duels[1];
+  REQUIRE(result.fabric_comparisons.size() == 2);
+  const FabricComparison& fabrics = result.fabric_comparisons[1];
   const Design &infiniband = *fabrics.as_given.baseline.design, &roce = *fabrics.as_given.rival.design;
   CHECK(infiniband.scenario.cluster.gpus == roce.scenario.cluster.gpus);
   CHECK(fabrics.untuned->rival.design->scenario.cluster.fabric.queue_pairs == 1);
@@ -121,7 +121,7 @@ TEST_CASE("without a model, the same jobs are timed on each GPU", "[compare]") {
   const Comparison result =
       compared({"cluster.gpu=h100-sxm,b200"},
                {"model=null", R"(demand.jobs=[{"arrivals_per_day": 4, "gpus": 8, "duration_hours": 24}])"});
-  CHECK(result.yardstick == Yardstick::jobs);
+  CHECK(result.metric == CostMetric::jobs);
   CHECK(result.designs[1].design->report.fleet.utilization < 0.8 * result.designs[0].design->report.fleet.utilization);
 }
 

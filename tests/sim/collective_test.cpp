@@ -168,8 +168,8 @@ TEST_CASE("folded and exact collectives agree", "[collective][exact]") {
 
     Context context;
     CollectiveRun run(scenario.cluster, scenario.training.placement, scenario.seed, context);
-    const Outline outline = run.footprint(run.tune(call)->pattern).outline;
-    if (outline.busiest.of(LinkKind::uplink) > 1.1 * outline.busiest.of(LinkKind::nic)) ++bound_by_uplinks;
+    const Bottlenecks bottlenecks = run.footprint(run.tune(call)->pattern).bottlenecks;
+    if (bottlenecks.busiest.of(LinkKind::uplink) > 1.1 * bottlenecks.busiest.of(LinkKind::nic)) ++bound_by_uplinks;
   }
   CHECK(bound_by_uplinks > trials / 2);
 }

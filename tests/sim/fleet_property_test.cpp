@@ -13,8 +13,8 @@ namespace {
 using namespace units;
 
 // Whole seconds, so that events often coincide.
-Workload random_jobs(RandomStream& random, int gpus, bool slices) {
-  Workload workload;
+FleetLoad random_jobs(RandomStream& random, int gpus, bool slices) {
+  FleetLoad workload;
   const int gap = 1 + random.below(60);
   Seconds submit;
   for (int i = 0; i < 200; ++i) {
@@ -31,7 +31,7 @@ FleetSetup random_cluster(RandomStream& random) {
   return {.layout = {1 + random.below(96), 1 + random.below(8), 1 + random.below(4)}, .seed = random.next()};
 }
 
-void add_every_complication(RandomStream& random, FleetSetup& setup, Workload& workload) {
+void add_every_complication(RandomStream& random, FleetSetup& setup, FleetLoad& workload) {
   const int gpus = setup.layout.gpus;
   setup.scheduler = random.below(3) == 0 ? SchedulerKind::fifo : SchedulerKind::backfill;
   setup.node_failure_rate = 1 / (setup.layout.nodes() * 500 * second);
@@ -93,7 +93,7 @@ TEST_CASE("Waits match Erlang C for an M/M/c queue", "[fleet]") {
   JobClass job_class;
   job_class.rate = load / hour;
   job_class.distribution = Distribution::exponential;
-  const Workload workload{draw_jobs(job_class, {{.duration = hour}}, 500'000 / job_class.rate, {1, "jobs"})};
+  const FleetLoad workload{draw_jobs(job_class, {{.duration = hour}}, 500'000 / job_class.rate, {1, "jobs"})};
   const FleetOutcome outcome = simulate_fleet({.layout = {servers, 8}}, workload, Context());
   double waited = 0, hours = 0;
   for (const JobOutcome& job : outcome.jobs) {
@@ -108,7 +108,7 @@ TEST_CASE("Waits match Erlang C for an M/M/c queue", "[fleet]") {
 TEST_CASE("Backfill starts every job when textbook EASY does, where placement cannot matter", "[fleet]") {
   RandomStream random(GENERATE(range(0, 8)), "textbook");
   const int gpus = 4 + random.below(28);
-  Workload workload = random_jobs(random, gpus, false);
+  FleetLoad workload = random_jobs(random, gpus, false);
   workload.jobs.resize(80);
   const int gpus_per_node = random.below(2) == 0 ? 1 : gpus;
   const FleetOutcome outcome = simulate_fleet({.layout = {gpus, gpus_per_node}}, workload, Context());
@@ -121,14 +121,14 @@ TEST_CASE("Backfill starts every job when textbook EASY does, where placement ca
 TEST_CASE("The job at the head never starts after its reservation", "[fleet]") {
   RandomStream random(GENERATE(range(0, 200)), "reservations");
   FleetSetup setup = random_cluster(random);
-  const Workload workload = random_jobs(random, setup.layout.gpus, true);
+  const FleetLoad workload = random_jobs(random, setup.layout.gpus, true);
   std::map<int, CoarseInstant> earliest_promise;
   int broken = 0;
   setup.on_reserve = [&](int job, CoarseInstant start) {
     CoarseInstant& promise = earliest_promise.try_emplace(job, start).first->second;
     promise = std::min(promise, start);
   };
-  setup.on_vacate = [&](const Tenancy& stay, CoarseInstant) {
+  setup.on_vacate = [&](const Allocation& stay, CoarseInstant) {
     broken += earliest_promise.contains(stay.owner) && stay.start > earliest_promise[stay.owner] ? 1 : 0;
   };
   simulate_fleet(setup, workload, Context());
@@ -139,12 +139,12 @@ TEST_CASE("The job at the head never starts after its reservation", "[fleet]") {
 TEST_CASE("No GPU is given out twice and no job is lost, whatever happens", "[fleet]") {
   RandomStream random(GENERATE(range(0, 200)), "conservation");
   FleetSetup setup = random_cluster(random);
-  Workload workload = random_jobs(random, setup.layout.gpus, true);
+  FleetLoad workload = random_jobs(random, setup.layout.gpus, true);
   add_every_complication(random, setup, workload);
   std::vector<std::map<std::int64_t, int>> changes(setup.layout.nodes());  // in parts held, by node and tick
   std::vector<Seconds> ran(workload.jobs.size());
   int short_changed = 0;
-  setup.on_vacate = [&](const Tenancy& stay, CoarseInstant end) {
+  setup.on_vacate = [&](const Allocation& stay, CoarseInstant end) {
     int parts = 0;
     for (const Grant& grant : stay.grants) {
       changes[grant.node][stay.start.ticks] += grant.parts;
@@ -164,9 +164,9 @@ TEST_CASE("No GPU is given out twice and no job is lost, whatever happens", "[fl
     for (const auto& [tick, change] : changes[node]) overbooked += (held += change) > gpus * parts_per_gpu ? 1 : 0;
   }
   for (std::size_t i = 0; i < workload.jobs.size(); ++i) {
-    const Fate fate = outcome.jobs[i].fate;
-    const bool done = fate == Fate::finished && ran[i] + microsecond >= workload.jobs[i].duration;
-    lost_jobs += done || fate == Fate::burst || fate == Fate::too_large ? 0 : 1;
+    const JobState state = outcome.jobs[i].state;
+    const bool done = state == JobState::finished && ran[i] + microsecond >= workload.jobs[i].duration;
+    lost_jobs += done || state == JobState::burst || state == JobState::too_large ? 0 : 1;
   }
   CHECK(overbooked == 0);
   CHECK(short_changed == 0);
@@ -177,13 +177,13 @@ TEST_CASE("No GPU is given out twice and no job is lost, whatever happens", "[fl
 TEST_CASE("The time that jobs hold, less what they lose, is the work that they came with", "[fleet]") {
   RandomStream random(GENERATE(range(0, 50)), "books");
   FleetSetup setup = random_cluster(random);
-  Workload workload = random_jobs(random, setup.layout.gpus, true);
+  FleetLoad workload = random_jobs(random, setup.layout.gpus, true);
   add_every_complication(random, setup, workload);
   workload.services.clear();  // they may strand a job halfway
   const FleetOutcome outcome = simulate_fleet(setup, workload, Context());
   Seconds asked, done;
   for (std::size_t i = 0; i < workload.jobs.size(); ++i) {
-    if (outcome.jobs[i].fate != Fate::too_large) asked += workload.jobs[i].gpus * workload.jobs[i].duration;
+    if (outcome.jobs[i].state != JobState::too_large) asked += workload.jobs[i].gpus * workload.jobs[i].duration;
   }
   for (const KindAccount& kind : outcome.kinds) {
     done += kind.held + kind.cloud - std::accumulate(kind.lost.begin(), kind.lost.end(), Seconds{});

@@ -20,7 +20,7 @@ struct Ask {
 
 struct Paper {
   FleetSetup setup;
-  Workload workload;
+  FleetLoad workload;
   FleetOutcome outcome;
   std::map<int, std::set<int>> nodes;  // by job
 
@@ -36,7 +36,7 @@ struct Paper {
 
   Times waits(SchedulerKind scheduler = SchedulerKind::backfill) {
     setup.scheduler = scheduler;
-    setup.on_vacate = [this](const Tenancy& stay, CoarseInstant) {
+    setup.on_vacate = [this](const Allocation& stay, CoarseInstant) {
       if (stay.tenant != Tenant::job) return;
       for (const Grant& grant : stay.grants) nodes[stay.owner].insert(grant.node);
     };
@@ -47,7 +47,7 @@ struct Paper {
   }
   double span() const { return outcome.usage.span() / second; }
   double gpu_seconds(Use use) const { return outcome.usage.gpu_time(use) / second; }
-  double lost(Setback cause) const { return outcome.kinds[0].lost[index_of(cause)] / second; }
+  double lost(Interruption cause) const { return outcome.kinds[0].lost[index_of(cause)] / second; }
 };
 
 TEST_CASE("FIFO lets nobody pass, and backfill only those who end by the reservation", "[fleet]") {
@@ -102,8 +102,8 @@ TEST_CASE("A job goes whole into the tightest block of nodes that holds it", "[f
 TEST_CASE("A job larger than the cluster is set aside and blocks nobody", "[fleet]") {
   Paper paper(8, {{0, 100, 9}, {1, 100, 8}});
   CHECK(paper.waits(SchedulerKind::fifo)[1] == 0);
-  CHECK(paper.outcome.jobs[0].fate == Fate::too_large);
-  CHECK(paper.outcome.jobs[1].fate == Fate::finished);
+  CHECK(paper.outcome.jobs[0].state == JobState::too_large);
+  CHECK(paper.outcome.jobs[1].state == JobState::finished);
 }
 
 TEST_CASE("A preempted job goes back to its last checkpoint and pays for a restart", "[fleet]") {
@@ -112,7 +112,7 @@ TEST_CASE("A preempted job goes back to its last checkpoint and pays for a resta
   paper.setup.restart = 30 * second;
   CHECK(paper.waits() == Times{0, 0});
   CHECK(paper.span() == 350 + 30 + 800);
-  CHECK(paper.lost(Setback::preemption) == Approx(8 * (50 + 30)));
+  CHECK(paper.lost(Interruption::preemption) == Approx(8 * (50 + 30)));
 
   SECTION("but not with preemption off") { paper.setup.preemption = false; }
   SECTION("nor if it is not preemptible") { paper.workload.kinds[0].preemptible = false; }
@@ -123,7 +123,7 @@ TEST_CASE("Preemption stops nobody on a node that it cannot clear", "[fleet]") {
   Paper paper(16, {{0, 500, 8}, {1, 500, 4, 5}, {2, 500, 4}, {10, 10, 8, 1}});
   CHECK(paper.waits() == Times{0, 0, 0, 0});
   CHECK(paper.nodes[3] == paper.nodes[0]);
-  CHECK(paper.outcome.setbacks[static_cast<std::size_t>(Setback::preemption)] == 1);
+  CHECK(paper.outcome.interruptions[static_cast<std::size_t>(Interruption::preemption)] == 1);
 }
 
 TEST_CASE("A team borrows idle quota, and its owner takes it back", "[fleet]") {
@@ -141,8 +141,8 @@ TEST_CASE("A job that has waited too long goes to the cloud", "[fleet]") {
   Paper paper(8, {{0, 100, 8}, {10, 500, 4}, {40, 10, 8}, {50, 20, 16}});
   paper.setup.burst_after = 60 * second;
   CHECK(paper.waits() == Times{0, 60, 60, 0});
-  CHECK(paper.outcome.jobs[1].fate == Fate::burst);
-  CHECK(paper.outcome.jobs[2].fate == Fate::finished);  // room came at its last moment
+  CHECK(paper.outcome.jobs[1].state == JobState::burst);
+  CHECK(paper.outcome.jobs[2].state == JobState::finished);  // room came at its last moment
   CHECK(paper.gpu_seconds(Use::cloud) == Approx(4 * 500 + 16 * 20));
 }
 
@@ -153,7 +153,7 @@ TEST_CASE("Maintenance takes nodes away, and jobs save before it", "[fleet]") {
   paper.waits();
   CHECK(paper.span() == 1080);
   CHECK(paper.gpu_seconds(Use::maintenance) == Approx(8 * 50));
-  CHECK(paper.lost(Setback::maintenance) == Approx(8 * 30));
+  CHECK(paper.lost(Interruption::maintenance) == Approx(8 * 30));
 }
 
 TEST_CASE("A service follows its daily curve, whatever jobs want the GPUs", "[fleet]") {
@@ -173,8 +173,8 @@ TEST_CASE("A job that a growing service will never leave room for does not block
   Paper paper(16, {{0, 300 * days, 8}, {1, 10, 12}, {2, 10, 1}});
   paper.workload.services = {{{.growth_per_year = 1}, 3}};
   paper.waits(SchedulerKind::fifo);
-  CHECK(paper.outcome.jobs[1].fate == Fate::too_large);
-  CHECK(paper.outcome.jobs[2].fate == Fate::finished);
+  CHECK(paper.outcome.jobs[1].state == JobState::too_large);
+  CHECK(paper.outcome.jobs[2].state == JobState::finished);
 }
 
 }  // namespace

@@ -101,7 +101,7 @@ TEST_CASE("with no spare, each hardware failure waits out the repair", "[run]") 
 }
 
 TEST_CASE("the spares that pay are those that make work cheapest", "[run]") {
-  const Exposure job = run_of(2048, 3.8, minute, hour).job;
+  const FailureModel job = run_of(2048, 3.8, minute, hour).job;
   const double load = 2048 * 3.8e-3 * 0.78 * 2;
   const auto cost_of_work = [&](int spares) {
     double all = 0, term = 0;

@@ -12,7 +12,7 @@
 namespace flopcast::core {
 namespace {
 
-Job job_of(const Scenario& scenario, const Layout& layout) {
+TrainingJob job_of(const Scenario& scenario, const Layout& layout) {
   return {scenario.cluster, *scenario.model, scenario.training, layout};
 }
 
@@ -32,33 +32,33 @@ Scenario llama(int gpus, std::initializer_list<std::string> settings = {}) {
 // Stages whose passes take 1 s forward and 2 s backward, and whose sends and gradients all cross one link of 1 B/s.
 struct ToyPipeline {
   ToyPipeline(int stages, int chunks) {
-    plan.activations = plan.gradients = &send;
-    cast.links = 1;
+    programs.activations = programs.gradients = &send;
+    rank_map.links = 1;
     const Route route = folded_route({{0, LinkKind::nic, SecondsPerByte(1)}}, {});
     for (int stage = 0; stage < stages; ++stage) {
       ChunkPrograms chunk;
       chunk.forward.compute(Activity::matmul, units::second / chunks);
       chunk.backward.compute(Activity::matmul, 2 * units::second / chunks);
-      programs.push_back(std::make_shared<StagePrograms>());
-      programs.back()->chunks.assign(chunks, {chunk.forward, chunk.forward, chunk.backward, chunk.backward});
-      plan.stages.push_back(programs.back());
-      cast.actors.push_back({stage});
+      written.push_back(std::make_shared<StagePrograms>());
+      written.back()->chunks.assign(chunks, {chunk.forward, chunk.forward, chunk.backward, chunk.backward});
+      programs.stages.push_back(written.back());
+      rank_map.ranks.push_back({stage});
       for (std::size_t i = 0; i < communicator_count; ++i) {
         const auto stream = static_cast<Communicator>(i);
         const int receiver = stream == Communicator::pp_forward    ? (stage + 1) % stages
                              : stream == Communicator::pp_backward ? (stage + stages - 1) % stages
                                                                    : -1;
-        cast.actors.back().channels[i] = count_of(cast.channels);
-        cast.channels.push_back({{stage}, receiver, {{Pattern::ring, route}}});
+        rank_map.ranks.back().channels[i] = count_of(rank_map.channels);
+        rank_map.channels.push_back({{stage}, receiver, {{Pattern::ring, route}}});
       }
     }
   }
-  Execution run(int micro_batches) const { return execute(plan, cast, micro_batches, true, Context()); }
+  Execution run(int micro_batches) const { return execute(programs, rank_map, micro_batches, true, Context()); }
 
   Transfer send;
-  std::vector<std::shared_ptr<StagePrograms>> programs;
-  StepPlan plan;
-  Cast cast;
+  std::vector<std::shared_ptr<StagePrograms>> written;
+  StepProgram programs;
+  RankMap rank_map;
 };
 
 TEST_CASE("the bubble is (pp - 1) / (vpp x micro batches + pp - 1) on a free network", "[step]") {
@@ -67,7 +67,7 @@ TEST_CASE("the bubble is (pp - 1) / (vpp x micro batches + pp - 1) on a free net
   CHECK(bubble(plain.run(8)) == Approx(3.0 / 11));
   CHECK(bubble(plain.run(2)) == Approx(3.0 / 5));
   CHECK(bubble(ToyPipeline(4, 2).run(8)) == Approx(3.0 / 19));
-  plain.plan.schedule = PipelineSchedule::gpipe;
+  plain.programs.schedule = PipelineSchedule::gpipe;
   CHECK(bubble(plain.run(8)) == Approx(3.0 / 11));
   plain.send.latency = 0.1 * units::second;
   CHECK(plain.run(8).time / units::second == Approx(33 + 6 * 0.1));
@@ -86,8 +86,8 @@ TEST_CASE("overlapping pipeline and gradient traffic slow each other", "[step]")
   ToyPipeline toy(2, 1);
   toy.send.volume = units::byte;
   const Transfer reduction{.volume = 3 * units::byte};
-  toy.programs[1]->chunks[0].last_backward.start(Communicator::shard, reduction);
-  toy.programs[1]->epilogue.wait(Communicator::shard);
+  toy.written[1]->chunks[0].last_backward.start(Communicator::shard, reduction);
+  toy.written[1]->epilogue.wait(Communicator::shard);
   // Both start at 1 + 1 + 1 + 2 = 5 s. Sharing, the send takes 2 s rather than 1; the reduction then has the link to
   // itself, and takes 4 s rather than 3.
   std::map<SpanKind, double> last_took;
@@ -116,11 +116,11 @@ TEST_CASE("many micro batches are extrapolated to what running them all gives", 
   const Layout layout{.tp = 2, .pp = 4, .vpp = 2, .sequence_parallel = true, .dp = 2};
   for (const int micro_batches : {203, 32'768}) {
     const Scenario scenario = llama(16, {fmt::format("training.global_batch={}", 2 * micro_batches)});
-    const Job job = job_of(scenario, layout);
+    const TrainingJob job = job_of(scenario, layout);
     Context context;
-    Wiring wiring(job, scenario.seed, Fidelity::folded, context);
-    const StepPlan plan = plan_step(job, wiring);
-    CHECK(step_of(scenario, layout).time / execute(plan, wiring.cast(), micro_batches, false, context).time ==
+    StepNetwork network(job, scenario.seed, Fidelity::folded, context);
+    const StepProgram programs = step_program(job, network);
+    CHECK(step_of(scenario, layout).time / execute(programs, network.rank_map(), micro_batches, false, context).time ==
           Approx(1).epsilon(0.003));
   }
 }

@@ -10,10 +10,12 @@ namespace {
 
 using Settings = std::initializer_list<std::string>;
 
-Scenario h100s(Settings settings) { return scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 1024}})", settings); }
+Scenario h100_cluster(Settings settings) {
+  return scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 1024}})", settings);
+}
 
 std::string codes(Settings settings) {
-  const Cluster cluster = h100s(settings).cluster;
+  const Cluster cluster = h100_cluster(settings).cluster;
   std::string all;
   for (const Finding& finding : design_findings(cluster, summarize_fabric(cluster, true))) all += finding.code;
   return all;
@@ -31,8 +33,8 @@ TEST_CASE("a fabric that cannot be built as asked says so", "[fabric]") {
 TEST_CASE("a slow NIC makes no collective faster", "[fabric]") {
   const auto times = [](const std::string& speed) {
     Context context;
-    const Scenario scenario = h100s({"cluster.fabric.oversubscription=4", "training.placement=random",
-                                     R"(cluster.faults={"kind": "nic", "speed": )" + speed + "}"});
+    const Scenario scenario = h100_cluster({"cluster.fabric.oversubscription=4", "training.placement=random",
+                                            R"(cluster.faults={"kind": "nic", "speed": )" + speed + "}"});
     return study_collective(scenario, {.sizes = usual_sizes(16), .rows_only = true}, context).rows;
   };
   const auto healthy = times("1"), faulty = times("0.25");
@@ -41,7 +43,8 @@ TEST_CASE("a slow NIC makes no collective faster", "[fabric]") {
 }
 
 TEST_CASE("a job takes a spare node rather than part of a broken one", "[fabric]") {
-  const Cluster cluster = h100s({"cluster.gpus=24", R"(cluster.faults={"kind": "gpu", "node": 1, "gpu": 7})"}).cluster;
+  const Cluster cluster =
+      h100_cluster({"cluster.gpus=24", R"(cluster.faults={"kind": "gpu", "node": 1, "gpu": 7})"}).cluster;
   CHECK(place_ranks(cluster, 16, 1, Placement::packed, 1).at(8) == 16);
   CHECK(place_ranks(cluster, 23, 1, Placement::packed, 1).at(8) == 8);
 }

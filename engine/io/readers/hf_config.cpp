@@ -270,7 +270,7 @@ const Family& family_of(const Value& config) {
       type != nullptr ? type->text() : first_class->text().substr(0, first_class->text().find("For"));
   std::vector<std::string> known;
   for (const Family& family : families) {
-    if (folded(family.model_type) == folded(name)) return family;
+    if (normalized(family.model_type) == normalized(name)) return family;
     known.emplace_back(family.model_type);
   }
   const Value& named = type != nullptr ? *type : *first_class;

@@ -48,7 +48,7 @@ RunTable read_runs(const TableSource& source, const Document& base) {
   const std::string file = std::filesystem::path(source.path).filename().string();
   std::vector<Measurement> runs;
   while (table->next()) {
-    if (folded(table->text(quality)) == "c") continue;
+    if (normalized(table->text(quality)) == "c") continue;
     Measurement run{table->blank(id) ? fmt::format("line {}", table->row_origin().line) : std::string(table->text(id)),
                     table->blank(from) ? file : std::string(table->text(from)), table.row(base)};
     if (table->blank(time)) table->refuse(time, "is blank. Give the measured step time in seconds.");
@@ -57,7 +57,7 @@ RunTable read_runs(const TableSource& source, const Document& base) {
     if (const auto seconds = above_zero(table, time, step ? std::optional(step->base()) : std::nullopt))
       run.data.push_back({Measured::step_time, *seconds});
     // What the allocator has reserved says more about its history than about the job.
-    const bool allocated = !table->has(memory_kind) || folded(table->text(memory_kind)) == "allocated";
+    const bool allocated = !table->has(memory_kind) || normalized(table->text(memory_kind)) == "allocated";
     if (const auto gib = above_zero(table, memory, table->number(memory)); gib && allocated)
       run.data.push_back({Measured::memory, *gib * units::gib.base()});
     if (const auto power = above_zero(table, watts, table->number(watts)))

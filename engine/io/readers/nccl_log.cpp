@@ -67,8 +67,8 @@ std::string op_named_in(std::string_view line) {
                                                     "gather",     "scatter"};
   const std::size_t suffix = line.find("_perf");
   if (suffix == npos) return "";
-  const std::string before = folded(line.substr(0, suffix));
-  const auto* found = std::ranges::find_if(ops, [&](std::string_view op) { return before.ends_with(folded(op)); });
+  const std::string before = normalized(line.substr(0, suffix));
+  const auto* found = std::ranges::find_if(ops, [&](std::string_view op) { return before.ends_with(normalized(op)); });
   return found == ops.end() ? "" : std::string(*found);
 }
 

@@ -37,7 +37,7 @@ PriceList read_price_list(const std::string& path) {
       return each * units::usd / units::hour;
     };
     // Its plain A100 is the one with 40 GB.
-    const std::string name(folded(table.text(gpu)) == "a100" ? "A100 40GB" : table.text(gpu));
+    const std::string name(normalized(table.text(gpu)) == "a100" ? "A100 40GB" : table.text(gpu));
     list.offers.push_back({name, std::string(table.text(region)), count, {per_gpu(price), per_gpu(spot_price)}});
   }
   if (list.offers.empty())

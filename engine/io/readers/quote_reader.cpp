@@ -18,26 +18,26 @@ constexpr double largest_figure = 1e12;
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> words) {
   return std::ranges::any_of(
-      words, [letters = folded(text)](std::string_view word) { return letters.find(word) != letters.npos; });
+      words, [letters = normalized(text)](std::string_view word) { return letters.find(word) != letters.npos; });
 }
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  std::string letters = folded(text.substr(0, text.find('(')));
+  std::string letters = normalized(text.substr(0, text.find('(')));
   std::erase_if(letters, [](char letter) { return !is_letter(letter); });
   return std::ranges::count(words, letters) > 0;
 }
 
-std::vector<Spend> parts_listed(std::string_view text) {
+std::vector<CostCategory> parts_listed(std::string_view text) {
   std::string list(text);
   std::ranges::replace_if(
       list, [](char mark) { return std::string_view(";+|/&").find(mark) != std::string::npos; }, ',');
-  std::vector<Spend> parts;
+  std::vector<CostCategory> parts;
   for (const std::string_view phrase : split(list, ',')) {
     // "gpu nic" is two parts, and "storage network" is one.
-    const bool one_part =
-        spend_described(phrase) == Spend::storage_network || spend_described(phrase) == Spend::management;
+    const bool one_part = category_described(phrase) == CostCategory::storage_network ||
+                          category_described(phrase) == CostCategory::management;
     for (const std::string_view word : one_part ? std::vector{phrase} : split(phrase, ' ')) {
-      if (const std::optional<Spend> part = spend_described(word)) parts.push_back(*part);
+      if (const std::optional<CostCategory> part = category_described(word)) parts.push_back(*part);
     }
   }
   return parts;
@@ -92,7 +92,7 @@ class QuoteReader {
   // An item may be only a line's or a part's number, with its words in a description.
   std::string_view words() const {
     const std::string_view own = table_.text(item);
-    return table_.blank(description) || spend_described(own) ? own : table_.text(description);
+    return table_.blank(description) || category_described(own) ? own : table_.text(description);
   }
 
   // Of a total or a section, which may stand in any column.
@@ -195,16 +195,17 @@ class QuoteReader {
     QuoteLine line{std::string(clipped(words(), longest_item)), count, paid * each.value_or(0) * units::usd,
                    stated_category(), parts_listed(table_.text(includes))};
     if (charged && count != 0) take_amount(line, *charged * units::usd, each.has_value());
-    const Spend kind = (line.category ? line.category : spend_described(line.item)).value_or(Spend::other);
-    if (table_.blank(quantity) && !charged && line.cost() > Usd{} && is_hardware(kind) && kind != Spend::other &&
-        kind != Spend::discount) {
+    const CostCategory kind =
+        (line.category ? line.category : category_described(line.item)).value_or(CostCategory::other);
+    if (table_.blank(quantity) && !charged && line.cost() > Usd{} && is_hardware(kind) && kind != CostCategory::other &&
+        kind != CostCategory::discount) {
       return table_.refuse(quantity, "is no quantity. Give one, or 1 for a lump sum.");
     }
-    if (line.cost() > Usd{} && kind == Spend::discount) {
+    if (line.cost() > Usd{} && kind == CostCategory::discount) {
       return table_.refuse(item,
                            "adds to the total. Write a discount as a negative price, or give the line a category.");
     }
-    if (kind == Spend::tax && mentions(line.item, {"vat", "gst"})) {
+    if (kind == CostCategory::tax && mentions(line.item, {"vat", "gst"})) {
       find(Severity::warning, "quote_vat",
            fmt::format(
                "\"{}\" adds {} to the capex, and rents carry no such tax. If you can recover it, remove the line.",
@@ -220,12 +221,14 @@ class QuoteReader {
   }
 
   // A vendor's broad heading, such as "Networking" or "Services", says less than the item's own words.
-  std::optional<Spend> stated_category() const {
-    const std::optional<Spend> stated = spend_described(table_.text(category)), own = spend_described(words());
-    const bool network_part = stated == Spend::fabric && own &&
-                              is_any(*own, {Spend::nic, Spend::network_switch, Spend::optics, Spend::storage,
-                                            Spend::storage_network, Spend::management});
-    const bool service = stated == Spend::services && own && is_service(*own);
+  std::optional<CostCategory> stated_category() const {
+    const std::optional<CostCategory> stated = category_described(table_.text(category)),
+                                      own = category_described(words());
+    const bool network_part =
+        stated == CostCategory::fabric && own &&
+        is_any(*own, {CostCategory::nic, CostCategory::network_switch, CostCategory::optics, CostCategory::storage,
+                      CostCategory::storage_network, CostCategory::management});
+    const bool service = stated == CostCategory::services && own && is_service(*own);
     return network_part || service ? own : stated;
   }
 

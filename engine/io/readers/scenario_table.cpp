@@ -54,11 +54,11 @@ Document ScenarioTable::row(Document document) {
     const int column = first_key_ + i;
     const std::string& key = keys_[i];
     const std::string text(table_.text(column));
-    const bool unused_fabric =
-        key.starts_with("cluster.fabric") && (text == "0" || (key.ends_with("transport") && folded(text) == "none"));
+    const bool unused_fabric = key.starts_with("cluster.fabric") &&
+                               (text == "0" || (key.ends_with("transport") && normalized(text) == "none"));
     // Beside a shape, the model's column is only a label.
     const bool label = key == "model" && !table_.blank(column + 1);
-    if (text.empty() || unused_fabric || label || (table_.blank(column) && folded(text) != "none")) continue;
+    if (text.empty() || unused_fabric || label || (table_.blank(column) && normalized(text) != "none")) continue;
     // A ratio such as 4:1 is left to the scenario's own reading.
     const FieldType type = text.find(':') != text.npos ? FieldType::text : Scenario::record().at_path(key)->type;
     Value value = type == FieldType::integer  ? Value(table_.whole_number(column))

@@ -60,11 +60,11 @@ void add_kernels(std::vector<Measurement>& all, const std::string& name, std::st
 constexpr double us = units::microsecond.base();
 
 void add_all_kernels(std::vector<Measurement>& all) {
-  add_kernels(
-      all, "gemm", "precision m n k time_us", [](std::string_view precision, auto at, std::vector<Datum>& data) {
-        data.push_back(
-            {Measured::kernel, at(5) * us, Product{at(2), at(3), at(4), 1, named<Precision>(precision).value()}});
-      });
+  add_kernels(all, "gemm", "precision m n k time_us",
+              [](std::string_view precision, auto at, std::vector<Datum>& data) {
+                data.push_back(
+                    {Measured::kernel, at(5) * us, Gemm{at(2), at(3), at(4), 1, named<Precision>(precision).value()}});
+              });
   add_kernels(
       all, "attention", "kernel batch heads kv_heads head_dim seq_len forward_us backward_us",
       [](std::string_view kernel, auto at, std::vector<Datum>& data) {

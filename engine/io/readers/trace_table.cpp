@@ -102,7 +102,7 @@ std::optional<FleetJob> JobTable::timed_job() {
   const std::optional<Seconds> submitted = rows_.time(rows_.has(submit) ? submit : start), length = duration_of_row();
   // Slurm writes words such as UNLIMITED and Partition_Limit.
   const bool limited = !rows_.blank(limit) && !is_letter(rows_.text(limit).front());
-  const Seconds unit = limited && folded(rows_.heading(limit)) == "timelimitraw" ? units::minute : units::second;
+  const Seconds unit = limited && normalized(rows_.heading(limit)) == "timelimitraw" ? units::minute : units::second;
   const std::optional<Seconds> most = limited ? rows_.duration(limit, unit) : std::nullopt;
   if (rows_.row_refused()) return std::nullopt;
   if (submitted && length) return FleetJob{*submitted, *length, most.value_or(Seconds{})};

@@ -37,7 +37,7 @@ struct Scanner {
   std::string_view digits() {
     return run([](char letter) { return is_digit(letter); });
   }
-  std::string word() { return folded(run(is_letter)); }
+  std::string word() { return normalized(run(is_letter)); }
   double fraction();
 };
 
@@ -240,7 +240,7 @@ std::optional<Seconds> time_unit(std::string_view word) {
                                                                               {" h hr hrs hour hours ", hour},
                                                                               {" d day days ", day},
                                                                               {" w week weeks ", 7 * day}}};
-  const std::string wanted = " " + folded(word) + " ";
+  const std::string wanted = " " + normalized(word) + " ";
   for (const auto& [words, unit] : spellings) {
     if (words.find(wanted) != words.npos) return unit;
   }

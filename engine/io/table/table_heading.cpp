@@ -32,7 +32,7 @@ std::optional<Seconds> time_unit_in(std::string_view note) {
 
 double money_scale_in(std::string_view note) {
   std::string key = heading_key(note);
-  const std::string currency = folded(foreign_currency_in(note));
+  const std::string currency = normalized(foreign_currency_in(note));
   for (const std::string& word :
        {currency, std::string("usd"), std::string("dollars"), std::string("us"), std::string("of")}) {
     if (const std::size_t at = key.find(word); at != key.npos) key.erase(at, word.size());
@@ -46,7 +46,7 @@ double money_scale_in(std::string_view note) {
 }  // namespace
 
 std::string heading_key(std::string_view heading) {
-  std::string key = folded(heading);
+  std::string key = normalized(heading);
   for (std::size_t at = 0; (at = key.find("\u00A0")) != key.npos;) key.erase(at, 2);
   std::erase_if(key, [](unsigned char letter) { return letter < 0x80 && !is_letter(letter) && !is_digit(letter); });
   return key;

@@ -24,7 +24,7 @@ std::string_view cell_at(const std::vector<std::string_view>& cells, std::size_t
 bool is_blank(std::string_view cell) {
   constexpr std::string_view words = " n/a #n/a na nan nat null none unknown \\n – — ";
   if (cell.empty() || cell == "-" || cell == "--") return true;
-  return !is_digit(cell[0]) && cell.size() < 8 && words.find(" " + folded(cell) + " ") != words.npos;
+  return !is_digit(cell[0]) && cell.size() < 8 && words.find(" " + normalized(cell) + " ") != words.npos;
 }
 
 std::string_view name_matched(std::string_view heading, const TableColumn& column) {

@@ -14,7 +14,6 @@
 namespace flopcast::core {
 namespace {
 
-constexpr int header_row = ModelLayout::header_row, value_column = ModelLayout::value_column;
 constexpr int written_column = 2;  // of the inputs, which keeps each value as it was written
 constexpr int mark_column = 3;
 constexpr int bill_written_column = 7;  // likewise, a quantity and then a price

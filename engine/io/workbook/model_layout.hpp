@@ -8,6 +8,8 @@
 
 namespace flopcast::core {
 
+inline constexpr int header_row = 3, value_column = 1;
+
 enum class Tab {
   summary,
   inputs,
@@ -34,7 +36,6 @@ struct Place {
 // Where each line of a cost model lies in a workbook, and what it is called there.
 class ModelLayout {
  public:
-  static constexpr int header_row = 3, value_column = 1;
   // A blank column comes before it, which month 0 reads as the month before.
   static constexpr int first_period_column = 3;
   static constexpr int quantity_column = 3, price_column = 4, cost_column = 5;

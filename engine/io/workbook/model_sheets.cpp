@@ -10,7 +10,6 @@
 namespace flopcast::core {
 namespace {
 
-constexpr int header_row = ModelLayout::header_row, value_column = ModelLayout::value_column;
 constexpr int first_period_column = ModelLayout::first_period_column;
 
 int width_of(Tab tab) {

@@ -10,7 +10,6 @@
 namespace flopcast::core {
 namespace {
 
-constexpr int header_row = ModelLayout::header_row;
 constexpr int summary_columns = 1 + all_sourcings.size();
 
 struct Result {

@@ -9,7 +9,7 @@
 namespace flopcast::core {
 namespace {
 
-constexpr int header_row = ModelLayout::header_row, columns_on_a_page = 10;
+constexpr int columns_on_a_page = 10;
 
 std::string_view format_of_column(std::string_view key, const std::vector<Value>& values) {
   double largest = 0;

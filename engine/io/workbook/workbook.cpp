@@ -14,8 +14,6 @@
 namespace flopcast::core {
 namespace {
 
-constexpr int header_row = ModelLayout::header_row;
-
 CostModel analysed_model(const Report& report) {
   CostModel model = report.cost.detail->model;
   if (!report.cost.detail->analysed()) add_analysis(model);

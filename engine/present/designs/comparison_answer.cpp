@@ -23,9 +23,9 @@ struct CostUnit {
   double count;
 };
 
-CostUnit unit_of(Yardstick yardstick) {
-  if (yardstick == Yardstick::token) return {"Cost of 1B tokens", 1e9};
-  return yardstick == Yardstick::jobs ? CostUnit{"Cost of the jobs", 1} : CostUnit{"Cost of a peak zettaFLOP", 1e21};
+CostUnit unit_of(CostMetric metric) {
+  if (metric == CostMetric::token) return {"Cost of 1B tokens", 1e9};
+  return metric == CostMetric::jobs ? CostUnit{"Cost of the jobs", 1} : CostUnit{"Cost of a peak zettaFLOP", 1e21};
 }
 
 // One line of the table, and whether it stays when there are too many designs to set side by side.
@@ -38,7 +38,7 @@ struct Measure {
 std::vector<Measure> measures_of(const Comparison& comparison) {
   using C = const Compared&;
   using R = const Report&;
-  const CostUnit unit = unit_of(comparison.yardstick);
+  const CostUnit unit = unit_of(comparison.metric);
   const Usd least = comparison.cheapest ? *comparison.designs[*comparison.cheapest].unit_cost : Usd{};
   return {{"Layout", false, [](C, R r) { return r.training ? summary(r.training->layout) : "-"; }},
           {"Step", false, [](C, R r) { return r.training ? readable(r.training->step.time) : "-"; }},
@@ -91,7 +91,7 @@ Table differences_table(const Comparison& comparison) {
 }
 
 Chart cost_chart(const Comparison& comparison) {
-  const CostUnit unit = unit_of(comparison.yardstick);
+  const CostUnit unit = unit_of(comparison.metric);
   Chart chart{.title = unit.title, .kind = ChartKind::bars, .y = {"", NumberStyle::usd}, .series = {{unit.title}}};
   for (const auto& [label, design, cost] : comparison.designs) {
     if (!cost) continue;
@@ -122,17 +122,17 @@ Chart step_chart(const Comparison& comparison) {
 }
 
 // RoCE as given, tuned and untuned.
-std::vector<const Verdict*> variants_of(const FabricDuel& duel) {
-  std::vector<const Verdict*> variants{&duel.as_given};
-  if (duel.tuned) variants.push_back(&*duel.tuned);
-  if (duel.untuned) variants.push_back(&*duel.untuned);
+std::vector<const Verdict*> variants_of(const FabricComparison& fabrics) {
+  std::vector<const Verdict*> variants{&fabrics.as_given};
+  if (fabrics.tuned) variants.push_back(&*fabrics.tuned);
+  if (fabrics.untuned) variants.push_back(&*fabrics.untuned);
   return variants;
 }
 
-Table duel_table(const FabricDuel& duel) {
-  Table table{"Against " + duel.as_given.baseline.label,
+Table fabrics_table(const FabricComparison& fabrics) {
+  Table table{"Against " + fabrics.as_given.baseline.label,
               {{"", false}, {"MFU"}, {"Time to train"}, {"Cost of a token"}, {"", false}}};
-  for (const Verdict* verdict : variants_of(duel)) {
+  for (const Verdict* verdict : variants_of(fabrics)) {
     const Report& report = verdict->rival.design->report;
     const char* winner = verdict->gap < 0 ? "RoCE wins" : "InfiniBand wins";
     table.rows.push_back({verdict->rival.label, percent(report.training->step.mfu),
@@ -142,38 +142,38 @@ Table duel_table(const FabricDuel& duel) {
   return table;
 }
 
-Value verdict_data(const Verdict& verdict, Yardstick yardstick) {
+Value verdict_data(const Verdict& verdict, CostMetric metric) {
   const Report &from = verdict.baseline.design->report, &to = verdict.rival.design->report;
   return Value::object(
       {{"baseline", verdict.baseline.label},
        {"rival", verdict.rival.label},
        {"capex_change_usd", (to.cost.capex - from.cost.capex) / units::usd},
-       {"days_change", yardstick == Yardstick::token ? Value((to.run->p50 - from.run->p50) / units::day) : Value()},
+       {"days_change", metric == CostMetric::token ? Value((to.run->p50 - from.run->p50) / units::day) : Value()},
        {"unit_cost_change", verdict.gap},
        {"time_margin", verdict.time_margin},
        {"price_margin", verdict.price_margin},
        {"too_close_to_call", verdict.too_close()},
-       {"text", verdict_text(verdict, yardstick)}});
+       {"text", verdict_text(verdict, metric)}});
 }
 
-Value duel_data(const FabricDuel& duel) {
+Value fabrics_data(const FabricComparison& fabrics) {
   const auto variant = [](const std::optional<Verdict>& verdict) {
-    return verdict ? verdict_data(*verdict, Yardstick::token) : Value();
+    return verdict ? verdict_data(*verdict, CostMetric::token) : Value();
   };
   const auto dollars = [](const std::optional<Usd>& price) { return price ? Value(*price / units::usd) : Value(); };
-  return Value::object({{"as_given", variant(duel.as_given)},
-                        {"tuned", variant(duel.tuned)},
-                        {"untuned", variant(duel.untuned)},
-                        {"slowdown", duel.slowdown},
-                        {"flip_slowdown", duel.flip_slowdown},
-                        {"flip_infiniband_fabric_usd", dollars(duel.flip_infiniband_price)},
-                        {"flip_roce_fabric_usd", dollars(duel.flip_roce_price)}});
+  return Value::object({{"as_given", variant(fabrics.as_given)},
+                        {"tuned", variant(fabrics.tuned)},
+                        {"untuned", variant(fabrics.untuned)},
+                        {"slowdown", fabrics.slowdown},
+                        {"flip_slowdown", fabrics.flip_slowdown},
+                        {"flip_infiniband_fabric_usd", dollars(fabrics.flip_infiniband_price)},
+                        {"flip_roce_fabric_usd", dollars(fabrics.flip_roce_price)}});
 }
 
 void add_data(const Comparison& comparison, Value& data) {
-  data.set("yardstick", name_of(comparison.yardstick));
+  data.set("yardstick", name_of(comparison.metric));
   data.set("cheapest", comparison.cheapest ? Value(comparison.designs[*comparison.cheapest].label) : Value());
-  data.set("verdict", comparison.verdict ? verdict_data(*comparison.verdict, comparison.yardstick) : Value());
+  data.set("verdict", comparison.verdict ? verdict_data(*comparison.verdict, comparison.metric) : Value());
   Value designs = Value::list();
   for (const Compared& each : comparison.designs) {
     Value row = Value::object({{"name", each.label}});
@@ -181,14 +181,14 @@ void add_data(const Comparison& comparison, Value& data) {
     designs.push(overlaid(std::move(row), design_data(*each.design)));
   }
   data.set("designs", std::move(designs));
-  data.set("infiniband_against_roce", Value::list_of(comparison.duels, duel_data));
+  data.set("infiniband_against_roce", Value::list_of(comparison.fabric_comparisons, fabrics_data));
 }
 
 std::string headline(const Comparison& comparison) {
   if (!comparison.cheapest) return "None of the designs can do the work.";
   const std::string& best = comparison.designs[*comparison.cheapest].label;
   if (!comparison.verdict) return fmt::format("Only {} can do the work.", best);
-  const std::string verdict = verdict_text(*comparison.verdict, comparison.yardstick);
+  const std::string verdict = verdict_text(*comparison.verdict, comparison.metric);
   return comparison.designs.size() == 2 ? verdict : fmt::format("{} does the work for least. {}", best, verdict);
 }
 
@@ -202,10 +202,10 @@ Answer present(const Comparison& comparison) {
   if (Table table = differences_table(comparison); !table.rows.empty()) page.blocks.emplace_back(std::move(table));
   if (!comparison.findings.empty()) page.blocks.emplace_back(comparison.findings);
   if (comparison.cheapest) page.blocks.emplace_back(cost_chart(comparison));
-  if (comparison.yardstick == Yardstick::token) page.blocks.emplace_back(step_chart(comparison));
-  for (const FabricDuel& duel : comparison.duels) {
-    page.blocks.emplace_back(duel_table(duel));
-    page.blocks.emplace_back(Paragraph{flip_text(duel)});
+  if (comparison.metric == CostMetric::token) page.blocks.emplace_back(step_chart(comparison));
+  for (const FabricComparison& fabrics : comparison.fabric_comparisons) {
+    page.blocks.emplace_back(fabrics_table(fabrics));
+    page.blocks.emplace_back(Paragraph{flip_text(fabrics)});
   }
   answer.pages.push_back(std::move(page));
   answer.rows_key = "designs";

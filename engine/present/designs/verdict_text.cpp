@@ -17,9 +17,9 @@ std::string change_text(Q from, Q to, std::string_view less, std::string_view mo
   return fmt::format(fmt::runtime(to > from ? more : less), readable(size));
 }
 
-std::string unit_cost_text(double gap, Yardstick yardstick) {
+std::string unit_cost_text(double gap, CostMetric metric) {
   constexpr auto subjects = names("each trained token costs", "the same jobs cost", "each peak FLOP costs");
-  const std::string_view subject = subjects[index_of(yardstick)];
+  const std::string_view subject = subjects[index_of(metric)];
   if (std::abs(gap) < negligible) return fmt::format("{} the same", subject);
   return fmt::format("{} {} {}", subject, percent(std::abs(gap)), gap < 0 ? "less" : "more");
 }
@@ -39,27 +39,27 @@ std::string pace_text(double slowdown) {
 
 }  // namespace
 
-std::string verdict_text(const Verdict& verdict, Yardstick yardstick) {
+std::string verdict_text(const Verdict& verdict, CostMetric metric) {
   const Report &from = verdict.baseline.design->report, &to = verdict.rival.design->report;
   std::string changes =
       change_text(from.cost.capex, to.cost.capex, "saves {} of capex", "costs {} more to buy", "costs the same to buy");
-  if (yardstick == Yardstick::token) {
+  if (metric == CostMetric::token) {
     changes += " and " + change_text(from.run->p50, to.run->p50, "ends {} sooner", "adds {}", "takes as long");
   }
   return fmt::format("{} {}, against {}; {}.{}", verdict.rival.label, changes, verdict.baseline.label,
-                     unit_cost_text(verdict.gap, yardstick), doubt_text(verdict));
+                     unit_cost_text(verdict.gap, metric), doubt_text(verdict));
 }
 
-std::string flip_text(const FabricDuel& duel) {
+std::string flip_text(const FabricComparison& fabrics) {
   std::string text = fmt::format("The answer would flip if RoCE ran {} than InfiniBand (it runs {})",
-                                 pace_text(duel.flip_slowdown), pace_text(duel.slowdown));
+                                 pace_text(fabrics.flip_slowdown), pace_text(fabrics.slowdown));
   const auto add_price = [&text](std::string_view name, const std::optional<Usd>& price, const Compared& side) {
     if (!price) return;
     text += fmt::format(", or if the {} fabric cost {} (it costs {})", name, readable(*price),
                         readable(side.design->report.fabric.cost));
   };
-  add_price("InfiniBand", duel.flip_infiniband_price, duel.as_given.baseline);
-  add_price("RoCE", duel.flip_roce_price, duel.as_given.rival);
+  add_price("InfiniBand", fabrics.flip_infiniband_price, fabrics.as_given.baseline);
+  add_price("RoCE", fabrics.flip_roce_price, fabrics.as_given.rival);
   return text + ".";
 }
 

@@ -4,8 +4,8 @@
 namespace flopcast::core {
 
 // What the rival saves or adds in dollars, in days and for each unit of work, and whether that is too close to call.
-std::string verdict_text(const Verdict& verdict, Yardstick yardstick);
+std::string verdict_text(const Verdict& verdict, CostMetric metric);
 // The slowdown and the prices at which the answer would flip.
-std::string flip_text(const FabricDuel& duel);
+std::string flip_text(const FabricComparison& fabrics);
 
 }  // namespace flopcast::core

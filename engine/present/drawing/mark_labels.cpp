@@ -7,7 +7,7 @@
 namespace flopcast::core {
 namespace {
 
-constexpr double ring = 5.5, gap = 8;
+constexpr double ring = 5.5, label_gap = 8;
 
 bool overlap(const Area& a, const Area& b) {
   return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
@@ -33,7 +33,7 @@ std::vector<Position> ink_of(const Chart& chart, const PlotFrame& frame) {
       if (!frame.across.shows(point.x) || !frame.up.shows(point.y)) continue;
       const Position to = frame.at(point.x, point.y);
       const Position from = chart.kind == ChartKind::line && ink.size() > first ? ink.back() : to;
-      const int steps = 1 + static_cast<int>(distance(from, to) / gap);
+      const int steps = 1 + static_cast<int>(distance(from, to) / label_gap);
       for (int i = 1; i <= steps; ++i) {
         ink.push_back({std::lerp(from.x, to.x, 1.0 * i / steps), std::lerp(from.y, to.y, 1.0 * i / steps)});
       }
@@ -52,10 +52,10 @@ class LabelPlacer {
     Area best;
     double least = std::numeric_limits<double>::max();
     for (const double lines : {-0.9, 0.9, -1.9, 1.9, -2.9, 2.9, -3.9, 3.9, -5.4, 5.4}) {
-      for (const double wanted : {mark.x + gap, mark.x - gap - width, mark.x - width / 2}) {
+      for (const double wanted : {mark.x + label_gap, mark.x - label_gap - width, mark.x - width / 2}) {
         const double left = std::max(plot_.left + 2, std::min(wanted, plot_.right - width));
-        const double top =
-            std::max(plot_.top - gap, std::min(mark.y + (lines - 0.5) * caption_line, plot_.bottom - caption_line));
+        const double top = std::max(plot_.top - label_gap,
+                                    std::min(mark.y + (lines - 0.5) * caption_line, plot_.bottom - caption_line));
         const Area area{left, top, left + width, top + caption_line - 2};
         if (const double cost = cost_of(area, mark); cost < least) {
           least = cost;

@@ -12,8 +12,8 @@ std::vector<Sourcing> charted_options(const Ledger& book) {
   std::vector<Sourcing> options(all_sourcings.begin(), all_sourcings.end());
   std::erase_if(options, [&book](Sourcing sourcing) { return !book.figure(key_of(sourcing, "total_usd")); });
   // Spot can cost many times more than the rest when a large job keeps losing its work, and would flatten a chart.
-  const double yardstick = std::max(book.value("buy_total_usd"), book.figure("on_demand_total_usd").value_or(0));
-  if (book.figure("spot_total_usd") > 2 * yardstick) std::erase(options, Sourcing::spot);
+  const double metric = std::max(book.value("buy_total_usd"), book.figure("on_demand_total_usd").value_or(0));
+  if (book.figure("spot_total_usd") > 2 * metric) std::erase(options, Sourcing::spot);
   // A hybrid that owns all or nothing lies on another option's line.
   const double owned = book.value("hybrid_owned_share");
   if (owned == 0 || owned == 1) std::erase(options, Sourcing::hybrid);

@@ -10,7 +10,7 @@ namespace {
 using namespace units;
 
 template <class T>
-T by_cause(const std::array<T, setback_count>& values, Setback cause) {
+T by_cause(const std::array<T, interruption_count>& values, Interruption cause) {
   return values[index_of(cause)];
 }
 
@@ -79,7 +79,7 @@ Value simulated_data(const Demand& demand, const FleetDetail& fleet) {
                         {"service_gpu_hours", fleet.services / hour},
                         {"cloud_gpu_hours", fleet.cloud / hour},
                         {"node_failures", fleet.node_failures},
-                        {"preemptions", by_cause(fleet.setbacks, Setback::preemption)},
+                        {"preemptions", by_cause(fleet.interruptions, Interruption::preemption)},
                         {"scattered_share", fleet.scattered_share},
                         {"duration_factor", fleet.time_factor},
                         {"chain_gpu_hours", chain_data(fleet)},
@@ -105,9 +105,9 @@ std::vector<ChainLink> chain_links(const FleetDetail& fleet) {
       {"idle_no_demand", "idle, with no demand", chain.unwanted, true},
       {"idle_while_jobs_wait", "idle while jobs wait", chain.stranded, true},
       {"allocated", "Allocated", chain.allocated},
-      {"lost_to_failures", "redone after failures", by_cause(chain.redone, Setback::failure), true},
-      {"lost_to_preemption", "redone after preemption", by_cause(chain.redone, Setback::preemption), true},
-      {"lost_to_maintenance", "restarts after maintenance", by_cause(chain.redone, Setback::maintenance), true},
+      {"lost_to_failures", "redone after failures", by_cause(chain.redone, Interruption::failure), true},
+      {"lost_to_preemption", "redone after preemption", by_cause(chain.redone, Interruption::preemption), true},
+      {"lost_to_maintenance", "restarts after maintenance", by_cause(chain.redone, Interruption::maintenance), true},
       {"lost_within_runs", "checkpoints and failures within runs", chain.run_overhead, true},
       {"productive", "Productive", chain.productive}};
   if (fleet.useful) {

@@ -45,10 +45,10 @@ Paragraph verdict(const Demand& demand, const FleetDetail& fleet) {
   return {text + "." + knee_sentence(demand, fleet), true};
 }
 
-std::string fates(const JobCounts& jobs) {
+std::string states(const JobCounts& jobs) {
   std::vector<std::string> parts;
-  const auto add = [&parts](int count, const char* fate) {
-    if (count > 0) parts.push_back(fmt::format("{} {}", with_commas(count), fate));
+  const auto add = [&parts](int count, const char* state) {
+    if (count > 0) parts.push_back(fmt::format("{} {}", with_commas(count), state));
   };
   add(jobs.burst, "in the cloud");
   add(jobs.too_large, "too large");
@@ -62,7 +62,7 @@ Figures headline(const Demand& demand, const FleetDetail& fleet) {
        fmt::format("over {}{}{}", readable(fleet.span),
                    demand.trace ? ", from the first submission to the last end" : "",
                    fleet.failures ? "" : "; no failures added")},
-      {"Jobs", with_commas(fleet.jobs.submitted), fates(fleet.jobs)},
+      {"Jobs", with_commas(fleet.jobs.submitted), states(fleet.jobs)},
       {"Their GPU-hours", hours(fleet.asked),
        fleet.time_factor != 1
            ? fmt::format("durations are {} times those on {}", rounded(fleet.time_factor), demand.measured_on->name)

@@ -20,7 +20,7 @@ class Flags {
 };
 
 // As in "Et*3|t*4|t*3L": the embedding, each chunk's layers and the loss.
-std::string chunk_list(const Job& job) {
+std::string chunk_list(const TrainingJob& job) {
   std::vector<std::string> chunks;
   for (int number = 0; number < job.layout.pp * job.layout.vpp; ++number) {
     const Chunk& chunk = job.chunk(number % job.layout.pp, number / job.layout.pp);
@@ -31,7 +31,7 @@ std::string chunk_list(const Job& job) {
   return joined(chunks, "|");
 }
 
-void add_megatron_pipeline(const Job& job, Flags& flags) {
+void add_megatron_pipeline(const TrainingJob& job, Flags& flags) {
   const Layout& layout = job.layout;
   const int chunks = layout.pp * layout.vpp, layers = job.model.layers;
   flags.degree("--pipeline-model-parallel-size", layout.pp);
@@ -44,7 +44,7 @@ void add_megatron_pipeline(const Job& job, Flags& flags) {
   flags.add(layout.pp > 1 && job.training.axes.back() == Axis::dp, "--use-tp-pp-dp-mapping");
 }
 
-std::string megatron_flags(const Job& job, bool lean) {
+std::string megatron_flags(const TrainingJob& job, bool lean) {
   const Layout& layout = job.layout;
   Flags flags;
   flags.add(true,
@@ -71,7 +71,7 @@ std::string megatron_flags(const Job& job, bool lean) {
   return flags.text();
 }
 
-void add_torchtitan_pipeline(const Job& job, Flags& flags) {
+void add_torchtitan_pipeline(const TrainingJob& job, Flags& flags) {
   const Layout& layout = job.layout;
   if (layout.pp == 1) return;
   const bool gpipe = job.training.schedule == PipelineSchedule::gpipe;
@@ -85,7 +85,7 @@ void add_torchtitan_pipeline(const Job& job, Flags& flags) {
                                         ceil_div(job.model.layers + 2, layout.pp * layout.vpp)));
 }
 
-std::string torchtitan_flags(const Job& job) {
+std::string torchtitan_flags(const TrainingJob& job) {
   const Layout& layout = job.layout;
   const int batch = job.training.global_batch,
             replicas = layout.zero == 0 ? layout.dp : std::min(layout.dp, job.replica_ranks());
@@ -107,7 +107,7 @@ std::string torchtitan_flags(const Job& job) {
 
 }  // namespace
 
-std::optional<FrameworkFlags> framework_flags(const Job& job, bool lean) {
+std::optional<FrameworkFlags> framework_flags(const TrainingJob& job, bool lean) {
   if (job.stack().flags == Launcher::none) return std::nullopt;
   if (job.stack().flags == Launcher::torchtitan) return FrameworkFlags{"torchtitan", torchtitan_flags(job)};
   return FrameworkFlags{"Megatron-LM", megatron_flags(job, lean)};

@@ -27,7 +27,7 @@ Value phases_data(const RunOutcomes& outcomes) {
 
 Value run_data(const RunResult& result, const std::optional<RunFootprint>& footprint) {
   const RunDetail& run = *result.detail;
-  const Exposure& job = run.spec.job;
+  const FailureModel& job = run.spec.job;
   const auto days = [&](Seconds time) { return result.finishes ? Value(time / day) : Value(); };
   Value data = Value::object({{"finishes", result.finishes},
                               {"days", Value::object({{"p10", days(result.p10)},
@@ -99,7 +99,7 @@ Figure checkpoint_figure(const RunDetail& run) {
 
 Figures run_figures(const Scenario& scenario, const RunResult& result) {
   const RunDetail& run = *result.detail;
-  const Exposure& job = run.spec.job;
+  const FailureModel& job = run.spec.job;
   if (!run.outcomes) return {{"Time to train", "never", "it is interrupted too often"}, checkpoint_figure(run)};
   Figures figures{
       {"Time to train", readable(result.p50),

@@ -39,8 +39,8 @@ class Predictor {
   }
 
   // Kernel benchmarks run on random data.
-  double figure(Measured /*metric*/, const Product& product) const {
-    return kernels_.product(product).base() / (product.precision == Precision::fp8 ? gpu_.architecture.random_fp8 : 1);
+  double figure(Measured /*metric*/, const Gemm& gemm) const {
+    return kernels_.gemm(gemm).base() / (gemm.precision == Precision::fp8 ? gpu_.architecture.random_fp8 : 1);
   }
   double figure(Measured /*metric*/, const AttentionCall& call) const {
     return kernels_.fused_attention(call.shape, call.pass, call.flash2 ? gpu_.architecture.flash2 : 1).base();

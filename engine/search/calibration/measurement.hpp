@@ -6,8 +6,8 @@
 #include "engine/sim/core/context.hpp"
 #include "models/collectives/measured_sweep.hpp"
 #include "models/collectives/tuner.hpp"
-#include "models/schema/document.hpp"
 #include "models/llm/kernels.hpp"
+#include "models/schema/document.hpp"
 
 namespace flopcast::core {
 
@@ -30,7 +30,7 @@ struct AttentionCall {
 struct Datum {
   Measured metric = Measured::step_time;
   double measured = 0;
-  std::variant<std::monostate, Call, Product, AttentionCall, Bytes> probe;
+  std::variant<std::monostate, Call, Gemm, AttentionCall, Bytes> probe;
 };
 
 // What one source measured on one set-up.

@@ -32,31 +32,31 @@ Value leaf_at(const Document& document, const std::string& key) {
   return value.is(Value::Type::object) ? given(document, key + ".base").value_or("custom") : value;
 }
 
-std::vector<Difference> differences_of(const std::vector<Contender>& contenders) {
+std::vector<Difference> differences_of(const std::vector<NamedDesign>& inputs) {
   std::vector<std::string> keys;
-  for (const Contender& contender : contenders) add_keys(contender.document.merged(), "", keys);
+  for (const NamedDesign& named : inputs) add_keys(named.document.merged(), "", keys);
   std::vector<Difference> differences;
   for (const std::string& key : keys) {
     Difference row{key};
-    for (const Contender& contender : contenders) row.values.push_back(leaf_at(contender.document, key));
+    for (const NamedDesign& named : inputs) row.values.push_back(leaf_at(named.document, key));
     if (std::ranges::count(row.values, row.values.front()) < std::ssize(row.values)) differences.push_back(row);
   }
   return differences;
 }
 
-Yardstick yardstick_of(const std::vector<Compared>& designs) {
+CostMetric metric_of(const std::vector<Compared>& designs) {
   const auto all = [&](auto test) {
     return std::ranges::all_of(designs, [&](const Compared& each) { return test(each.design->scenario); });
   };
-  if (all([](const Scenario& scenario) { return scenario.model.has_value(); })) return Yardstick::token;
-  return all([](const Scenario& scenario) { return scenario.demand.simulated(); }) ? Yardstick::jobs
-                                                                                   : Yardstick::peak_flop;
+  if (all([](const Scenario& scenario) { return scenario.model.has_value(); })) return CostMetric::token;
+  return all([](const Scenario& scenario) { return scenario.demand.simulated(); }) ? CostMetric::jobs
+                                                                                   : CostMetric::peak_flop;
 }
 
-std::optional<Usd> unit_cost(const Design& design, Yardstick yardstick) {
+std::optional<Usd> unit_cost(const Design& design, CostMetric metric) {
   if (!design.problem().empty()) return std::nullopt;
-  if (yardstick == Yardstick::token) return design.cost_per_token();
-  if (yardstick == Yardstick::jobs)
+  if (metric == CostMetric::token) return design.cost_per_token();
+  if (metric == CostMetric::jobs)
     return design.keeps_up() ? std::optional(design.report.cost.present_cost_of_owning) : std::nullopt;
   return design.report.cost.owned_gpu_rate / design.scenario.cluster.gpu.peak_bf16 * units::flop;
 }
@@ -96,50 +96,51 @@ std::optional<int> roce_twin(const Comparison& comparison, int i) {
   return twin;
 }
 
-std::vector<FabricDuel> duels_of(const Comparison& comparison, Context& context) {
+std::vector<FabricComparison> fabric_comparisons_of(const Comparison& comparison, Context& context) {
   std::vector<std::pair<int, int>> pairs;
   for (int i = 0; i < count_of(comparison.designs); ++i) {
     if (const auto twin = roce_twin(comparison, i)) pairs.emplace_back(i, *twin);
   }
-  std::vector<FabricDuel> duels(pairs.size());
+  std::vector<FabricComparison> fabric_comparisons(pairs.size());
   for_each_index(count_of(pairs), [&](int i) {
-    duels[i] = duel(comparison.designs[pairs[i].first], comparison.designs[pairs[i].second], context);
+    fabric_comparisons[i] = fabrics(comparison.designs[pairs[i].first], comparison.designs[pairs[i].second], context);
   });
-  return duels;
+  return fabric_comparisons;
 }
 
 }  // namespace
 
-std::vector<Contender> contenders_of(const std::vector<Document>& documents, const Grid& grid) {
-  std::vector<Contender> contenders;
+std::vector<NamedDesign> named_designs(const std::vector<Document>& documents, const Grid& grid) {
+  std::vector<NamedDesign> inputs;
   for (const Document& document : documents) {
-    for (int point = 0; point < grid.size(); ++point) contenders.push_back({edited(document, grid.at(point))});
+    for (int point = 0; point < grid.size(); ++point) inputs.push_back({edited(document, grid.at(point))});
   }
-  return contenders;
+  return inputs;
 }
 
-Comparison compare(const std::vector<Contender>& contenders, const Library& library, const Options& options,
+Comparison compare(const std::vector<NamedDesign>& inputs, const Library& library, const Options& options,
                    Context& context) {
-  const int count = count_of(contenders);
+  const int count = count_of(inputs);
   if (count < 2 || count > most_compared) {
     throw InputError("",
                      fmt::format("compare takes 2 to {} designs, and was given {}. {}", most_compared, count,
                                  count < 2 ? "Name another scenario, or add --vary KEY=A,B." : "Use sweep for more."));
   }
-  for (const Contender& contender : contenders) resolve(contender.document, library);  // bad input is refused at once
+  for (const NamedDesign& named : inputs) resolve(named.document, library);  // bad input is refused at once
 
-  Comparison comparison{.designs = std::vector<Compared>(contenders.size()), .differences = differences_of(contenders)};
+  Comparison comparison{.designs = std::vector<Compared>(inputs.size()), .differences = differences_of(inputs)};
   std::atomic<int> done = 0;
   for_each_index(count, [&](int i) {
-    const Document document = comparable_with(contenders.front().document, contenders[i].document);
-    comparison.designs[i] = {contenders[i].label, simulate_design(document, library, options, context)};
+    const Document document = comparable_with(inputs.front().document, inputs[i].document);
+    comparison.designs[i] = {inputs[i].label, simulate_design(document, library, options, context)};
     context.progress("Comparing", 1.0 * ++done / count);
   });
   fill_labels(comparison);
-  comparison.yardstick = yardstick_of(comparison.designs);
-  for (Compared& each : comparison.designs) each.unit_cost = unit_cost(*each.design, comparison.yardstick);
+  comparison.metric = metric_of(comparison.designs);
+  for (Compared& each : comparison.designs) each.unit_cost = unit_cost(*each.design, comparison.metric);
   rank(comparison);
-  if (comparison.yardstick == Yardstick::token) comparison.duels = duels_of(comparison, context);
+  if (comparison.metric == CostMetric::token)
+    comparison.fabric_comparisons = fabric_comparisons_of(comparison, context);
   comparison.findings = comparison_findings(comparison);
   return comparison;
 }

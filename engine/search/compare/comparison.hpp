@@ -5,14 +5,14 @@ namespace flopcast::core {
 
 inline constexpr int most_compared = 32;
 
-struct Contender {
+struct NamedDesign {
   Document document;
   std::string label;  // empty: it is named by what sets it apart
 };
 
 // The work whose cost ranks the designs: the best measure that all of them have.
-enum class Yardstick { token, jobs, peak_flop };
-constexpr auto names_of(Yardstick) { return names("trained_token", "same_jobs", "peak_flop"); }
+enum class CostMetric { token, jobs, peak_flop };
+constexpr auto names_of(CostMetric) { return names("trained_token", "same_jobs", "peak_flop"); }
 
 struct Compared {
   std::string label;
@@ -34,7 +34,7 @@ struct Verdict {
 };
 
 // Two designs that differ only in their fabric, with InfiniBand as the baseline.
-struct FabricDuel {
+struct FabricComparison {
   Verdict as_given;
   std::optional<Verdict> tuned, untuned;   // RoCE with adaptive routing; with ECMP over one queue pair
   double slowdown = 0, flip_slowdown = 0;  // RoCE's run over InfiniBand's, less 1: as it is, and for equal cost
@@ -42,20 +42,20 @@ struct FabricDuel {
 };
 
 struct Comparison {
-  Yardstick yardstick = Yardstick::token;
+  CostMetric metric = CostMetric::token;
   std::vector<Compared> designs;
   std::vector<Difference> differences;
   std::optional<int> cheapest;
   std::optional<Verdict> verdict;  // between the two cheapest, with the one given first as the baseline
-  std::vector<FabricDuel> duels;
+  std::vector<FabricComparison> fabric_comparisons;
   Findings findings;
 };
 
 // Each document at each point of the grid.
-std::vector<Contender> contenders_of(const std::vector<Document>& documents, const Grid& grid);
+std::vector<NamedDesign> named_designs(const std::vector<Document>& documents, const Grid& grid);
 
 // Each design gets its own best layout unless its document fixes one. Throws InputError and Cancelled.
-Comparison compare(const std::vector<Contender>& contenders, const Library& library, const Options& options,
+Comparison compare(const std::vector<NamedDesign>& inputs, const Library& library, const Options& options,
                    Context& context);
 
 }  // namespace flopcast::core

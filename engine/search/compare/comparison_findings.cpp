@@ -24,7 +24,7 @@ void note_unranked(const Comparison& comparison, Findings& findings) {
     if (!design->problem().empty()) {
       findings.push_back({severity, "design_cannot_work",
                           fmt::format("{} cannot work, and is not ranked. {}", label, design->problem())});
-    } else if (comparison.yardstick == Yardstick::jobs && !design->keeps_up()) {
+    } else if (comparison.metric == CostMetric::jobs && !design->keeps_up()) {
       findings.push_back({severity, "design_falls_behind",
                           fmt::format("{} leaves {} of the work undone, and is not ranked. Set "
                                       "demand.burst_after_hours to rent GPUs for the rest.",
@@ -45,11 +45,11 @@ void note_doubtful_speeds(const Comparison& comparison, Findings& findings) {
 }
 
 void note_work(const Comparison& comparison, Findings& findings) {
-  if (comparison.yardstick == Yardstick::peak_flop) {
+  if (comparison.metric == CostMetric::peak_flop) {
     findings.push_back({Severity::warning, "no_workload",
                         "Not every design has a model or jobs, so they are ranked on datasheet FLOPs, which ignore "
                         "memory, fabric and storage. Give a model to rank them on real work."});
-  } else if (comparison.yardstick == Yardstick::token
+  } else if (comparison.metric == CostMetric::token
                  ? differs(comparison, "model")
                  : differs(comparison, "demand") || differs(comparison, "finance.years")) {
     findings.push_back({Severity::warning, "different_work",
@@ -68,7 +68,7 @@ void note_left_out(const Comparison& comparison, Findings& findings) {
     findings.push_back({Severity::warning, "effect_left_out", std::move(message)});
   };
   const bool fabric = differs(comparison, "cluster.fabric"), storage = differs(comparison, "cluster.storage");
-  if ((fabric || storage) && comparison.yardstick == Yardstick::jobs && any_scenario(comparison, has_fixed_durations))
+  if ((fabric || storage) && comparison.metric == CostMetric::jobs && any_scenario(comparison, has_fixed_durations))
     note(
         "Jobs given by their duration take as long on any fabric or storage, so only the price of those counts here. "
         "Give a model to see what they do to speed.");

@@ -88,8 +88,8 @@ Verdict judge(const Compared& baseline, const Compared& rival) {
           time_margin(*baseline.design, *rival.design), price_margin(baseline.design->report, rival.design->report)};
 }
 
-FabricDuel duel(const Compared& infiniband, const Compared& roce, Context& context) {
-  FabricDuel result{judge(infiniband, roce)};
+FabricComparison fabrics(const Compared& infiniband, const Compared& roce, Context& context) {
+  FabricComparison result{judge(infiniband, roce)};
   result.tuned =
       with_routing(infiniband, roce, "Tuned: adaptive routing", {{"cluster.fabric.routing", "adaptive"}}, context);
   result.untuned = with_routing(infiniband, roce, "Untuned: ECMP, one queue pair",

@@ -60,7 +60,7 @@ Candidate candidate_of(SharedDesign design) {
   return candidate;
 }
 
-double Goal::strain(const Metrics& metrics, const std::array<Metric, 3>& which) const {
+double Goal::constraint_ratio(const Metrics& metrics, const std::array<Metric, 3>& which) const {
   double worst = 0;
   for (const Metric metric : which) {
     if (most.has(metric) && metrics[metric] > 0) worst = std::max(worst, metrics[metric] / most[metric]);
@@ -69,8 +69,8 @@ double Goal::strain(const Metrics& metrics, const std::array<Metric, 3>& which) 
 }
 
 bool Goal::met_by(const Candidate& candidate) const {
-  return candidate.sound && strain(candidate.metrics, falling_metrics) <= 1 &&
-         strain(candidate.metrics, rising_metrics) <= 1;
+  return candidate.sound && constraint_ratio(candidate.metrics, falling_metrics) <= 1 &&
+         constraint_ratio(candidate.metrics, rising_metrics) <= 1;
 }
 
 bool Goal::prefers(const Candidate& a, const Candidate& b) const {

@@ -42,7 +42,7 @@ struct Goal {
 
   bool wants_small() const { return least >= Metric::capex; }
   // The largest share of its limit that any of the three takes; 0 with no limit on them.
-  double strain(const Metrics& metrics, const std::array<Metric, 3>& which) const;
+  double constraint_ratio(const Metrics& metrics, const std::array<Metric, 3>& which) const;
   bool met_by(const Candidate& candidate) const;
   bool prefers(const Candidate& a, const Candidate& b) const;
 };

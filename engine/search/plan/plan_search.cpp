@@ -80,7 +80,9 @@ class SizeSearch {
     return nullptr;
   }
 
-  double lateness(const Candidate& candidate) const { return goal_.strain(candidate.metrics, falling_metrics); }
+  double lateness(const Candidate& candidate) const {
+    return goal_.constraint_ratio(candidate.metrics, falling_metrics);
+  }
   bool in_time(const Candidate& candidate) const { return candidate.sound && lateness(candidate) <= 1; }
 
   // More nodes will not help once failures stop the run, or doubling has stopped speeding it.
@@ -173,7 +175,7 @@ class SizeSearch {
     const Goal bar = to_beat();
     const auto suggests = [&](const Candidate* near) {
       if (near == nullptr || !near->sound || near->nodes > 2 * nodes || 2 * near->nodes < nodes) return false;
-      return bar.strain(near->metrics, falling_metrics) * near->nodes_used <= efficiency_margin * nodes;
+      return bar.constraint_ratio(near->metrics, falling_metrics) * near->nodes_used <= efficiency_margin * nodes;
     };
     return suggests(lead_.best) || std::ranges::any_of(tried_, suggests);
   }
@@ -215,9 +217,9 @@ int affordable_nodes(Trials& trials, int site, const Goal& goal, int fewest, int
   for (double guess = fewest; bracket.open();) {
     const int nodes = bracket.next(guess);
     const Metrics* price = trials.price(site, nodes);
-    const double strain = price != nullptr ? goal.strain(*price, rising_metrics) : 2;
-    (strain <= 1 ? bracket.below : bracket.above) = nodes;
-    guess = std::floor(nodes / strain);
+    const double constraint_ratio = price != nullptr ? goal.constraint_ratio(*price, rising_metrics) : 2;
+    (constraint_ratio <= 1 ? bracket.below : bracket.above) = nodes;
+    guess = std::floor(nodes / constraint_ratio);
   }
   return bracket.below;
 }

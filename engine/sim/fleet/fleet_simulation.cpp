@@ -15,7 +15,7 @@ constexpr int instants_between_polls = 4096;
 
 class FleetSimulation {
  public:
-  FleetSimulation(const FleetSetup& setup, const Workload& workload)
+  FleetSimulation(const FleetSetup& setup, const FleetLoad& workload)
       : state_(setup, workload), services_(state_), outages_(state_, services_), scheduler_(state_) {
     schedule_arrival(0);
   }
@@ -50,8 +50,8 @@ class FleetSimulation {
         return arrive(event.subject);
       case FleetEvent::Kind::patience_ends:
         return impatient_.push_back(event.subject);
-      case FleetEvent::Kind::tenancy_ends:
-        if (state_.occupancy[event.subject].generation == event.generation) state_.end_tenancy(event.subject);
+      case FleetEvent::Kind::allocation_ends:
+        if (state_.occupancy[event.subject].generation == event.generation) state_.end_allocation(event.subject);
         return;
       case FleetEvent::Kind::cloud_job_ends:
         return state_.end_cloud_job(event.subject);
@@ -87,7 +87,7 @@ class FleetSimulation {
     services_.top_up();
     scheduler_.pass();
     for (const int job : impatient_) {
-      if (state_.outcome.jobs[job].fate != Fate::waiting || state_.has_started(job)) continue;
+      if (state_.outcome.jobs[job].state != JobState::waiting || state_.has_started(job)) continue;
       state_.burst(job);
       scheduler_.pass();
     }
@@ -105,7 +105,7 @@ class FleetSimulation {
 
 }  // namespace
 
-FleetOutcome simulate_fleet(const FleetSetup& setup, const Workload& workload, const Context& context) {
+FleetOutcome simulate_fleet(const FleetSetup& setup, const FleetLoad& workload, const Context& context) {
   return FleetSimulation(setup, workload).run(context);
 }
 

@@ -12,7 +12,7 @@
 
 namespace flopcast::core {
 
-struct Tenancy;
+struct Allocation;
 
 // The cluster, and the rules by which it is shared.
 struct FleetSetup {
@@ -29,25 +29,25 @@ struct FleetSetup {
   std::uint64_t seed = 1;
 
   // For those who check the schedule: each stay as it ends, and each reservation as it is made or renewed.
-  std::function<void(const Tenancy&, CoarseInstant end)> on_vacate;
+  std::function<void(const Allocation&, CoarseInstant end)> on_vacate;
   std::function<void(int job, CoarseInstant start)> on_reserve;
 };
 
-enum class Fate : std::uint8_t { unsubmitted, waiting, running, finished, burst, too_large };
+enum class JobState : std::uint8_t { unsubmitted, waiting, running, finished, burst, too_large };
 
 // Why a job was stopped.
-enum class Setback : std::uint8_t { failure, preemption, maintenance };
-inline constexpr std::size_t setback_count = 3;
+enum class Interruption : std::uint8_t { failure, preemption, maintenance };
+inline constexpr std::size_t interruption_count = 3;
 
 struct JobOutcome {
   Seconds wait;  // until its first start, at home or in the cloud, or until time ran out
-  Fate fate = Fate::unsubmitted;
+  JobState state = JobState::unsubmitted;
 };
 
 // GPU time.
 struct KindAccount {
   Seconds held, cloud;
-  std::array<Seconds, setback_count> lost{};  // of `held`: work done again, and restarts
+  std::array<Seconds, interruption_count> lost{};  // of `held`: work done again, and restarts
 };
 
 struct FleetOutcome {
@@ -55,7 +55,7 @@ struct FleetOutcome {
   std::vector<KindAccount> kinds;
   std::vector<Seconds> service_time;
   UsageLog usage;
-  std::array<int, setback_count> setbacks{};
+  std::array<int, interruption_count> interruptions{};
   int node_failures = 0;
   int multi_node_starts = 0, scattered_starts = 0;
   // Failures, stops of jobs and changes of service, weighted by size: the work of simulating more than the jobs.
@@ -64,6 +64,6 @@ struct FleetOutcome {
 };
 
 // Jobs arrive, queue, start and end. Throws Cancelled.
-FleetOutcome simulate_fleet(const FleetSetup& setup, const Workload& workload, const Context& context);
+FleetOutcome simulate_fleet(const FleetSetup& setup, const FleetLoad& workload, const Context& context);
 
 }  // namespace flopcast::core

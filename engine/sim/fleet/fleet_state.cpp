@@ -15,7 +15,7 @@ Use use_of(Tenant outage) { return outage == Tenant::repair ? Use::failed : Use:
 
 }  // namespace
 
-FleetState::FleetState(const FleetSetup& fleet_setup, const Workload& fleet_workload)
+FleetState::FleetState(const FleetSetup& fleet_setup, const FleetLoad& fleet_workload)
     : setup(fleet_setup),
       workload(fleet_workload),
       occupancy(setup.layout),
@@ -38,21 +38,21 @@ void FleetState::form_groups() {
     group_of_team_.push_back(team.quota_gpus ? count_of(holders) : 0);
     if (team.quota_gpus) holders.push_back(team);
   }
-  std::vector<std::vector<WaitingLine::Entrant>> entrants(holders.size());
+  std::vector<std::vector<JobQueue::Entrant>> entrants(holders.size());
   for (int job = 0; job < count_of(workload.jobs); ++job) {
     entrants[group_of(job)].push_back({Turn::of(job, workload.jobs[job].priority), parts_of_job(job)});
   }
   for (std::size_t i = 0; i < holders.size(); ++i) {
     const int quota = holders[i].quota_gpus.value_or(0);
-    QuotaGroup& group = groups.emplace_back(QuotaGroup{WaitingLine(entrants[i], seats_), quota * parts_per_gpu});
+    QuotaGroup& group = groups.emplace_back(QuotaGroup{JobQueue(entrants[i], seats_), quota * parts_per_gpu});
     const std::optional<int> borrow = holders[i].borrow_gpus;
     if (borrow && quota + *borrow < setup.layout.gpus) group.cap = (quota + *borrow) * parts_per_gpu;
   }
 }
 
-Evictee FleetState::as_evictee(int tenancy) const {
-  const Tenancy& stay = occupancy[tenancy];
-  return {workload.jobs[stay.owner].priority, -stay.start.ticks, tenancy};
+Evictee FleetState::as_evictee(int allocation) const {
+  const Allocation& stay = occupancy[allocation];
+  return {workload.jobs[stay.owner].priority, -stay.start.ticks, allocation};
 }
 
 std::int64_t FleetState::restart_ticks(int job) const {
@@ -68,13 +68,13 @@ std::int64_t FleetState::expected_ticks(int job) const {
 }
 
 void FleetState::enqueue(int job) {
-  outcome.jobs[job].fate = Fate::waiting;
+  outcome.jobs[job].state = JobState::waiting;
   outcome.usage.change(Use::waiting, parts_of_job(job));
   groups[group_of(job)].line.join(seats_[job], expected_ticks(job));
 }
 
-void FleetState::leave_line(int job, Fate fate) {
-  if (std::exchange(outcome.jobs[job].fate, fate) != Fate::waiting) return;
+void FleetState::dequeue(int job, JobState state) {
+  if (std::exchange(outcome.jobs[job].state, state) != JobState::waiting) return;
   outcome.usage.change(Use::waiting, -parts_of_job(job));
   groups[group_of(job)].line.leave(seats_[job]);
 }
@@ -85,12 +85,12 @@ void FleetState::record_wait(int job) {
 }
 
 void FleetState::start(int job, int rest_node) {
-  leave_line(job, Fate::running);
+  dequeue(job, JobState::running);
   record_wait(job);
   const int parts = parts_of_job(job);
   const int id = occupancy.admit({Tenant::job, job, parts, now(), {now().ticks + expected_ticks(job)}}, rest_node);
   events.schedule({now().ticks + ticks_left(job, workload.jobs[job].duration)},
-                  {FleetEvent::Kind::tenancy_ends, id, occupancy[id].generation});
+                  {FleetEvent::Kind::allocation_ends, id, occupancy[id].generation});
   QuotaGroup& group = groups[group_of(job)];
   group.used += parts;
   if (tracks_running_) group.running.insert(as_evictee(id));
@@ -101,8 +101,8 @@ void FleetState::start(int job, int rest_node) {
 }
 
 // Books a job's stay as it ends, and returns the ticks of it that were work.
-std::int64_t FleetState::settle_job(int tenancy) {
-  const Tenancy& stay = occupancy[tenancy];
+std::int64_t FleetState::settle_job(int allocation) {
+  const Allocation& stay = occupancy[allocation];
   const int job = stay.owner;
   const std::int64_t held = now().ticks - stay.start.ticks, restarting = std::min(held, restart_ticks(job));
   KindAccount& account = outcome.kinds[workload.jobs[job].kind];
@@ -110,40 +110,41 @@ std::int64_t FleetState::settle_job(int tenancy) {
   account.lost[static_cast<std::size_t>(progress_[job].cause)] += gpu_time(stay.parts, restarting);
   QuotaGroup& group = groups[group_of(job)];
   group.used -= stay.parts;
-  if (tracks_running_) group.running.erase(as_evictee(tenancy));
+  if (tracks_running_) group.running.erase(as_evictee(allocation));
   outcome.usage.change(Use::jobs, -stay.parts);
   return held - restarting;
 }
 
-void FleetState::vacate(int tenancy) {
-  if (setup.on_vacate) setup.on_vacate(occupancy[tenancy], now());
-  occupancy.vacate(tenancy);
+void FleetState::vacate(int allocation) {
+  if (setup.on_vacate) setup.on_vacate(occupancy[allocation], now());
+  occupancy.vacate(allocation);
 }
 
-void FleetState::evict(int tenancy, Setback cause) {
-  const int job = occupancy[tenancy].owner, parts = occupancy[tenancy].parts;
-  outcome.disturbances += 1 + count_of(occupancy[tenancy].grants) / nodes_per_disturbance;
-  const std::int64_t worked = settle_job(tenancy);
+void FleetState::evict(int allocation, Interruption cause) {
+  const int job = occupancy[allocation].owner, parts = occupancy[allocation].parts;
+  outcome.disturbances += 1 + count_of(occupancy[allocation].grants) / nodes_per_disturbance;
+  const std::int64_t worked = settle_job(allocation);
   Progress& progress = progress_[job];
   // Maintenance is announced, so jobs save first. A job whose end falls on this very tick has nothing to lose.
-  const bool saved = cause == Setback::maintenance || progress.kept + worked == ticks_in(workload.jobs[job].duration);
+  const bool saved =
+      cause == Interruption::maintenance || progress.kept + worked == ticks_in(workload.jobs[job].duration);
   const std::int64_t unsaved = saved ? 0 : worked % ticks_in(setup.checkpoint_interval);
   progress.kept += worked - unsaved;
-  vacate(tenancy);
+  vacate(allocation);
   if (progress.kept == ticks_in(workload.jobs[job].duration)) {
-    outcome.jobs[job].fate = Fate::finished;
+    outcome.jobs[job].state = JobState::finished;
     --jobs_left_;
     return;
   }
   progress.stopped = now();
   progress.cause = cause;
   outcome.kinds[workload.jobs[job].kind].lost[index_of(cause)] += gpu_time(parts, unsaved);
-  ++outcome.setbacks[index_of(cause)];
+  ++outcome.interruptions[index_of(cause)];
   enqueue(job);
 }
 
 void FleetState::burst(int job) {
-  leave_line(job, Fate::burst);
+  dequeue(job, JobState::burst);
   record_wait(job);
   const CoarseInstant end{now().ticks + ticks_left(job, workload.jobs[job].duration)};
   const CoarseInstant counted_until = workload.horizon ? std::min(end, CoarseInstant{}.after(*workload.horizon)) : end;
@@ -154,7 +155,7 @@ void FleetState::burst(int job) {
 
 void FleetState::turn_away(int job) {
   if (setup.burst_after && kind_of(job).may_burst) return burst(job);
-  leave_line(job, Fate::too_large);
+  dequeue(job, JobState::too_large);
   --jobs_left_;
 }
 
@@ -169,14 +170,14 @@ void FleetState::close_node(int node, Tenant reason, CoarseInstant until) {
   ++outcome.disturbances;
   const int id = occupancy.close_node(node, reason, now(), until);
   outcome.usage.change(use_of(reason), occupancy[id].parts);
-  events.schedule(until, {FleetEvent::Kind::tenancy_ends, id, occupancy[id].generation});
+  events.schedule(until, {FleetEvent::Kind::allocation_ends, id, occupancy[id].generation});
 }
 
-void FleetState::end_tenancy(int tenancy) {
-  const Tenancy& stay = occupancy[tenancy];
+void FleetState::end_allocation(int allocation) {
+  const Allocation& stay = occupancy[allocation];
   if (stay.tenant == Tenant::job) {
-    settle_job(tenancy);
-    outcome.jobs[stay.owner].fate = Fate::finished;
+    settle_job(allocation);
+    outcome.jobs[stay.owner].state = JobState::finished;
     --jobs_left_;
   } else if (stay.tenant == Tenant::service) {
     outcome.service_time[stay.owner] += gpu_time(stay.parts, now().ticks - stay.start.ticks);
@@ -184,7 +185,7 @@ void FleetState::end_tenancy(int tenancy) {
   } else {
     outcome.usage.change(use_of(stay.tenant), -stay.parts);
   }
-  vacate(tenancy);
+  vacate(allocation);
 }
 
 void FleetState::end_cloud_job(int job) {
@@ -193,16 +194,16 @@ void FleetState::end_cloud_job(int job) {
 }
 
 void FleetState::close_books() {
-  for (int id = 0; id < count_of(occupancy.tenancies()); ++id) {
+  for (int id = 0; id < count_of(occupancy.allocations()); ++id) {
     if (occupancy[id].tenant == Tenant::job) {
       settle_job(id);
       vacate(id);
     } else if (occupancy[id].tenant != Tenant::none) {
-      end_tenancy(id);
+      end_allocation(id);
     }
   }
   for (int job = 0; job < count_of(workload.jobs); ++job) {
-    if (outcome.jobs[job].fate == Fate::waiting) record_wait(job);
+    if (outcome.jobs[job].state == JobState::waiting) record_wait(job);
   }
 }
 

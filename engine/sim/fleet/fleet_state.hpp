@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "engine/sim/fleet/fleet_simulation.hpp"
-#include "engine/sim/fleet/occupancy.hpp"
 #include "engine/sim/fleet/job_queue.hpp"
+#include "engine/sim/fleet/occupancy.hpp"
 
 namespace flopcast::core {
 
@@ -13,7 +13,7 @@ struct FleetEvent {
   enum class Kind {
     arrival,
     patience_ends,
-    tenancy_ends,
+    allocation_ends,
     cloud_job_ends,
     failure,
     spare_returns,
@@ -29,13 +29,13 @@ struct FleetEvent {
 struct Evictee {
   int priority = 0;
   std::int64_t newness = 0;
-  int tenancy = 0;
+  int allocation = 0;
   auto operator<=>(const Evictee&) const = default;
 };
 
 // The jobs that share one quota. Teams that have none share a quota of zero, and so always borrow.
 struct QuotaGroup {
-  WaitingLine line;
+  JobQueue line;
   int quota = 0, cap = std::numeric_limits<int>::max(), used = 0;  // in parts
   std::set<Evictee> running;                                       // kept only if something may stop them
 };
@@ -43,10 +43,10 @@ struct QuotaGroup {
 // Where every job is, and the books. It carries out what the scheduler and the disturbances decide.
 class FleetState {
  public:
-  FleetState(const FleetSetup& fleet_setup, const Workload& fleet_workload);
+  FleetState(const FleetSetup& fleet_setup, const FleetLoad& fleet_workload);
 
   const FleetSetup& setup;
-  const Workload& workload;
+  const FleetLoad& workload;
   EventQueue<CoarseInstant, FleetEvent> events;
   Occupancy occupancy;
   std::vector<QuotaGroup> groups;
@@ -56,7 +56,7 @@ class FleetState {
   const JobKind& kind_of(int job) const { return workload.kinds[workload.jobs[job].kind]; }
   int parts_of_job(int job) const { return parts_of(workload.jobs[job].gpus); }
   int group_of(int job) const { return group_of_team_[kind_of(job).team]; }
-  Evictee as_evictee(int tenancy) const;
+  Evictee as_evictee(int allocation) const;
   bool jobs_may_preempt() const { return jobs_may_preempt_; }
   bool has_started(int job) const { return progress_[job].started; }
   bool stopped_just_now(int job) const { return progress_[job].stopped == now(); }
@@ -64,7 +64,7 @@ class FleetState {
 
   void enqueue(int job);
   void start(int job, int rest_node);
-  void evict(int tenancy, Setback cause);
+  void evict(int allocation, Interruption cause);
   // For a job that is waiting or has just arrived.
   void burst(int job);
   // To the cloud if it may go there, and otherwise off the books.
@@ -75,7 +75,7 @@ class FleetState {
   // The node must be empty.
   void close_node(int node, Tenant reason, CoarseInstant until);
 
-  void end_tenancy(int tenancy);
+  void end_allocation(int allocation);
   void end_cloud_job(int job);
   // Settles the accounts of whatever still runs or waits.
   void close_books();
@@ -84,7 +84,7 @@ class FleetState {
   struct Progress {
     std::int64_t kept = 0;  // ticks of work that a restart would not lose
     CoarseInstant stopped = CoarseInstant::never();
-    Setback cause = Setback::failure;  // of the last stop
+    Interruption cause = Interruption::failure;  // of the last stop
     bool started = false;
   };
 
@@ -92,13 +92,13 @@ class FleetState {
   std::int64_t restart_ticks(int job) const;
   std::int64_t ticks_left(int job, Seconds length) const;
   std::int64_t expected_ticks(int job) const;
-  void leave_line(int job, Fate fate);
+  void dequeue(int job, JobState state);
   void record_wait(int job);
-  std::int64_t settle_job(int tenancy);
-  void vacate(int tenancy);
+  std::int64_t settle_job(int allocation);
+  void vacate(int allocation);
 
   std::vector<int> group_of_team_;
-  std::vector<WaitingLine::Seat> seats_;
+  std::vector<JobQueue::Seat> seats_;
   std::vector<Progress> progress_;
   int jobs_left_;
   bool jobs_may_preempt_ = false, tracks_running_ = false;

@@ -37,7 +37,7 @@ int MinTree::first_within(std::int64_t bound) const {
   return index;
 }
 
-WaitingLine::WaitingLine(const std::vector<Entrant>& entrants, std::span<Seat> seats) {
+JobQueue::JobQueue(const std::vector<Entrant>& entrants, std::span<Seat> seats) {
   std::map<int, std::vector<Turn>> by_size;
   for (const Entrant& entrant : entrants) by_size[entrant.parts].push_back(entrant.turn);
   for (auto& [parts, turns] : by_size) {
@@ -49,13 +49,13 @@ WaitingLine::WaitingLine(const std::vector<Entrant>& entrants, std::span<Seat> s
   firsts_ = MinTree(count_of(lanes_));
 }
 
-void WaitingLine::join(Seat seat, std::int64_t limit) {
+void JobQueue::join(Seat seat, std::int64_t limit) {
   Lane& lane = lanes_[seat.lane];
   lane.limits.set(seat.place, limit);
   firsts_.set(seat.lane, std::min(first_in(seat.lane), lane.turns[seat.place]).order);
 }
 
-void WaitingLine::leave(Seat seat) {
+void JobQueue::leave(Seat seat) {
   Lane& lane = lanes_[seat.lane];
   lane.limits.set(seat.place, MinTree::absent);
   firsts_.set(seat.lane, lane.first_within(MinTree::absent - 1).order);

@@ -35,7 +35,7 @@ struct Turn {
 
 // Jobs that wait, in one lane for each size. Every job has its seat from the outset, so backfill finds the first one
 // that is short enough without walking the queue, however long that is.
-class WaitingLine {
+class JobQueue {
  public:
   struct Entrant {
     Turn turn;
@@ -55,7 +55,7 @@ class WaitingLine {
   };
 
   // Writes each entrant's seat to `seats`, by job.
-  WaitingLine(const std::vector<Entrant>& entrants, std::span<Seat> seats);
+  JobQueue(const std::vector<Entrant>& entrants, std::span<Seat> seats);
 
   Turn first() const { return {firsts_.least()}; }
   Turn first_in(int lane) const { return {firsts_.at(lane)}; }

@@ -13,30 +13,30 @@ constexpr int after_every_id = std::numeric_limits<int>::max();
 
 Occupancy::Occupancy(const NodeLayout& layout) : now_(layout), then_(layout), on_node_(layout.nodes()) {}
 
-int Occupancy::open(const Tenancy& request) {
+int Occupancy::open(const Allocation& request) {
   if (unused_ids_.empty()) {
-    unused_ids_.push_back(count_of(tenancies_));
-    tenancies_.emplace_back();
+    unused_ids_.push_back(count_of(allocations_));
+    allocations_.emplace_back();
     end_of_.emplace_back();
   }
   const int id = unused_ids_.back();
   unused_ids_.pop_back();
-  const int generation = tenancies_[id].generation;
-  tenancies_[id] = request;  // a copy, so that the storage of the grants is reused
-  tenancies_[id].generation = generation;
+  const int generation = allocations_[id].generation;
+  allocations_[id] = request;  // a copy, so that the storage of the grants is reused
+  allocations_[id].generation = generation;
   return id;
 }
 
 void Occupancy::enter(int id) {
-  const Tenancy& tenancy = tenancies_[id];
-  for (const Grant& grant : tenancy.grants) on_node_[grant.node].push_back(id);
-  end_of_[id] = ends_.emplace(tenancy.expected_end, id).first;
-  if (tenancy.expected_end > moment_) then_.take(tenancy.grants);
+  const Allocation& allocation = allocations_[id];
+  for (const Grant& grant : allocation.grants) on_node_[grant.node].push_back(id);
+  end_of_[id] = ends_.emplace(allocation.expected_end, id).first;
+  if (allocation.expected_end > moment_) then_.take(allocation.grants);
 }
 
-int Occupancy::admit(const Tenancy& request, int rest_node) {
+int Occupancy::admit(const Allocation& request, int rest_node) {
   const int id = open(request);
-  now_.place(request.parts, rest_node, tenancies_[id].grants);
+  now_.place(request.parts, rest_node, allocations_[id].grants);
   enter(id);
   return id;
 }
@@ -44,21 +44,21 @@ int Occupancy::admit(const Tenancy& request, int rest_node) {
 int Occupancy::close_node(int node, Tenant reason, CoarseInstant now, CoarseInstant until) {
   const int parts = now_.layout().parts_on(node);
   const int id = open({reason, 0, parts, now, until});
-  tenancies_[id].grants.push_back({node, parts});
-  now_.take(tenancies_[id].grants);
+  allocations_[id].grants.push_back({node, parts});
+  now_.take(allocations_[id].grants);
   enter(id);
   return id;
 }
 
 void Occupancy::vacate(int id) {
-  Tenancy& tenancy = tenancies_[id];
-  now_.give_back(tenancy.grants);
-  if (tenancy.expected_end > moment_) then_.give_back(tenancy.grants);
-  if (tenancy.expected_end >= moment_) nodes_short_ = std::max(0, nodes_short_ - count_of(tenancy.grants));
-  for (const Grant& grant : tenancy.grants) std::erase(on_node_[grant.node], id);
+  Allocation& allocation = allocations_[id];
+  now_.give_back(allocation.grants);
+  if (allocation.expected_end > moment_) then_.give_back(allocation.grants);
+  if (allocation.expected_end >= moment_) nodes_short_ = std::max(0, nodes_short_ - count_of(allocation.grants));
+  for (const Grant& grant : allocation.grants) std::erase(on_node_[grant.node], id);
   ends_.erase(end_of_[id]);
-  tenancy.tenant = Tenant::none;
-  ++tenancy.generation;
+  allocation.tenant = Tenant::none;
+  ++allocation.generation;
   unused_ids_.push_back(id);
 }
 
@@ -67,7 +67,7 @@ bool Occupancy::look_further() {
   auto next = ends_.upper_bound({moment_, after_every_id});
   if (next == ends_.end() || next->first == CoarseInstant::never()) return false;
   moment_ = next->first;
-  for (; next != ends_.end() && next->first == moment_; ++next) then_.give_back(tenancies_[next->second].grants);
+  for (; next != ends_.end() && next->first == moment_; ++next) then_.give_back(allocations_[next->second].grants);
   return true;
 }
 
@@ -76,10 +76,10 @@ void Occupancy::look_nearer() {
   for (auto end = ends_.upper_bound({moment_, after_every_id}); end != ends_.begin(); --moment_.ticks) {
     const auto after = end;
     moment_ = std::prev(end)->first;
-    while (end != ends_.begin() && std::prev(end)->first == moment_) then_.take(tenancies_[(--end)->second].grants);
+    while (end != ends_.begin() && std::prev(end)->first == moment_) then_.take(allocations_[(--end)->second].grants);
     if (then_.fits(reserved_parts_)) continue;
     nodes_short_ = nodes_lacking();
-    for (; end != after; ++end) then_.give_back(tenancies_[end->second].grants);
+    for (; end != after; ++end) then_.give_back(allocations_[end->second].grants);
     return;
   }
 }

@@ -14,7 +14,7 @@ enum class Tenant { none, job, service, repair, maintenance };
 inline bool is_closed(Tenant tenant) { return tenant == Tenant::repair || tenant == Tenant::maintenance; }
 
 // One stay on some nodes.
-struct Tenancy {
+struct Allocation {
   Tenant tenant = Tenant::none;
   int owner = 0;  // which job or service
   int parts = 0;
@@ -33,12 +33,12 @@ class Occupancy {
 
   const NodePool& pool() const { return now_; }
   const NodeRoom& room() const { return now_.room(); }
-  const Tenancy& operator[](int id) const { return tenancies_[id]; }
-  const std::vector<Tenancy>& tenancies() const { return tenancies_; }
+  const Allocation& operator[](int id) const { return allocations_[id]; }
+  const std::vector<Allocation>& allocations() const { return allocations_; }
   const std::vector<int>& on_node(int node) const { return on_node_[node]; }
 
   // Both return the new tenancy's id. `admit` places it, and `close_node` gives it all of a node that is empty.
-  int admit(const Tenancy& request, int rest_node);
+  int admit(const Allocation& request, int rest_node);
   int close_node(int node, Tenant reason, CoarseInstant now, CoarseInstant until);
   void vacate(int id);
 
@@ -48,11 +48,11 @@ class Occupancy {
   std::optional<int> spot_beside_reservation(int parts);
 
   // For trying out evictions. Whatever is lifted must be put back before anything else changes.
-  void lift(int id) { now_.give_back(tenancies_[id].grants); }
-  void put_back(int id) { now_.take(tenancies_[id].grants); }
+  void lift(int id) { now_.give_back(allocations_[id].grants); }
+  void put_back(int id) { now_.take(allocations_[id].grants); }
 
  private:
-  int open(const Tenancy& request);
+  int open(const Allocation& request);
   void enter(int id);
   bool look_further();
   void look_nearer();
@@ -64,7 +64,7 @@ class Occupancy {
   int reserved_parts_ = 0;
   int nodes_short_ = 0;  // just before the moment; until so many are freed, the reservation cannot come sooner
 
-  std::vector<Tenancy> tenancies_;
+  std::vector<Allocation> allocations_;
   std::vector<int> unused_ids_;
   std::vector<std::vector<int>> on_node_;
   using End = std::pair<CoarseInstant, int>;

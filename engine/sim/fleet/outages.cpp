@@ -28,7 +28,7 @@ void Outages::fail_a_node() {
   ++state_.outcome.node_failures;
   // A run's duration already counts this failure, so it goes on, and an idle node is lost in its place.
   const bool under_run = holds_a_simulated_run(*node);
-  if (!under_run) stop_jobs_on(*node, Setback::failure);
+  if (!under_run) stop_jobs_on(*node, Interruption::failure);
   if (!needs_repair) return;
   const CoarseInstant repaired = state_.now().after(state_.setup.repair);
   if (spares_in_use_ < state_.setup.spare_nodes) {
@@ -47,7 +47,7 @@ void Outages::open_window(int window) {
   const int nodes = state_.setup.layout.nodes();
   const int count = maintenance.nodes == 0 ? nodes : std::min(maintenance.nodes, nodes);
   for (int i = 0; i < count; ++i, next_to_maintain_ = (next_to_maintain_ + 1) % nodes) {
-    stop_jobs_on(next_to_maintain_, Setback::maintenance);
+    stop_jobs_on(next_to_maintain_, Interruption::maintenance);
     take_away(next_to_maintain_, Tenant::maintenance, state_.now().after(maintenance.duration));
   }
 }
@@ -69,22 +69,22 @@ bool Outages::holds_a_simulated_run(int node) const {
   });
 }
 
-void Outages::stop_jobs_on(int node, Setback cause) {
-  const std::vector<int>& tenancies = state_.occupancy.on_node(node);
-  for (int i = count_of(tenancies) - 1; i >= 0; --i) {
-    if (state_.occupancy[tenancies[i]].tenant == Tenant::job) state_.evict(tenancies[i], cause);
+void Outages::stop_jobs_on(int node, Interruption cause) {
+  const std::vector<int>& allocations = state_.occupancy.on_node(node);
+  for (int i = count_of(allocations) - 1; i >= 0; --i) {
+    if (state_.occupancy[allocations[i]].tenant == Tenant::job) state_.evict(allocations[i], cause);
   }
 }
 
 void Outages::take_away(int node, Tenant reason, CoarseInstant until) {
-  for (const std::vector<int>& tenancies = state_.occupancy.on_node(node); !tenancies.empty();) {
-    const int id = tenancies.back();
+  for (const std::vector<int>& allocations = state_.occupancy.on_node(node); !allocations.empty();) {
+    const int id = allocations.back();
     if (state_.occupancy[id].tenant == Tenant::service) {
       services_.lose(id);
     } else if (state_.occupancy[id].expected_end >= until) {
       return;  // it is away for longer already
     } else {
-      state_.end_tenancy(id);
+      state_.end_allocation(id);
     }
   }
   state_.close_node(node, reason, until);

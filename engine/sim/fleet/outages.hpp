@@ -19,7 +19,7 @@ class Outages {
  private:
   void schedule_failure();
   bool holds_a_simulated_run(int node) const;
-  void stop_jobs_on(int node, Setback cause);
+  void stop_jobs_on(int node, Interruption cause);
   void take_away(int node, Tenant reason, CoarseInstant until);
 
   FleetState& state_;

@@ -18,7 +18,7 @@ bool Preemption::make_room_for(int job) {
   const Claim claim{parts, state_.workload.jobs[job].priority, own, own_group.used + parts <= own_group.quota};
   if (!worth_trying(claim)) return false;
 
-  is_lifted_.resize(state_.occupancy.tenancies().size());
+  is_lifted_.resize(state_.occupancy.allocations().size());
   int searched = 0;
   for (const QuotaGroup& group : state_.groups) {
     if (&group != &own_group) searched += lift_from(group, claim);
@@ -26,9 +26,9 @@ bool Preemption::make_room_for(int job) {
   searched += lift_from(own_group, claim);
 
   const bool fits = state_.occupancy.room().fits(parts);
-  for (const int tenancy : lifted_) put_back(tenancy);
+  for (const int allocation : lifted_) put_back(allocation);
   if (fits) {
-    for (const int tenancy : lifted_) state_.evict(tenancy, Setback::preemption);
+    for (const int allocation : lifted_) state_.evict(allocation, Interruption::preemption);
   } else if (searched >= jobs_searched_per_pass) {
     last_failed_ = claim;
     passes_to_skip_ = searched / jobs_searched_per_pass;
@@ -46,9 +46,9 @@ bool Preemption::worth_trying(const Claim& claim) {
   return !no_stronger;
 }
 
-bool Preemption::yields(int tenancy, const Claim& claim) const {
-  const Tenancy& stay = state_.occupancy[tenancy];
-  if (stay.tenant != Tenant::job || is_lifted_[tenancy] || !state_.kind_of(stay.owner).preemptible) return false;
+bool Preemption::yields(int allocation, const Claim& claim) const {
+  const Allocation& stay = state_.occupancy[allocation];
+  if (stay.tenant != Tenant::job || is_lifted_[allocation] || !state_.kind_of(stay.owner).preemptible) return false;
   const bool outranked = state_.workload.jobs[stay.owner].priority < claim.priority;
   const int group = state_.group_of(stay.owner);
   if (group == claim.group) return outranked;
@@ -64,7 +64,7 @@ int Preemption::lift_from(const QuotaGroup& group, const Claim& claim) {
     const bool protected_by_priority = evictee.priority >= claim.priority && (own || !claim.within_quota);
     if (protected_by_quota || protected_by_priority || state_.occupancy.room().fits(claim.parts)) break;
     ++searched;
-    if (yields(evictee.tenancy, claim)) clear_node(state_.occupancy[evictee.tenancy].grants.front().node, claim);
+    if (yields(evictee.allocation, claim)) clear_node(state_.occupancy[evictee.allocation].grants.front().node, claim);
   }
   return searched;
 }
@@ -76,29 +76,29 @@ void Preemption::clear_node(int node, const Claim& claim) {
   const int wanted = lacks_whole ? room.node_parts() : claim.parts % room.node_parts();
   int within_reach = room.free_parts(node);
   on_node_.clear();
-  for (const int tenancy : state_.occupancy.on_node(node)) {
-    if (!yields(tenancy, claim)) continue;
-    on_node_.push_back(state_.as_evictee(tenancy));
-    within_reach += std::ranges::find(state_.occupancy[tenancy].grants, node, &Grant::node)->parts;
+  for (const int allocation : state_.occupancy.on_node(node)) {
+    if (!yields(allocation, claim)) continue;
+    on_node_.push_back(state_.as_evictee(allocation));
+    within_reach += std::ranges::find(state_.occupancy[allocation].grants, node, &Grant::node)->parts;
   }
   if (within_reach < wanted) return;
   std::ranges::sort(on_node_);
   for (const Evictee& evictee : on_node_) {
-    if (room.free_parts(node) < wanted) lift(evictee.tenancy);
+    if (room.free_parts(node) < wanted) lift(evictee.allocation);
   }
 }
 
-void Preemption::lift(int tenancy) {
-  state_.occupancy.lift(tenancy);
-  state_.groups[state_.group_of(state_.occupancy[tenancy].owner)].used -= state_.occupancy[tenancy].parts;
-  is_lifted_[tenancy] = true;
-  lifted_.push_back(tenancy);
+void Preemption::lift(int allocation) {
+  state_.occupancy.lift(allocation);
+  state_.groups[state_.group_of(state_.occupancy[allocation].owner)].used -= state_.occupancy[allocation].parts;
+  is_lifted_[allocation] = true;
+  lifted_.push_back(allocation);
 }
 
-void Preemption::put_back(int tenancy) {
-  state_.occupancy.put_back(tenancy);
-  state_.groups[state_.group_of(state_.occupancy[tenancy].owner)].used += state_.occupancy[tenancy].parts;
-  is_lifted_[tenancy] = false;
+void Preemption::put_back(int allocation) {
+  state_.occupancy.put_back(allocation);
+  state_.groups[state_.group_of(state_.occupancy[allocation].owner)].used += state_.occupancy[allocation].parts;
+  is_lifted_[allocation] = false;
 }
 
 }  // namespace flopcast::core

@@ -21,11 +21,11 @@ class Preemption {
   };
 
   bool worth_trying(const Claim& claim);
-  bool yields(int tenancy, const Claim& claim) const;
+  bool yields(int allocation, const Claim& claim) const;
   int lift_from(const QuotaGroup& group, const Claim& claim);
   void clear_node(int node, const Claim& claim);
-  void lift(int tenancy);
-  void put_back(int tenancy);
+  void lift(int allocation);
+  void put_back(int allocation);
 
   FleetState& state_;
   std::vector<int> lifted_;  // tenancies, in the order chosen

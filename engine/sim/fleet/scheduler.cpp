@@ -51,7 +51,7 @@ void Scheduler::backfill(CoarseInstant reservation) {
 }
 
 void Scheduler::find_filler(const QuotaGroup& group, std::int64_t window, Filler& best) {
-  const std::vector<WaitingLine::Lane>& lanes = group.line.lanes();
+  const std::vector<JobQueue::Lane>& lanes = group.line.lanes();
   // Within a cap, the team's own first job keeps its room, or smaller ones would starve it.
   const Turn teams_first = group.line.first();
   const int allowance = group.cap - group.used - state_.parts_of_job(teams_first.job());
@@ -59,7 +59,7 @@ void Scheduler::find_filler(const QuotaGroup& group, std::int64_t window, Filler
   const int largest_fit = state_.occupancy.room().largest_fit();
   bool room_beside_head = true;
   for (int i = 0; i < count_of(lanes) && lanes[i].parts <= largest_fit; ++i) {
-    const WaitingLine::Lane& lane = lanes[i];
+    const JobQueue::Lane& lane = lanes[i];
     const Turn first = group.line.first_in(i);
     if (first >= best.turn || (lane.parts > allowance && first != teams_first)) continue;
     const Turn short_enough = lane.first_within(window);

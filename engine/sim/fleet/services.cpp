@@ -24,25 +24,25 @@ void Services::next_hour() {
   double peak_gpus = 0;
   for (std::size_t i = 0; i < holdings_.size(); ++i) {
     const ServiceLoad& service = state_.workload.services[i];
-    const double peak = service.peak_gpus * service.rhythm.growth(elapsed);
+    const double peak = service.peak_gpus * service.profile.growth(elapsed);
     peak_gpus += std::ceil(peak);
     Holding& holding = holdings_[i];
-    const int wanted = whole_gpu_parts(peak * service.rhythm.in_week(clock) / service.rhythm.weekly_peak());
+    const int wanted = whole_gpu_parts(peak * service.profile.in_week(clock) / service.profile.weekly_peak());
     state_.outcome.usage.change(Use::unserved, wanted - std::exchange(holding.wanted, wanted));
-    while (holding.held > wanted) lose(holding.tenancies.back());
+    while (holding.held > wanted) lose(holding.allocations.back());
   }
   state_.outcome.disturbances += count_of(holdings_);
   peak_parts_ = whole_gpu_parts(peak_gpus);
   state_.events.schedule_in(units::hour, {FleetEvent::Kind::service_hour});
 }
 
-void Services::lose(int tenancy) {
-  const Tenancy& stay = state_.occupancy[tenancy];
+void Services::lose(int allocation) {
+  const Allocation& stay = state_.occupancy[allocation];
   Holding& holding = holdings_[stay.owner];
   holding.held -= stay.parts;
-  holding.tenancies.erase(std::find(holding.tenancies.rbegin(), holding.tenancies.rend(), tenancy).base() - 1);
+  holding.allocations.erase(std::find(holding.allocations.rbegin(), holding.allocations.rend(), allocation).base() - 1);
   state_.outcome.usage.change(Use::unserved, stay.parts);
-  state_.end_tenancy(tenancy);
+  state_.end_allocation(allocation);
 }
 
 void Services::top_up() {
@@ -53,7 +53,7 @@ void Services::top_up() {
       if (room == 0 && !evict_one_job()) return;
       if (room == 0) continue;
       const int parts = std::min(room, holding.wanted - holding.held);
-      holding.tenancies.push_back(state_.hold_for_service(service, parts));
+      holding.allocations.push_back(state_.hold_for_service(service, parts));
       holding.held += parts;
       state_.outcome.usage.change(Use::unserved, -parts);
     }
@@ -66,7 +66,7 @@ bool Services::evict_one_job() {
     if (group.running.empty()) continue;
     if (weakest == nullptr || *group.running.begin() < *weakest) weakest = &*group.running.begin();
   }
-  if (weakest != nullptr) state_.evict(weakest->tenancy, Setback::preemption);
+  if (weakest != nullptr) state_.evict(weakest->allocation, Interruption::preemption);
   return weakest != nullptr;
 }
 

@@ -13,15 +13,15 @@ class Services {
   void next_hour();
   // Makes good what a failure or a maintenance window took, as far as there is room.
   void top_up();
-  void lose(int tenancy);
+  void lose(int allocation);
 
   // What the services hold together at the week's peak, as they have grown so far.
   int peak_parts() const { return peak_parts_; }
 
  private:
   struct Holding {
-    std::vector<int> tenancies;  // each within one node
-    int held = 0, wanted = 0;    // in parts
+    std::vector<int> allocations;  // each within one node
+    int held = 0, wanted = 0;      // in parts
   };
 
   bool evict_one_job();

@@ -26,9 +26,9 @@ Footprint CollectiveRun::footprint(Pattern pattern) const {
 
 std::optional<Transfer> CollectiveRun::tune(const Call& call) {
   return core::tune(call, machine_, shape_, [this](Pattern pattern) {
-    if (const auto known = outlines_.find(pattern); known != outlines_.end()) return known->second;
+    if (const auto known = bottlenecks_.find(pattern); known != bottlenecks_.end()) return known->second;
     const std::string key = fmt::format("collective {} {}", static_cast<int>(pattern), key_);
-    return outlines_[pattern] = *context_.cached<Outline>(key, [&] { return footprint(pattern).outline; });
+    return bottlenecks_[pattern] = *context_.cached<Bottlenecks>(key, [&] { return footprint(pattern).bottlenecks; });
   });
 }
 

@@ -27,9 +27,9 @@ class CollectiveRun {
   Context& context_;
   std::shared_ptr<const Topology> topology_;
   std::vector<int> gpus_;
-  Outline shape_;
+  Bottlenecks shape_;
   std::string key_;
-  std::map<Pattern, Outline> outlines_;
+  std::map<Pattern, Bottlenecks> bottlenecks_;
 };
 
 }  // namespace flopcast::core

@@ -28,13 +28,13 @@ Route exact_route(Pattern pattern, std::span<const int> gpus, std::uint64_t comm
     if (edge.lane >= count_of(result.lanes)) result.lanes.resize(edge.lane + 1);
     result.lanes[edge.lane].push_back({path_of(router.take(), topology), 1 / edge.share});
   });
-  std::erase_if(result.lanes, [](const std::vector<Strand>& lane) { return lane.empty(); });
+  std::erase_if(result.lanes, [](const std::vector<Flow>& lane) { return lane.empty(); });
   return result;
 }
 
-Route folded_route(Path path, const Outline& outline) {
+Route folded_route(Path path, const Bottlenecks& bottlenecks) {
   if (path.empty()) return {};
-  return {{{Strand{std::move(path), 1 / outline.least_share}}}};
+  return {{{Flow{std::move(path), 1 / bottlenecks.least_share}}}};
 }
 
 void Traffic::launch(const Route& route, const Transfer& transfer, int tag) {
@@ -44,17 +44,16 @@ void Traffic::launch(const Route& route, const Transfer& transfer, int tag) {
 }
 
 void Traffic::keep_busy(const Route& route, const Transfer& transfer) {
-  for (const std::vector<Strand>& lane : route.lanes) {
-    for (const Strand& strand : lane)
-      start_strand(strand, transfer, std::numeric_limits<double>::infinity() * units::byte, -1);
+  for (const std::vector<Flow>& lane : route.lanes) {
+    for (const Flow& flow : lane) start_flow(flow, transfer, std::numeric_limits<double>::infinity() * units::byte, -1);
   }
 }
 
 void Traffic::start_flows(int flight) {
   const Route& route = *flights_[flight].route;
   const int rounds = route.exact ? flights_[flight].transfer->rounds : 1;
-  for (const std::vector<Strand>& strands : route.lanes)
-    start_round(store(lanes_, free_lanes_, {&strands, flight, rounds, 0}));
+  for (const std::vector<Flow>& flows : route.lanes)
+    start_round(store(lanes_, free_lanes_, {&flows, flight, rounds, 0}));
 }
 
 void Traffic::start_round(int id) {
@@ -62,15 +61,15 @@ void Traffic::start_round(int id) {
   const Flight& flight = flights_[lane.flight];
   const Bytes slice = flight.transfer->volume / (flight.route->exact ? flight.transfer->rounds : 1);
   --lane.rounds_left;
-  lane.flows_left = count_of(*lane.strands);
-  for (const Strand& strand : *lane.strands) start_strand(strand, *flight.transfer, slice, id);
+  lane.flows_left = count_of(*lane.flows);
+  for (const Flow& flow : *lane.flows) start_flow(flow, *flight.transfer, slice, id);
 }
 
-void Traffic::start_strand(const Strand& strand, const Transfer& transfer, Bytes volume, int tag) {
+void Traffic::start_flow(const Flow& flow, const Transfer& transfer, Bytes volume, int tag) {
   coefficients_.clear();
-  for (const LinkUse& use : strand.path)
+  for (const LinkUse& use : flow.path)
     coefficients_.push_back({use.link, use.time.base() / transfer.efficiency.of(use.kind)});
-  FlowSpec spec{.work = volume.base(), .weight = strand.weight, .tag = tag};
+  FlowSpec spec{.work = volume.base(), .weight = flow.weight, .tag = tag};
   if (transfer.pace > SecondsPerByte{}) spec.cap = 1 / transfer.pace.base();
   network_.start(now(), spec, coefficients_);
 }

@@ -8,7 +8,7 @@
 namespace flopcast::core {
 
 // One flow of each round.
-struct Strand {
+struct Flow {
   Path path;
   double weight = 1;
 };
@@ -16,13 +16,13 @@ struct Strand {
 // The flows of a collective, lane by lane. There is a strand for every edge, or one for a whole footprint. Only an
 // exact route runs its rounds one by one.
 struct Route {
-  std::vector<std::vector<Strand>> lanes;
+  std::vector<std::vector<Flow>> lanes;
   bool exact = false;
 };
 
 Route exact_route(Pattern pattern, std::span<const int> gpus, std::uint64_t communicator, const Topology& topology,
                   Router& router);
-Route folded_route(Path path, const Outline& outline);
+Route folded_route(Path path, const Bottlenecks& bottlenecks);
 
 // The fabric simulation: collectives in flight, and the timers of whoever shares their clock.
 class Traffic {
@@ -50,7 +50,7 @@ class Traffic {
     int id;
   };
   struct Lane {
-    const std::vector<Strand>* strands;
+    const std::vector<Flow>* flows;
     int flight, rounds_left, flows_left;
   };
   struct Flight {
@@ -61,7 +61,7 @@ class Traffic {
 
   void start_flows(int flight);
   void start_round(int lane);
-  void start_strand(const Strand& strand, const Transfer& transfer, Bytes volume, int tag);
+  void start_flow(const Flow& flow, const Transfer& transfer, Bytes volume, int tag);
   void end_flow(int lane);
 
   const Context& context_;

@@ -114,7 +114,7 @@ class Replica {
   }
 
   const RunSpec& spec_;
-  const Exposure& job_;
+  const FailureModel& job_;
   RunOutcomes& totals_;
   std::vector<Progress>* trace_ = nullptr;
   double most_interruptions_ = std::numeric_limits<double>::infinity();

@@ -21,7 +21,7 @@ struct RunPhases : std::array<Seconds, names_of(RunPhase{}).size()> {
 };
 
 struct RunSpec {
-  Exposure job;
+  FailureModel job;
   Seconds work;      // training time if nothing stopped it
   Seconds interval;  // of training between checkpoints; the run ends with one
 };

@@ -14,7 +14,7 @@ constexpr double most_flows_kept_apart = 1e7;
 constexpr double most_exact_flows = 3e8;
 
 // A collective is then one flow for each edge, and only the first rounds of micro batches are run.
-double flows_by_rank(const Job& job) {
+double flows_by_rank(const TrainingJob& job) {
   const Layout& l = job.layout;
   const double gradient_flows = 2.0 * std::clamp(job.machine.gpus_per_node / l.tp, 1, l.dp * l.cp);
   const double layer_flows =
@@ -23,7 +23,7 @@ double flows_by_rank(const Job& job) {
 }
 
 // One for each edge in each step of each collective.
-double exact_flows(const Job& job) {
+double exact_flows(const TrainingJob& job) {
   const Layout& l = job.layout;
   const double per_layer = 10.0 * (l.tp - 1) + 4.0 * (l.ep - 1) + 3.0 * (l.cp - 1);
   const double data_parallel = 16.0 * (l.dp * l.cp - 1) * (l.zero >= 2 ? job.micro_batches() : 1);
@@ -32,17 +32,17 @@ double exact_flows(const Job& job) {
 
 }  // namespace
 
-Fidelity default_fidelity(const Job& job, std::uint64_t seed, Context& context) {
+Fidelity default_fidelity(const TrainingJob& job, std::uint64_t seed, Context& context) {
   const Layout& l = job.layout;
   const bool one_group = l.gpus() == l.dp && l.ep == 1;
   if (one_group || l.gpus() > most_gpus_kept_apart || flows_by_rank(job) > most_flows_kept_apart)
     return Fidelity::folded;
-  Wiring wiring(job, seed, Fidelity::folded, context);
-  plan_step(job, wiring);  // for the wiring to learn which transfers there are
-  return wiring.is_uneven() ? Fidelity::by_rank : Fidelity::folded;
+  StepNetwork network(job, seed, Fidelity::folded, context);
+  step_program(job, network);  // for the wiring to learn which transfers there are
+  return network.is_uneven() ? Fidelity::by_rank : Fidelity::folded;
 }
 
-void refuse_if_too_large_for_exact(const Job& job) {
+void refuse_if_too_large_for_exact(const TrainingJob& job) {
   const int gpus = job.layout.gpus();
   const double flows = exact_flows(job);
   if (gpus <= most_exact_gpus && flows <= most_exact_flows) return;

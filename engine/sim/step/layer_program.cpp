@@ -6,15 +6,13 @@
 namespace flopcast::core {
 namespace {
 
-constexpr Bytes half = 2 * units::byte;
-
 // Writes one pass: its kernels, with each transfer beside the kernels that may hide it.
 class PassWriter {
  public:
-  PassWriter(const Job& job, Wiring& wiring, Pass pass, const LayerCost& cost, Program& program)
+  PassWriter(const TrainingJob& job, StepNetwork& network, Pass pass, const LayerCost& cost, Program& program)
       : job_(job),
         stack_(job.stack()),
-        wiring_(wiring),
+        network_(network),
         pass_(pass),
         cost_(cost),
         program_(program),
@@ -31,16 +29,16 @@ class PassWriter {
 
   void embedding() {
     const bool scatters = job_.layout.sequence_parallel;
-    if (pass_ == Pass::forward) tensor(scatters ? Collective::reduce_scatter : Collective::all_reduce, half, {});
-    if (pass_ == Pass::backward && scatters) tensor(Collective::all_gather, half, {});
+    if (pass_ == Pass::forward) tensor(scatters ? Collective::reduce_scatter : Collective::all_reduce, bf16_size, {});
+    if (pass_ == Pass::backward && scatters) tensor(Collective::all_gather, bf16_size, {});
     program_.spend(unspent_);
   }
 
   void head() {
     if (pass_ == Pass::backward) {
-      widening_backward(cost_.mlp_in, half);
+      column_parallel_backward(cost_.mlp_in, bf16_size);
     } else if (job_.layout.sequence_parallel) {
-      tensor(Collective::all_gather, half, {});
+      tensor(Collective::all_gather, bf16_size, {});
     }
     program_.spend(unspent_);
   }
@@ -53,7 +51,7 @@ class PassWriter {
     unspent_ -= window;
     const Seconds lost = interference * std::min(window, transfer->time_alone);
     program_.count(activity_of(stream), lost);
-    if (wiring_.is_private(stream)) {
+    if (network_.is_private(stream)) {
       program_.spend(window + lost);
       program_.idle(activity_of(stream), std::max(Seconds{}, transfer->time_alone - window - lost));
       return;
@@ -65,33 +63,33 @@ class PassWriter {
 
   void tensor(Collective collective, Bytes element, Seconds window) {
     beside(Communicator::tp,
-           wiring_.transfer(Communicator::tp, collective, job_.tokens() * job_.model.hidden * element), window,
+           network_.transfer(Communicator::tp, collective, job_.tokens() * job_.model.hidden * element), window,
            stack_.tp_interference);
   }
 
   // The input's gradient is reduced beside the product for the weights', which needs the input gathered again.
-  void widening_backward(Seconds products, Bytes operand) {
-    const Seconds window = stack_.tp_backward_overlap || *stack_.tp_overlap ? products / 2 : Seconds{};
-    if (!job_.layout.sequence_parallel) return tensor(Collective::all_reduce, half, window);
+  void column_parallel_backward(Seconds gemms, Bytes operand) {
+    const Seconds window = stack_.tp_backward_overlap || *stack_.tp_overlap ? gemms / 2 : Seconds{};
+    if (!job_.layout.sequence_parallel) return tensor(Collective::all_reduce, bf16_size, window);
     tensor(Collective::all_gather, operand, window);
-    tensor(Collective::reduce_scatter, half, window);
+    tensor(Collective::reduce_scatter, bf16_size, window);
   }
 
   // A pair of products that widens and then narrows. Pipelined, a product hides its traffic behind all but one slice.
-  void tensor_block(Seconds widening, Seconds narrowing) {
+  void tensor_block(Seconds column_parallel, Seconds row_parallel) {
     const Layout& layout = job_.layout;
     // The pipelined kernels work through memory that only one scale-up domain shares.
-    const bool pipelined = layout.tp > 1 && *stack_.tp_overlap && wiring_.shape(Communicator::tp).domains == 1;
+    const bool pipelined = layout.tp > 1 && *stack_.tp_overlap && network_.shape(Communicator::tp).domains == 1;
     const double hidden = pipelined ? 1 - 1.0 / layout.tp : 0;
-    const Bytes operand = job_.fp8() && stack_.caches_fp8_weights ? units::byte : half;
+    const Bytes operand = job_.fp8() && stack_.caches_fp8_weights ? units::byte : bf16_size;
     if (pass_ == Pass::backward) {
-      if (layout.sequence_parallel) tensor(Collective::all_gather, operand, hidden * narrowing / 2);
-      widening_backward(widening, operand);
+      if (layout.sequence_parallel) tensor(Collective::all_gather, operand, hidden * row_parallel / 2);
+      column_parallel_backward(column_parallel, operand);
     } else if (layout.sequence_parallel) {
-      tensor(Collective::all_gather, operand, hidden * widening);
-      tensor(Collective::reduce_scatter, half, hidden * narrowing);
+      tensor(Collective::all_gather, operand, hidden * column_parallel);
+      tensor(Collective::reduce_scatter, bf16_size, hidden * row_parallel);
     } else {
-      tensor(Collective::all_reduce, half, {});
+      tensor(Collective::all_reduce, bf16_size, {});
     }
   }
 
@@ -99,31 +97,31 @@ class PassWriter {
   void context_ring() {
     const int hops = job_.layout.cp - 1;
     if (hops == 0) return;
-    const Bytes block = job_.tokens() * job_.kv_heads() * (job_.model.head_dim + job_.model.value_head_dim) * half;
+    const Bytes block = job_.tokens() * job_.kv_heads() * (job_.model.head_dim + job_.model.value_head_dim) * bf16_size;
     const Seconds window = cost_.attention * hops / job_.layout.cp;
     const bool forward = pass_ == Pass::forward;
     beside(Communicator::cp,
-           wiring_.transfer(Communicator::cp, Collective::send_recv, (forward ? hops : 2 * hops - 1) * block, hops),
+           network_.transfer(Communicator::cp, Collective::send_recv, (forward ? hops : 2 * hops - 1) * block, hops),
            window, stack_.interference);
-    if (!forward) beside(Communicator::cp, wiring_.transfer(Communicator::cp, Collective::send_recv, block), {}, 0);
+    if (!forward) beside(Communicator::cp, network_.transfer(Communicator::cp, Collective::send_recv, block), {}, 0);
   }
 
   // Copies of each token that leave their GPU, as the size of a uniform all_to_all.
   double copies_sent() {
     const double experts = job_.model.experts_per_token;
     if (!stack_.deduplicates_dispatch) return experts;
-    const Outline& shape = wiring_.shape(Communicator::ep);
+    const Bottlenecks& shape = network_.shape(Communicator::ep);
     const double targets = shape.domains > 1 ? shape.domains : shape.ranks;
     return targets * (1 - std::pow(1 - 1 / targets, experts));
   }
 
   void experts() {
-    const Bytes routed = job_.routed_tokens() * job_.model.hidden * half;
+    const Bytes routed = job_.routed_tokens() * job_.model.hidden * bf16_size;
     const Bytes sent = routed / job_.layout.etp * copies_sent() / job_.model.experts_per_token;
     for (const Collective around : {Collective::all_gather, Collective::reduce_scatter}) {
-      beside(Communicator::ep, wiring_.transfer(Communicator::ep, Collective::all_to_all, sent),
+      beside(Communicator::ep, network_.transfer(Communicator::ep, Collective::all_to_all, sent),
              stack_.ep_overlap * cost_.experts / 2, stack_.interference);
-      beside(Communicator::etp, wiring_.transfer(Communicator::etp, around, routed), {}, 0);
+      beside(Communicator::etp, network_.transfer(Communicator::etp, around, routed), {}, 0);
     }
   }
 
@@ -135,9 +133,9 @@ class PassWriter {
     if (moe) program_.idle(Activity::host, stack_.moe_sync);
   }
 
-  const Job& job_;
+  const TrainingJob& job_;
   const Stack& stack_;
-  Wiring& wiring_;
+  StepNetwork& network_;
   Pass pass_;
   const LayerCost& cost_;
   Program& program_;
@@ -145,43 +143,43 @@ class PassWriter {
 };
 
 template <class Write>
-Program written(const Job& job, Wiring& wiring, Pass pass, const LayerCost& cost, Write write) {
+Program written(const TrainingJob& job, StepNetwork& network, Pass pass, const LayerCost& cost, Write write) {
   Program program;
-  program.count(Activity::matmul, cost.products());
+  program.count(Activity::matmul, cost.gemms());
   program.count(Activity::attention, cost.attention);
   program.count(Activity::memory_bound, cost.memory_bound);
-  PassWriter writer(job, wiring, pass, cost, program);
+  PassWriter writer(job, network, pass, cost, program);
   write(writer);
   return program;
 }
 
 }  // namespace
 
-ModelPart embedding_part(const Job& job, Wiring& wiring) {
+ModelPart embedding_part(const TrainingJob& job, StepNetwork& network) {
   const auto pass = [&](Pass which) {
-    return written(job, wiring, which, embedding_cost(job, which), [](PassWriter& writer) { writer.embedding(); });
+    return written(job, network, which, embedding_cost(job, which), [](PassWriter& writer) { writer.embedding(); });
   };
   return {job.embedding_parameters(), pass(Pass::forward), pass(Pass::backward)};
 }
 
-ModelPart head_part(const Job& job, Wiring& wiring) {
+ModelPart head_part(const TrainingJob& job, StepNetwork& network) {
   const auto pass = [&](Pass which) {
-    return written(job, wiring, which, head_cost(job, which), [](PassWriter& writer) { writer.head(); });
+    return written(job, network, which, head_cost(job, which), [](PassWriter& writer) { writer.head(); });
   };
   return {job.head_parameters(), pass(Pass::forward), pass(Pass::backward)};
 }
 
-ModelPart layer_part(const Job& job, bool moe, Wiring& wiring) {
+ModelPart layer_part(const TrainingJob& job, bool moe, StepNetwork& network) {
   const auto write = [moe](PassWriter& writer) { writer.layer(moe); };
   const LayerCost forward = layer_cost(job, moe, Pass::forward), again = recomputed(job, forward);
-  ModelPart part{job.layer_parameters(moe), written(job, wiring, Pass::forward, forward, write)};
+  ModelPart part{job.layer_parameters(moe), written(job, network, Pass::forward, forward, write)};
   part.backward.count(Activity::recompute, again.total());
   if (job.layout.recompute == Recompute::full) {
-    PassWriter(job, wiring, Pass::forward, again, part.backward).layer(moe);
+    PassWriter(job, network, Pass::forward, again, part.backward).layer(moe);
   } else {
     part.backward.spend(again.total());
   }
-  part.backward.append(written(job, wiring, Pass::backward, layer_cost(job, moe, Pass::backward), write));
+  part.backward.append(written(job, network, Pass::backward, layer_cost(job, moe, Pass::backward), write));
   return part;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 #include "engine/sim/step/step_network.hpp"
+#include "models/llm/kernels.hpp"
 #include "models/llm/layer_cost.hpp"
 
 namespace flopcast::core {
@@ -10,8 +11,8 @@ struct ModelPart {
   Program forward, backward;  // with tensor, context and expert traffic, but no data-parallel traffic
 };
 
-ModelPart embedding_part(const Job& job, Wiring& wiring);
-ModelPart layer_part(const Job& job, bool moe, Wiring& wiring);
-ModelPart head_part(const Job& job, Wiring& wiring);
+ModelPart embedding_part(const TrainingJob& job, StepNetwork& network);
+ModelPart layer_part(const TrainingJob& job, bool moe, StepNetwork& network);
+ModelPart head_part(const TrainingJob& job, StepNetwork& network);
 
 }  // namespace flopcast::core

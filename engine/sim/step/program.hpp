@@ -59,7 +59,7 @@ struct StagePrograms {
 };
 
 // One step of a job, for any number of micro batches.
-struct StepPlan {
+struct StepProgram {
   std::vector<std::shared_ptr<const StagePrograms>> stages;  // those with the same layers share their programs
   PipelineSchedule schedule = PipelineSchedule::one_f_one_b;
   const Transfer* activations = nullptr;  // to the next stage

@@ -16,23 +16,25 @@ constexpr std::int64_t most_timeline_passes = 4'096;
 
 // Calls `action` with the job on the machine as it would be racked for it.
 template <class Action>
-auto when_racked(const Job& job, Action action) {
+auto when_racked(const TrainingJob& job, Action action) {
   const int domain = racked_domain(job.machine, job.layout.gpus(), ranks_together(job.machine, job.layout));
   if (domain == job.machine.scale_up_domain) return action(job);
   Machine racked = job.machine;
   racked.scale_up_domain = domain;
-  return action(Job(racked, job.model, job.training, job.layout));
+  return action(TrainingJob(racked, job.model, job.training, job.layout));
 }
 
 // A pipeline soon repeats itself every round of one micro batch a stage. Once two more rounds each add the same time,
 // the rest are counted rather than run.
-Execution extrapolated(const StepPlan& plan, const Cast& cast, int micro_batches, const Context& context) {
-  const int round = count_of(plan.stages);
+Execution extrapolated(const StepProgram& programs, const RankMap& rank_map, int micro_batches,
+                       const Context& context) {
+  const int round = count_of(programs.stages);
   for (int first = 2 * round + micro_batches % round;; first += first / round * round) {
-    if (micro_batches <= 3 * std::int64_t{first + round}) return execute(plan, cast, micro_batches, false, context);
-    const Seconds shortest = execute(plan, cast, first, false, context).time;
-    const Execution shorter = execute(plan, cast, first + round, false, context);
-    Execution result = execute(plan, cast, first + 2 * round, false, context);
+    if (micro_batches <= 3 * std::int64_t{first + round})
+      return execute(programs, rank_map, micro_batches, false, context);
+    const Seconds shortest = execute(programs, rank_map, first, false, context).time;
+    const Execution shorter = execute(programs, rank_map, first + round, false, context);
+    Execution result = execute(programs, rank_map, first + 2 * round, false, context);
     const bool repeats = std::abs((shorter.time - shortest) / (result.time - shorter.time) - 1) < same_period;
     if (!repeats && first < 32 * round) continue;
     const int more = (micro_batches - first) / round - 2;
@@ -44,39 +46,39 @@ Execution extrapolated(const StepPlan& plan, const Cast& cast, int micro_batches
   }
 }
 
-StepResult simulate_racked(const Job& job, std::uint64_t seed, const StepOptions& options, Context& context) {
+StepResult simulate_racked(const TrainingJob& job, std::uint64_t seed, const StepOptions& options, Context& context) {
   if (options.exact) refuse_if_too_large_for_exact(job);
-  Wiring wiring(job, seed, options.exact ? Fidelity::exact : default_fidelity(job, seed, context), context);
-  const StepPlan plan = plan_step(job, wiring);
-  const Cast cast = wiring.cast();
+  StepNetwork network(job, seed, options.exact ? Fidelity::exact : default_fidelity(job, seed, context), context);
+  const StepProgram programs = step_program(job, network);
+  const RankMap rank_map = network.rank_map();
   const int micro_batches = job.micro_batches(), round = job.layout.pp;
-  Execution execution = options.exact ? execute(plan, cast, micro_batches, options.timeline, context)
-                                      : extrapolated(plan, cast, micro_batches, context);
+  Execution execution = options.exact ? execute(programs, rank_map, micro_batches, options.timeline, context)
+                                      : extrapolated(programs, rank_map, micro_batches, context);
   if (options.timeline && !options.exact) {
     // A very long step is drawn with fewer rounds.
     const auto rounds =
         static_cast<int>(std::max<std::int64_t>(2, most_timeline_passes / (2 * round * round * job.layout.vpp)));
-    execution.timeline = execute(plan, cast, std::min(micro_batches, rounds * round), true, context).timeline;
+    execution.timeline = execute(programs, rank_map, std::min(micro_batches, rounds * round), true, context).timeline;
   }
-  StepResult step = step_figures(job, plan, execution, options.input_time);
+  StepResult step = step_figures(job, programs, execution, options.input_time);
   step.timeline = std::move(execution.timeline);
   return step;
 }
 
 }  // namespace
 
-StepResult simulate_step(const Job& job, std::uint64_t seed, const StepOptions& options, Context& context) {
-  return when_racked(job, [&](const Job& racked) { return simulate_racked(racked, seed, options, context); });
+StepResult simulate_step(const TrainingJob& job, std::uint64_t seed, const StepOptions& options, Context& context) {
+  return when_racked(job, [&](const TrainingJob& racked) { return simulate_racked(racked, seed, options, context); });
 }
 
-std::vector<Seconds> link_busy_times(const Job& job, std::uint64_t seed, Context& context) {
-  return when_racked(job, [&](const Job& racked) {
-    Wiring wiring(racked, seed, Fidelity::folded, context);
-    const StepPlan plan = plan_step(racked, wiring);
-    std::vector<Seconds> busy(wiring.topology().link_count());
+std::vector<Seconds> link_busy_times(const TrainingJob& job, std::uint64_t seed, Context& context) {
+  return when_racked(job, [&](const TrainingJob& racked) {
+    StepNetwork network(racked, seed, Fidelity::folded, context);
+    const StepProgram programs = step_program(racked, network);
+    std::vector<Seconds> busy(network.topology().link_count());
     for (int stage = 0; stage < racked.layout.pp; ++stage) {
-      for (const auto& [use, volume] : volumes_sent(plan, stage, racked.micro_batches())) {
-        for (const LinkUse& link : path_of(wiring.footprint(use.first, use.second, stage).loads, wiring.topology()))
+      for (const auto& [use, volume] : volumes_sent(programs, stage, racked.micro_batches())) {
+        for (const LinkUse& link : path_of(network.footprint(use.first, use.second, stage).loads, network.topology()))
           busy[link.link] += volume * link.time;
       }
     }
@@ -84,19 +86,19 @@ std::vector<Seconds> link_busy_times(const Job& job, std::uint64_t seed, Context
   });
 }
 
-StepEstimate estimate_step(const Job& job, std::uint64_t seed, Context& context) {
-  return when_racked(job, [&](const Job& racked) {
-    Wiring wiring(racked, seed, Fidelity::folded, context);
-    const StepPlan plan = plan_step(racked, wiring);
-    const Execution execution = extrapolated(plan, wiring.cast(), racked.micro_batches(), context);
+StepEstimate estimate_step(const TrainingJob& job, std::uint64_t seed, Context& context) {
+  return when_racked(job, [&](const TrainingJob& racked) {
+    StepNetwork network(racked, seed, Fidelity::folded, context);
+    const StepProgram programs = step_program(racked, network);
+    const Execution execution = extrapolated(programs, network.rank_map(), racked.micro_batches(), context);
     return StepEstimate{execution.time, execution.effort};
   });
 }
 
-Seconds least_step_time(const Job& job, std::uint64_t seed, Context& context) {
-  return when_racked(job, [&](const Job& racked) {
-    Wiring wiring(racked, seed, Fidelity::folded, context);
-    return least_step_time(plan_step(racked, wiring), racked.micro_batches());
+Seconds least_step_time(const TrainingJob& job, std::uint64_t seed, Context& context) {
+  return when_racked(job, [&](const TrainingJob& racked) {
+    StepNetwork network(racked, seed, Fidelity::folded, context);
+    return least_step_time(step_program(racked, network), racked.micro_batches());
   });
 }
 

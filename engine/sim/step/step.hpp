@@ -12,19 +12,19 @@ struct StepOptions {
 };
 
 // One training step. Throws Partitioned, and InputError if an exact simulation would be too large.
-StepResult simulate_step(const Job& job, std::uint64_t seed, const StepOptions& options, Context& context);
+StepResult simulate_step(const TrainingJob& job, std::uint64_t seed, const StepOptions& options, Context& context);
 
 // For each link, how long it spends sending in one step.
-std::vector<Seconds> link_busy_times(const Job& job, std::uint64_t seed, Context& context);
+std::vector<Seconds> link_busy_times(const TrainingJob& job, std::uint64_t seed, Context& context);
 
 struct StepEstimate {
   Seconds time;
   double effort = 0;  // the flow solver's
 };
 // The step's time with every stage folded to one actor, for searches.
-StepEstimate estimate_step(const Job& job, std::uint64_t seed, Context& context);
+StepEstimate estimate_step(const TrainingJob& job, std::uint64_t seed, Context& context);
 
 // A lower bound on that time, which routes its traffic but runs no events.
-Seconds least_step_time(const Job& job, std::uint64_t seed, Context& context);
+Seconds least_step_time(const TrainingJob& job, std::uint64_t seed, Context& context);
 
 }  // namespace flopcast::core

@@ -14,22 +14,23 @@ Communicator sender_for(Pass pass) {
 
 class Executor {
  public:
-  Executor(const StepPlan& plan, const Cast& cast, int micro_batches, bool with_timeline, const Context& context)
-      : plan_(plan),
-        cast_(cast),
+  Executor(const StepProgram& programs, const RankMap& rank_map, int micro_batches, bool with_timeline,
+           const Context& context)
+      : programs_(programs),
+        rank_map_(rank_map),
         micro_batches_(micro_batches),
         with_timeline_(with_timeline),
-        traffic_(cast.links, context),
-        streams_(cast.channels.size()) {
-    for (const Actor& actor : cast.actors) {
-      const bool first_of_stage = gpus_.empty() || cast.actors[gpus_.size() - 1].stage != actor.stage;
-      gpus_.push_back({PipelineOrder(plan.schedule, count_of(plan.stages), chunks(), micro_batches, actor.stage),
+        traffic_(rank_map.links, context),
+        streams_(rank_map.channels.size()) {
+    for (const Rank& rank : rank_map.ranks) {
+      const bool first_of_stage = gpus_.empty() || rank_map.ranks[gpus_.size() - 1].stage != rank.stage;
+      gpus_.push_back({PipelineOrder(programs.schedule, count_of(programs.stages), chunks(), micro_batches, rank.stage),
                        with_timeline && first_of_stage});
     }
   }
 
   Execution run() {
-    traffic_.keep_busy(cast_.neighbours, cast_.neighbours_transfer);
+    traffic_.keep_busy(rank_map_.neighbours, rank_map_.neighbours_transfer);
     for (int id = 0; id < count_of(gpus_); ++id) {
       begin(id, stage_of(id).prologue);
       advance(id);
@@ -52,7 +53,8 @@ class Executor {
     for (Seconds& time : result_.breakdown) time /= count_of(gpus_);
     // What is left is time with nothing to work on, and none of it on the wires.
     const Seconds rest = result_.time - std::accumulate(result_.breakdown.begin(), result_.breakdown.end(), Seconds{});
-    result_.breakdown.of(count_of(plan_.stages) > 1 ? Activity::bubble : Activity::jitter) += std::max(rest, Seconds{});
+    result_.breakdown.of(count_of(programs_.stages) > 1 ? Activity::bubble : Activity::jitter) +=
+        std::max(rest, Seconds{});
     return std::move(result_);
   }
 
@@ -84,15 +86,15 @@ class Executor {
     FineInstant launched;
   };
 
-  int chunks() const { return count_of(plan_.stages.front()->chunks); }
-  const StagePrograms& stage_of(int id) const { return *plan_.stages[cast_.actors[id].stage]; }
-  int channel_of(int id, Communicator stream) const { return cast_.actors[id].channels[index_of(stream)]; }
+  int chunks() const { return count_of(programs_.stages.front()->chunks); }
+  const StagePrograms& stage_of(int id) const { return *programs_.stages[rank_map_.ranks[id].stage]; }
+  int channel_of(int id, Communicator stream) const { return rank_map_.ranks[id].channels[index_of(stream)]; }
 
   // Whether the visit's chunk is the one in which passes of this direction begin.
   bool is_source(int id, Pass pass) const {
-    const int stage = cast_.actors[id].stage, chunk = gpus_[id].visit.chunk;
+    const int stage = rank_map_.ranks[id].stage, chunk = gpus_[id].visit.chunk;
     return pass == Pass::forward ? stage == 0 && chunk == 0
-                                 : stage + 1 == count_of(plan_.stages) && chunk + 1 == chunks();
+                                 : stage + 1 == count_of(programs_.stages) && chunk + 1 == chunks();
   }
 
   void begin(int id, const Program& program) {
@@ -124,7 +126,7 @@ class Executor {
     if (instruction.kind == Instruction::Kind::start) start(id, instruction.stream, *instruction.transfer);
     if (instruction.kind == Instruction::Kind::barrier) return meet(id);
     if (instruction.kind != Instruction::Kind::compute) return true;
-    const double slowness = cast_.actors[id].slowness;
+    const double slowness = rank_map_.ranks[id].slowness;
     result_.breakdown.of(Activity::jitter) += instruction.duration * (slowness - 1);
     traffic_.set_timer(instruction.duration * slowness + instruction.fixed, id);
     return false;
@@ -159,12 +161,12 @@ class Executor {
       case Phase::pass:
         trace(id, pass == Pass::forward ? SpanKind::forward : SpanKind::backward, gpu.began);
         if (!is_source(id, pass == Pass::forward ? Pass::backward : Pass::forward)) {
-          start(id, sender_for(pass), pass == Pass::forward ? *plan_.activations : *plan_.gradients);
+          start(id, sender_for(pass), pass == Pass::forward ? *programs_.activations : *programs_.gradients);
         }
         gpu.phase = Phase::sending;
         return true;
       case Phase::sending:
-        if (plan_.sends_block && !drained(id, sender_for(pass), 0)) return false;
+        if (programs_.sends_block && !drained(id, sender_for(pass), 0)) return false;
         [[fallthrough]];
       case Phase::prologue:
         gpu.phase = gpu.next_visit < gpu.order.size() ? Phase::receiving : Phase::epilogue;
@@ -199,16 +201,16 @@ class Executor {
   void launch_if_ready(int channel) {
     Stream& stream = streams_[channel];
     if (stream.running || stream.queue.empty() ||
-        stream.queue.front().arrivals < count_of(cast_.channels[channel].actors))
+        stream.queue.front().arrivals < count_of(rank_map_.channels[channel].ranks))
       return;
     const Transfer& transfer = *stream.queue.front().transfer;
     stream.running = true;
     stream.launched = traffic_.now();
-    traffic_.launch(cast_.channels[channel].routes.at(transfer.pattern), transfer, channel);
+    traffic_.launch(rank_map_.channels[channel].routes.at(transfer.pattern), transfer, channel);
   }
 
   void end_transfer(int id) {
-    const Channel& channel = cast_.channels[id];
+    const Channel& channel = rank_map_.channels[id];
     Stream& stream = streams_[id];
     const FineInstant launched = stream.launched;
     stream.queue.pop_front();
@@ -218,16 +220,16 @@ class Executor {
     if (with_timeline_) trace_transfer(id, launched);
     if (channel.receiver >= 0) {
       const Pass pass =
-          channel_of(channel.actors.front(), Communicator::pp_forward) == id ? Pass::forward : Pass::backward;
+          channel_of(channel.ranks.front(), Communicator::pp_forward) == id ? Pass::forward : Pass::backward;
       Gpu& receiver = gpus_[channel.receiver];
       ++receiver.inbox[index_of(pass)];
       if (receiver.block == Block::input && receiver.visit.pass == pass)
         resume(channel.receiver, Activity::pp, launched);
     }
-    for (const int actor : channel.actors) {
-      const Gpu& gpu = gpus_[actor];
-      if (gpu.block == Block::stream && channel_of(actor, gpu.awaited) == id)
-        resume(actor, activity_of(gpu.awaited), launched);
+    for (const int rank : channel.ranks) {
+      const Gpu& gpu = gpus_[rank];
+      if (gpu.block == Block::stream && channel_of(rank, gpu.awaited) == id)
+        resume(rank, activity_of(gpu.awaited), launched);
     }
   }
 
@@ -240,20 +242,20 @@ class Executor {
   void trace(int id, SpanKind kind, FineInstant since) {
     const Gpu& gpu = gpus_[id];
     if (!gpu.traced) return;
-    result_.timeline.push_back({cast_.actors[id].stage, kind, gpu.visit.micro_batch, gpu.visit.chunk,
+    result_.timeline.push_back({rank_map_.ranks[id].stage, kind, gpu.visit.micro_batch, gpu.visit.chunk,
                                 since.since_start(), traffic_.now().since_start()});
   }
 
   void trace_transfer(int channel, FineInstant launched) {
-    const int id = cast_.channels[channel].actors.front();
-    if (cast_.channels[channel].receiver >= 0) trace(id, SpanKind::pipeline_send, launched);
+    const int id = rank_map_.channels[channel].ranks.front();
+    if (rank_map_.channels[channel].receiver >= 0) trace(id, SpanKind::pipeline_send, launched);
     for (const Communicator stream : {Communicator::shard, Communicator::replica, Communicator::expert_shard}) {
       if (channel_of(id, stream) == channel) trace(id, SpanKind::data_parallel, launched);
     }
   }
 
-  const StepPlan& plan_;
-  const Cast& cast_;
+  const StepProgram& programs_;
+  const RankMap& rank_map_;
   int micro_batches_;
   bool with_timeline_;
   Traffic traffic_;
@@ -265,9 +267,9 @@ class Executor {
 
 }  // namespace
 
-Execution execute(const StepPlan& plan, const Cast& cast, int micro_batches, bool with_timeline,
+Execution execute(const StepProgram& programs, const RankMap& rank_map, int micro_batches, bool with_timeline,
                   const Context& context) {
-  return Executor(plan, cast, micro_batches, with_timeline, context).run();
+  return Executor(programs, rank_map, micro_batches, with_timeline, context).run();
 }
 
 }  // namespace flopcast::core

@@ -11,7 +11,7 @@ struct Execution {
 };
 
 // Runs every actor's programs as events, on one clock with the fabric.
-Execution execute(const StepPlan& plan, const Cast& cast, int micro_batches, bool with_timeline,
+Execution execute(const StepProgram& programs, const RankMap& rank_map, int micro_batches, bool with_timeline,
                   const Context& context);
 
 }  // namespace flopcast::core

@@ -11,15 +11,15 @@ namespace {
 
 // The mean time by which overlapped traffic stretches a stage's kernels. The breakdown charges it to the traffic, but
 // the GPU is computing.
-Seconds stretched_time(const StepPlan& plan, int micro_batches) {
+Seconds stretched_time(const StepProgram& programs, int micro_batches) {
   Seconds stretched;
-  for (const auto& stage : plan.stages) {
+  for (const auto& stage : programs.stages) {
     for_each_program(*stage, micro_batches, [&stretched](const Program& program, double times) {
       for (const Instruction& instruction : program.instructions()) stretched += times * instruction.duration;
       for (std::size_t i = 0; i <= index_of(Activity::optimizer); ++i) stretched -= times * program.busy()[i];
     });
   }
-  return stretched / count_of(plan.stages);
+  return stretched / count_of(programs.stages);
 }
 
 // Matrix products hold a GPU at its limit. Other work draws a share of the uncapped dynamic power.
@@ -41,7 +41,8 @@ Watts mean_power(const Machine& machine, Breakdown breakdown, Seconds time, Seco
 
 }  // namespace
 
-StepResult step_figures(const Job& job, const StepPlan& plan, const Execution& execution, Seconds input_time) {
+StepResult step_figures(const TrainingJob& job, const StepProgram& programs, const Execution& execution,
+                        Seconds input_time) {
   StepResult step{std::max(execution.time, input_time), execution.breakdown};
   for (Seconds& part : step.breakdown) part = std::max(part, Seconds{});
   const Seconds sum = std::accumulate(step.breakdown.begin(), step.breakdown.end(), Seconds{});
@@ -59,7 +60,7 @@ StepResult step_figures(const Job& job, const StepPlan& plan, const Execution& e
   step.palm_mfu = share_of_peak(3 * model.forward_flops_per_token(training.seq_len));
   const double used = 1.0 * job.layout.gpus() / training.gpus;
   step.gpu_power =
-      used * mean_power(job.machine, step.breakdown, step.time, stretched_time(plan, job.micro_batches())) +
+      used * mean_power(job.machine, step.breakdown, step.time, stretched_time(programs, job.micro_batches())) +
       (1 - used) * job.machine.gpu.idle;
   return step;
 }

@@ -10,7 +10,6 @@
 namespace flopcast::core {
 namespace {
 
-constexpr Bytes half = 2 * units::byte;
 constexpr std::array<Communicator, 2> shard_streams = {Communicator::shard, Communicator::expert_shard};
 
 using Parts = std::vector<const ModelPart*>;
@@ -23,17 +22,17 @@ struct Bucket {
 };
 
 // Adds data parallelism to the model's parts, stage by stage.
-class Planner {
+class StepBuilder {
  public:
-  Planner(const Job& job, Wiring& wiring)
+  StepBuilder(const TrainingJob& job, StepNetwork& network)
       : job_(job),
         stack_(job.stack()),
         zero_(job.layout.zero),
-        wiring_(wiring),
-        embedding_(embedding_part(job, wiring)),
-        head_(head_part(job, wiring)) {
-    if (job.model.moe_layers() < job.model.layers) dense_ = layer_part(job, false, wiring);
-    if (job.model.moe_layers() > 0) moe_ = layer_part(job, true, wiring);
+        network_(network),
+        embedding_(embedding_part(job, network)),
+        head_(head_part(job, network)) {
+    if (job.model.moe_layers() < job.model.layers) dense_ = layer_part(job, false, network);
+    if (job.model.moe_layers() > 0) moe_ = layer_part(job, true, network);
   }
 
   StagePrograms stage(int stage) {
@@ -60,8 +59,8 @@ class Planner {
   }
 
   const Transfer* send(Communicator direction) {
-    return wiring_.transfer(direction, Collective::send_recv,
-                            job_.tokens() * job_.model.hidden / job_.layout.tp * half);
+    return network_.transfer(direction, Collective::send_recv,
+                             job_.tokens() * job_.model.hidden / job_.layout.tp * bf16_size);
   }
 
  private:
@@ -88,7 +87,7 @@ class Planner {
   const Transfer* transfer(Communicator stream, Collective collective, Parameters parameters, Bytes element) {
     const Bytes size = (stream == Communicator::expert_shard ? parameters.expert : parameters.dense) * element;
     // FSDP moves a part in one call; elsewhere a bucket limits the call.
-    return wiring_.transfer(stream, collective, size, zero_ >= 2 ? 1 : std::max(1.0, size / bucket_size()));
+    return network_.transfer(stream, collective, size, zero_ >= 2 ? 1 : std::max(1.0, size / bucket_size()));
   }
 
   Tickets start(Program& program, Collective collective, Parameters parameters, Bytes element) {
@@ -104,7 +103,7 @@ class Planner {
 
   Tickets gather(Program& program, Parameters parameters) {
     return start(program, Collective::all_gather, parameters,
-                 job_.fp8() && stack_.caches_fp8_weights ? units::byte : half);
+                 job_.fp8() && stack_.caches_fp8_weights ? units::byte : bf16_size);
   }
   void reduce(Program& program, Parameters parameters) {
     start(program, scatters() ? Collective::reduce_scatter : Collective::all_reduce, parameters, stack_.reduced_size);
@@ -194,7 +193,7 @@ class Planner {
     program.barrier();
     if (job_.model.tied_embeddings) {
       const Bytes table = job_.embedding_parameters().total() * stack_.reduced_size;
-      if (const Transfer* tied = wiring_.transfer(Communicator::pp_forward, Collective::send_recv, table))
+      if (const Transfer* tied = network_.transfer(Communicator::pp_forward, Collective::send_recv, table))
         program.idle(Activity::pp, tied->time_alone);
     }
     program.compute(Activity::optimizer, optimizer_time(job_, parameters));
@@ -207,29 +206,30 @@ class Planner {
     return program;
   }
 
-  const Job& job_;
+  const TrainingJob& job_;
   const Stack& stack_;
   int zero_;
-  Wiring& wiring_;
+  StepNetwork& network_;
   ModelPart embedding_, head_, dense_, moe_;
   Seconds in_flight_;
 };
 
 }  // namespace
 
-StepPlan plan_step(const Job& job, Wiring& wiring) {
-  Planner planner(job, wiring);
-  StepPlan plan{.schedule = job.training.schedule,
-                .activations = planner.send(Communicator::pp_forward),
-                .gradients = planner.send(Communicator::pp_backward),
-                .sends_block = !job.stack().pipeline_overlap || job.layout.vpp == 1};
+StepProgram step_program(const TrainingJob& job, StepNetwork& network) {
+  StepBuilder builder(job, network);
+  StepProgram programs{.schedule = job.training.schedule,
+                       .activations = builder.send(Communicator::pp_forward),
+                       .gradients = builder.send(Communicator::pp_backward),
+                       .sends_block = !job.stack().pipeline_overlap || job.layout.vpp == 1};
   for (int stage = 0; stage < job.layout.pp; ++stage) {
     bool as_before = stage > 0;
     for (int index = 0; as_before && index < job.layout.vpp; ++index)
       as_before = job.chunk(stage, index) == job.chunk(stage - 1, index);
-    plan.stages.push_back(as_before ? plan.stages.back() : std::make_shared<const StagePrograms>(planner.stage(stage)));
+    programs.stages.push_back(as_before ? programs.stages.back()
+                                        : std::make_shared<const StagePrograms>(builder.stage(stage)));
   }
-  return plan;
+  return programs;
 }
 
 void for_each_program(const StagePrograms& stage, int micro_batches,
@@ -244,34 +244,35 @@ void for_each_program(const StagePrograms& stage, int micro_batches,
   }
 }
 
-std::map<std::pair<Communicator, Pattern>, Bytes> volumes_sent(const StepPlan& plan, int stage, int micro_batches) {
+std::map<std::pair<Communicator, Pattern>, Bytes> volumes_sent(const StepProgram& programs, int stage,
+                                                               int micro_batches) {
   std::map<std::pair<Communicator, Pattern>, Bytes> volumes;
   const auto add = [&volumes](Communicator stream, const Transfer* transfer, double times) {
     if (transfer != nullptr) volumes[{stream, transfer->pattern}] += times * transfer->volume;
   };
-  const StagePrograms& programs = *plan.stages[stage];
-  for_each_program(programs, micro_batches, [&add](const Program& program, double times) {
+  const StagePrograms& own = *programs.stages[stage];
+  for_each_program(own, micro_batches, [&add](const Program& program, double times) {
     for (const Instruction& instruction : program.instructions()) add(instruction.stream, instruction.transfer, times);
   });
-  const double chunks = count_of(programs.chunks);
-  add(Communicator::pp_forward, plan.activations,
-      micro_batches * (stage + 1 == count_of(plan.stages) ? chunks - 1 : chunks));
-  add(Communicator::pp_backward, plan.gradients, micro_batches * (stage == 0 ? chunks - 1 : chunks));
+  const double chunks = count_of(own.chunks);
+  add(Communicator::pp_forward, programs.activations,
+      micro_batches * (stage + 1 == count_of(programs.stages) ? chunks - 1 : chunks));
+  add(Communicator::pp_backward, programs.gradients, micro_batches * (stage == 0 ? chunks - 1 : chunks));
   return volumes;
 }
 
 // A stage cannot start before the first micro batch reaches it. Its last backward pass must then go down the line,
 // and the first stage must reduce its gradients.
-Seconds least_step_time(const StepPlan& plan, int micro_batches) {
+Seconds least_step_time(const StepProgram& programs, int micro_batches) {
   const auto closing = [](const StagePrograms& stage) {
     Program program = stage.chunks.front().last_backward;
     program.append(stage.epilogue);
     return program.least_time() - stage.chunks.front().last_backward.least_time();
   };
-  const Seconds close = closing(*plan.stages.front());
+  const Seconds close = closing(*programs.stages.front());
   Seconds least, lead, work;
   const StagePrograms* before = nullptr;
-  for (const auto& stage : plan.stages) {
+  for (const auto& stage : programs.stages) {
     if (std::exchange(before, stage.get()) != stage.get()) {
       work = {};
       for (const ChunkPrograms& chunk : stage->chunks) {

@@ -15,13 +15,13 @@ namespace {
 constexpr int most_gpus_of_state = 64;
 
 // A job with no model, whose checkpoint is as large as its GPUs' memory.
-Exposure plain_job(const Scenario& scenario, int nodes) {
+FailureModel plain_job(const Scenario& scenario, int nodes) {
   const int gpus = nodes * node_gpus(scenario.cluster);
   const Bytes state = std::min(gpus, most_gpus_of_state) * scenario.cluster.gpu.memory;
   return {scenario.reliability, nodes, {}, checkpoint_times(scenario, state, gpus, 0)};
 }
 
-double share_kept(Exposure job, Seconds step) {
+double share_kept(FailureModel job, Seconds step) {
   job.spares.reset();  // the provider replaces nodes
   const double rate = job.reliability.preemptions_per_node_hour.value_or(default_preemptions_per_node_hour);
   const auto best_goodput = [&](double preemptions_per_node_hour) {
@@ -36,7 +36,7 @@ double share_kept(Exposure job, Seconds step) {
 
 double spot_goodput(const Scenario& scenario, const Report& report) {
   const double of_run = report.training
-                            ? share_kept(exposure_of(scenario, *report.training), report.training->step.time)
+                            ? share_kept(failure_model_of(scenario, *report.training), report.training->step.time)
                             : share_kept(plain_job(scenario, 1), units::second);
   if (!report.fleet.detail) return of_run;
 

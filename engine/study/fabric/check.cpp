@@ -79,7 +79,7 @@ std::string likely_causes(const Scenario& tested, const CheckedTest& test, const
 bool is_other_gpu(const std::string& logged, const Scenario& scenario) {
   const Catalog& catalog = scenario.library->catalog;
   const auto named = [&](std::string_view id) {
-    return folded(logged).find(split(id, '-').front()) != std::string::npos;
+    return normalized(logged).find(split(id, '-').front()) != std::string::npos;
   };
   return !named(scenario.cluster.gpu.id) && std::ranges::any_of(catalog.ids(Gpu::catalog_kind), named);
 }

@@ -35,10 +35,10 @@ std::vector<double> loads_in_all_to_all(const Scenario& scenario, Context& conte
 }
 
 // Returns each device's group.
-std::vector<int> group_devices(const CablePlan& plan, std::vector<DeviceGroup>& groups) {
+std::vector<int> group_devices(const CableList& wiring, std::vector<DeviceGroup>& groups) {
   std::vector<int> group_of;
-  for (auto first = plan.devices.begin(); first != plan.devices.end();) {
-    const auto count = static_cast<int>(std::ranges::count(first, plan.devices.end(), first->tier, &Device::tier));
+  for (auto first = wiring.devices.begin(); first != wiring.devices.end();) {
+    const auto count = static_cast<int>(std::ranges::count(first, wiring.devices.end(), first->tier, &Device::tier));
     const int size = ceil_div(count, most_groups_in_a_tier);
     for (int start = 0; start < count; start += size) {
       const int members = std::min(size, count - start);
@@ -63,10 +63,10 @@ FabricDetail study_fabric_detail(const Scenario& scenario, const TrainingResult*
     detail.traffic = "no traffic, since the faults stop it";
     loads.resize(topology->link_count());
   }
-  const CablePlan plan = cable_plan(scenario.cluster, *topology);
-  const std::vector<int> group_of = group_devices(plan, detail.devices);
+  const CableList wiring = cable_list(scenario.cluster, *topology);
+  const std::vector<int> group_of = group_devices(wiring, detail.devices);
   std::map<std::pair<int, int>, CableGroup> groups;
-  for (const Cable& cable : plan.cables) {
+  for (const Cable& cable : wiring.cables) {
     const auto [from, to] = std::minmax(group_of[cable.from], group_of[cable.to]);
     if (from == to) continue;
     CableGroup& group = groups.try_emplace({from, to}, CableGroup{from, to}).first->second;

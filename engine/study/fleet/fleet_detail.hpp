@@ -34,7 +34,7 @@ struct HoursChain {
   Seconds available;
   Seconds unwanted, stranded;
   Seconds allocated;
-  std::array<Seconds, setback_count> redone{};
+  std::array<Seconds, interruption_count> redone{};
   Seconds run_overhead;  // checkpoints and failures within simulated runs
   Seconds productive;
 };
@@ -68,7 +68,7 @@ struct FleetSummary {
   Seconds simulated_productive, simulated_useful;  // of jobs that name a model; useful is productive times MFU
   Seconds services, unserved, cloud;
   double service_peak = 0;  // GPUs wanted
-  std::array<int, setback_count> setbacks{};
+  std::array<int, interruption_count> interruptions{};
   int node_failures = 0;
   std::optional<double> scattered_share;  // of multi-node starts
 
@@ -78,7 +78,7 @@ struct FleetSummary {
   double utilization() const { return chain.owned > Seconds{} ? chain.allocated / chain.owned : 0; }
 };
 
-FleetSummary summarize_fleet(const Workload& workload, const FleetOutcome& outcome, int gpus);
+FleetSummary summarize_fleet(const FleetLoad& workload, const FleetOutcome& outcome, int gpus);
 
 // The same work on a cluster of another size.
 struct SizePoint {

@@ -118,11 +118,11 @@ Findings plain_demand_findings(const Scenario& scenario, const Report& report, d
                        needed > 1 ? "finance.years or cluster.gpus" : "demand.utilization")}};
 }
 
-Findings fleet_findings(const Scenario& scenario, const FleetPlan& plan, const FleetSummary& fleet) {
-  Findings findings = plan.findings();
+Findings fleet_findings(const Scenario& scenario, const FleetWork& work, const FleetSummary& fleet) {
+  Findings findings = work.findings();
   if (scenario.demand.trace) note_trace(*scenario.demand.trace, findings);
   note_too_large(scenario, fleet, findings);
-  if (plan.training_run()) note_training_run(scenario, *plan.training_run(), fleet, findings);
+  if (work.training_run()) note_training_run(scenario, *work.training_run(), fleet, findings);
   note_load(scenario, fleet, findings);
   if (fleet.unserved > noticeable_share * fleet.services) {
     findings.push_back({Severity::warning, "services_short",

@@ -18,7 +18,7 @@ double mean_of(const std::vector<double>& history, double from, double to) {
 }
 
 std::vector<YearOfDemand> years_of(const Demand& demand, const FleetSummary& fleet) {
-  const auto grows = [](const Rhythm& rhythm) { return rhythm.growth_per_year != 0; };
+  const auto grows = [](const DiurnalProfile& profile) { return profile.growth_per_year != 0; };
   if (demand.trace || (std::ranges::none_of(demand.jobs, grows) && std::ranges::none_of(demand.services, grows)))
     return {};
   std::vector<YearOfDemand> years;

@@ -81,11 +81,11 @@ std::vector<SizePoint> study_sizes(const Scenario& scenario, const Report& repor
   for (const int gpus : listed.empty() ? default_sizes(scenario, *report.fleet.detail) : listed) wanted.insert(gpus);
   if (wanted.size() == 1) return {};
 
-  const FleetPlan plan(scenario, report, context);
+  const FleetWork work(scenario, report, context);
   const std::vector<int> sizes(wanted.begin(), wanted.end());
   std::vector<SizePoint> points(sizes.size());
   for_each_index(count_of(sizes),
-                 [&](int i) { points[i] = point_at(scenario, report, *plan.summary_on(sizes[i], context), context); });
+                 [&](int i) { points[i] = point_at(scenario, report, *work.summary_on(sizes[i], context), context); });
   return points;
 }
 

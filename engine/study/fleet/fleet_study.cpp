@@ -34,11 +34,11 @@ FleetResult study_fleet(const Scenario& scenario, const Report& report, const Op
     const double utilization = scenario.demand.utilization.value_or(Demand::assumed_utilization);
     return {.utilization = utilization, .findings = plain_demand_findings(scenario, report, utilization)};
   }
-  const FleetPlan plan(scenario, report, context);
-  FleetDetail detail{*plan.summary_on(scenario.cluster.gpus, context), plan.time_factor(), plan.nodes_fail()};
+  const FleetWork work(scenario, report, context);
+  FleetDetail detail{*work.summary_on(scenario.cluster.gpus, context), work.time_factor(), work.nodes_fail()};
   if (options.depth != Depth::figures) detail.useful = useful_work(scenario, detail, context);
   FleetResult result = fleet_result(scenario.demand, detail);
-  result.findings = fleet_findings(scenario, plan, detail);
+  result.findings = fleet_findings(scenario, work, detail);
   result.detail = std::make_shared<const FleetDetail>(std::move(detail));
   return result;
 }

@@ -22,11 +22,11 @@ Waits waits_of(const std::vector<Seconds>& waits) {
 
 // Of the jobs that were let in, by the group that `group_of` gives each.
 template <class GroupOf>
-std::vector<Waits> waits_by(const Workload& workload, const FleetOutcome& outcome, int groups, GroupOf group_of) {
+std::vector<Waits> waits_by(const FleetLoad& workload, const FleetOutcome& outcome, int groups, GroupOf group_of) {
   std::vector<std::vector<Seconds>> grouped(groups);
   for (std::size_t i = 0; i < workload.jobs.size(); ++i) {
     const JobOutcome& job = outcome.jobs[i];
-    if (job.fate != Fate::too_large && job.fate != Fate::unsubmitted) {
+    if (job.state != JobState::too_large && job.state != JobState::unsubmitted) {
       grouped[group_of(workload.jobs[i])].push_back(job.wait);
     }
   }
@@ -42,7 +42,7 @@ int size_band(const FleetJob& job) {
   return std::min(size_bands - 1, 1 + ceil_div(static_cast<int>(std::bit_width(gpus - 1)), 3));
 }
 
-std::vector<SizeWaits> waits_by_size(const Workload& workload, const FleetOutcome& outcome) {
+std::vector<SizeWaits> waits_by_size(const FleetLoad& workload, const FleetOutcome& outcome) {
   const std::vector<Waits> bands = waits_by(workload, outcome, size_bands, size_band);
   std::vector<SizeWaits> result;
   for (int band = 0, least = 0, most = 0; band < size_bands; ++band, least = most + 1, most = std::max(1, 8 * most)) {
@@ -51,7 +51,7 @@ std::vector<SizeWaits> waits_by_size(const Workload& workload, const FleetOutcom
   return result;
 }
 
-std::vector<TeamUse> team_uses(const Workload& workload, const FleetOutcome& outcome) {
+std::vector<TeamUse> team_uses(const FleetLoad& workload, const FleetOutcome& outcome) {
   const std::vector<Waits> waits = waits_by(workload, outcome, count_of(workload.teams),
                                             [&](const FleetJob& job) { return workload.kinds[job.kind].team; });
   std::vector<TeamUse> teams;
@@ -71,24 +71,24 @@ std::vector<TeamUse> team_uses(const Workload& workload, const FleetOutcome& out
   return teams;
 }
 
-void count_jobs(const Workload& workload, const FleetOutcome& outcome, FleetSummary& summary) {
-  const auto with_fate = [&outcome](Fate fate) {
-    return static_cast<int>(std::ranges::count(outcome.jobs, fate, &JobOutcome::fate));
+void count_jobs(const FleetLoad& workload, const FleetOutcome& outcome, FleetSummary& summary) {
+  const auto in_state = [&outcome](JobState state) {
+    return static_cast<int>(std::ranges::count(outcome.jobs, state, &JobOutcome::state));
   };
-  summary.jobs = {count_of(outcome.jobs) - with_fate(Fate::unsubmitted),
-                  with_fate(Fate::finished),
-                  with_fate(Fate::burst),
-                  with_fate(Fate::too_large),
-                  with_fate(Fate::running),
-                  with_fate(Fate::waiting)};
+  summary.jobs = {count_of(outcome.jobs) - in_state(JobState::unsubmitted),
+                  in_state(JobState::finished),
+                  in_state(JobState::burst),
+                  in_state(JobState::too_large),
+                  in_state(JobState::running),
+                  in_state(JobState::waiting)};
   for (std::size_t i = 0; i < workload.jobs.size(); ++i) {
     const FleetJob& job = workload.jobs[i];
-    const Fate fate = outcome.jobs[i].fate;
-    if (fate == Fate::unsubmitted) continue;
+    const JobState state = outcome.jobs[i].state;
+    if (state == JobState::unsubmitted) continue;
     summary.asked += job.gpus * job.duration;
     summary.last_submission = std::max(summary.last_submission, job.submit);
-    if (fate == Fate::waiting) summary.asked_by_waiting += job.gpus * job.duration;
-    if (fate == Fate::too_large) {
+    if (state == JobState::waiting) summary.asked_by_waiting += job.gpus * job.duration;
+    if (state == JobState::too_large) {
       summary.asked_by_too_large += job.gpus * job.duration;
     } else {
       summary.asked_by_size[static_cast<int>(std::ceil(job.gpus))] += job.gpus * job.duration;
@@ -98,7 +98,7 @@ void count_jobs(const Workload& workload, const FleetOutcome& outcome, FleetSumm
   }
 }
 
-void follow_the_hours(const Workload& workload, const FleetOutcome& outcome, FleetSummary& summary) {
+void follow_the_hours(const FleetLoad& workload, const FleetOutcome& outcome, FleetSummary& summary) {
   const UsageLog& usage = outcome.usage;
   HoursChain& chain = summary.chain;
   chain.owned = summary.gpus * summary.span;
@@ -111,7 +111,7 @@ void follow_the_hours(const Workload& workload, const FleetOutcome& outcome, Fle
   Seconds lost;
   for (std::size_t i = 0; i < workload.kinds.size(); ++i) {
     const KindAccount& account = outcome.kinds[i];
-    for (std::size_t cause = 0; cause < setback_count; ++cause) chain.redone[cause] += account.lost[cause];
+    for (std::size_t cause = 0; cause < interruption_count; ++cause) chain.redone[cause] += account.lost[cause];
     const Seconds redone = std::accumulate(account.lost.begin(), account.lost.end(), Seconds{});
     lost += redone;
     if (const std::optional<SimulatedPace>& pace = workload.kinds[i].pace) {
@@ -149,7 +149,7 @@ UsageHistory history_of(const UsageLog& usage) {
 
 }  // namespace
 
-FleetSummary summarize_fleet(const Workload& workload, const FleetOutcome& outcome, int gpus) {
+FleetSummary summarize_fleet(const FleetLoad& workload, const FleetOutcome& outcome, int gpus) {
   const UsageLog& usage = outcome.usage;
   FleetSummary summary{.gpus = gpus, .span = usage.span(), .cut_short = outcome.cut_short};
   count_jobs(workload, outcome, summary);
@@ -162,10 +162,10 @@ FleetSummary summarize_fleet(const Workload& workload, const FleetOutcome& outco
   summary.unserved = usage.gpu_time(Use::unserved);
   summary.cloud = usage.gpu_time(Use::cloud);
   for (const ServiceLoad& service : workload.services) {
-    summary.service_peak += std::ceil(service.peak_gpus * std::max(1.0, service.rhythm.growth(summary.span)));
+    summary.service_peak += std::ceil(service.peak_gpus * std::max(1.0, service.profile.growth(summary.span)));
   }
   follow_the_hours(workload, outcome, summary);
-  summary.setbacks = outcome.setbacks;
+  summary.interruptions = outcome.interruptions;
   summary.node_failures = outcome.node_failures;
   if (outcome.multi_node_starts > 0)
     summary.scattered_share = 1.0 * outcome.scattered_starts / outcome.multi_node_starts;

@@ -8,8 +8,8 @@
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
-#include "models/fabric/switch_network.hpp"
 #include "models/demand/job_stream.hpp"
+#include "models/fabric/switch_network.hpp"
 #include "models/schema/field.hpp"
 
 namespace flopcast::core {
@@ -66,7 +66,7 @@ Finding unworkable_class(const JobClass& job_class, int gpus) {
 
 }  // namespace
 
-FleetPlan::FleetPlan(const Scenario& scenario, const Report& report, Context& context)
+FleetWork::FleetWork(const Scenario& scenario, const Report& report, Context& context)
     : scenario_(scenario),
       setup_(setup_of(scenario)),
       time_factor_(
@@ -74,7 +74,7 @@ FleetPlan::FleetPlan(const Scenario& scenario, const Report& report, Context& co
   const Demand& demand = scenario.demand;
   frame_.kinds.clear();
   frame_.teams = demand.teams;
-  for (int i = 0; i < count_of(demand.teams); ++i) team_ids_[folded(demand.teams[i].name)] = i;
+  for (int i = 0; i < count_of(demand.teams); ++i) team_ids_[normalized(demand.teams[i].name)] = i;
   if (demand.trace) {
     add_trace(*demand.trace);
   } else {
@@ -90,24 +90,24 @@ FleetPlan::FleetPlan(const Scenario& scenario, const Report& report, Context& co
   key_ = work_key();
 }
 
-int FleetPlan::team_named(const std::string& name) {
-  const auto [entry, is_new] = team_ids_.try_emplace(folded(name), count_of(frame_.teams));
+int FleetWork::team_named(const std::string& name) {
+  const auto [entry, is_new] = team_ids_.try_emplace(normalized(name), count_of(frame_.teams));
   if (is_new) frame_.teams.push_back({name.empty() ? "(no team)" : name});
   return entry->second;
 }
 
-int FleetPlan::add_kind(const JobKind& kind) {
+int FleetWork::add_kind(const JobKind& kind) {
   frame_.kinds.push_back(kind);
   return count_of(frame_.kinds) - 1;
 }
 
 // The trace's teams become the first kinds, so that its jobs keep their indices.
-void FleetPlan::add_trace(const JobTrace& trace) {
+void FleetWork::add_trace(const JobTrace& trace) {
   frame_.start_in_week = trace.start_in_week;
   for (const std::string& team : trace.teams) add_kind({team_named(team)});
 }
 
-void FleetPlan::add_class(const JobClass& job_class, Context& context) {
+void FleetWork::add_class(const JobClass& job_class, Context& context) {
   const double factor =
       job_class.measured_on ? core::time_factor(scenario_, job_class.measured_on, {}, context) : time_factor_;
   JobKind kind{team_named(job_class.team.empty() ? job_class.name : job_class.team), job_class.preemptible,
@@ -130,7 +130,7 @@ void FleetPlan::add_class(const JobClass& job_class, Context& context) {
   }
 }
 
-void FleetPlan::add_training_run(const RunAsJob& run) {
+void FleetWork::add_training_run(const RunAsJob& run) {
   const int kind =
       add_kind({.team = team_named("training run"), .preemptible = false, .may_burst = false, .pace = run.pace});
   training_run_ = {.duration = run.duration,
@@ -139,7 +139,7 @@ void FleetPlan::add_training_run(const RunAsJob& run) {
                    .kind = kind};
 }
 
-void FleetPlan::note_unused_teams() {
+void FleetWork::note_unused_teams() {
   std::vector<bool> used(frame_.teams.size());
   for (const JobKind& kind : frame_.kinds) used[kind.team] = true;
   for (const ServiceLoad& service : frame_.services) used[service.team] = true;
@@ -156,9 +156,9 @@ void FleetPlan::note_unused_teams() {
   }
 }
 
-Workload FleetPlan::workload() const {
+FleetLoad FleetWork::workload() const {
   const Demand& demand = scenario_.demand;
-  Workload workload = frame_;
+  FleetLoad workload = frame_;
   std::vector<FleetJob>& jobs = workload.jobs;
   if (demand.trace) {
     jobs = replayed_jobs(*demand.trace, demand.trace_scale, demand.trace_repeat, {scenario_.seed, "trace scale"});
@@ -178,7 +178,7 @@ Workload FleetPlan::workload() const {
   return workload;
 }
 
-std::string FleetPlan::work_key() const {
+std::string FleetWork::work_key() const {
   const Demand& demand = scenario_.demand;
   Value inputs =
       Value::list({to_value(demand), to_value(scenario_.reliability), nodes_fail(), scenario_.seed, time_factor_,
@@ -192,13 +192,13 @@ std::string FleetPlan::work_key() const {
   return inputs.brief();
 }
 
-std::shared_ptr<const FleetSummary> FleetPlan::summary_on(int gpus, Context& context) const {
+std::shared_ptr<const FleetSummary> FleetWork::summary_on(int gpus, Context& context) const {
   const NodeLayout layout = layout_of(scenario_.cluster, gpus);
   const std::string key = fmt::format("fleet on {} {} {} {}", gpus, layout.gpus_per_node, layout.nodes_per_block, key_);
   return context.cached<FleetSummary>(key, [&] {
     FleetSetup setup = setup_;
     setup.layout = layout;
-    const Workload work = workload();
+    const FleetLoad work = workload();
     return summarize_fleet(work, simulate_fleet(setup, work, context), gpus);
   });
 }

@@ -14,10 +14,10 @@ struct RunAsJob;
 
 // A scenario's demand as work for its cluster: who the teams are and how long each kind of job takes. The jobs
 // themselves, which may be millions, are drawn only if the context has no result for them.
-class FleetPlan {
+class FleetWork {
  public:
   // Needs the report's training and run if there is a model. The scenario must outlive the plan.
-  FleetPlan(const Scenario& scenario, const Report& report, Context& context);
+  FleetWork(const Scenario& scenario, const Report& report, Context& context);
 
   // The work on this many of the cluster's GPUs. Threads may call it together.
   std::shared_ptr<const FleetSummary> summary_on(int gpus, Context& context) const;
@@ -34,14 +34,14 @@ class FleetPlan {
   void add_class(const JobClass& job_class, Context& context);
   void add_training_run(const RunAsJob& run);
   void note_unused_teams();
-  Workload workload() const;
+  FleetLoad workload() const;
   std::string work_key() const;
 
   const Scenario& scenario_;
   FleetSetup setup_;  // without its layout
   double time_factor_;
-  Workload frame_;                             // without its jobs
-  std::map<std::string, int> team_ids_;        // by folded name
+  FleetLoad frame_;                            // without its jobs
+  std::map<std::string, int> team_ids_;        // by normalized name
   std::vector<std::vector<FleetJob>> shapes_;  // by class
   std::optional<FleetJob> training_run_;
   std::string key_;

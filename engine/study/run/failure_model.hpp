@@ -6,6 +6,6 @@ namespace flopcast::core {
 struct TrainingResult;
 
 // The scenario's training job, as its interruptions see it.
-Exposure exposure_of(const Scenario& scenario, const TrainingResult& training);
+FailureModel failure_model_of(const Scenario& scenario, const TrainingResult& training);
 
 }  // namespace flopcast::core

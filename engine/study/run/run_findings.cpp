@@ -18,7 +18,7 @@ double saving(const RunDetail& run, Seconds interval, double goodput) {
   return goodput > 0 ? 1 - expected_goodput(run.spec.job, std::min(interval, run.spec.work)) / goodput : 0;
 }
 
-double best_goodput(const Exposure& job, const RunDetail& run) {
+double best_goodput(const FailureModel& job, const RunDetail& run) {
   return expected_goodput(job, best_interval(job, units::second, std::min(run.spec.work, units::year)));
 }
 
@@ -30,7 +30,7 @@ std::string share_of_run(const RunDetail& run, double share) {
 
 void check_progress(const RunDetail& run, Findings& findings) {
   if (run.outcomes) return;
-  const Exposure& job = run.spec.job;
+  const FailureModel& job = run.spec.job;
   const bool lacks_spares = job.spares && waiting_share(job, *job.spares) > 0.5;
   findings.push_back(
       {Severity::error, "no_progress",
@@ -73,7 +73,7 @@ void check_save_time(const RunDetail& run, Findings& findings) {
   const CheckpointTimes& times = run.spec.job.checkpoint;
   const double speedup = times.save() / brisk_save;
   if (speedup < 2.5) return;
-  Exposure faster = run.spec.job;
+  FailureModel faster = run.spec.job;
   faster.checkpoint = {times.stall / speedup, times.lag / speedup, times.restore / speedup};
   const double saved = saving(run, run.best_interval, best_goodput(faster, run));
   if (saved < notable_storage_loss) return;
@@ -106,7 +106,7 @@ void check_interval(const RunDetail& run, Findings& findings) {
 
 // The days and the capex then describe different clusters, which matters if no node stands idle.
 void check_unpriced_spares(const Scenario& scenario, const RunDetail& run, Findings& findings) {
-  const Exposure& job = run.spec.job;
+  const FailureModel& job = run.spec.job;
   const int idle = scenario.cluster.nodes() - job.nodes;
   if (job.spares || !run.outcomes || run.paying_spares <= idle) return;
   const double waiting = waiting_share(job, idle);
@@ -120,7 +120,7 @@ void check_unpriced_spares(const Scenario& scenario, const RunDetail& run, Findi
 }
 
 void check_spares(const RunDetail& run, Findings& findings) {
-  const Exposure& job = run.spec.job;
+  const FailureModel& job = run.spec.job;
   if (!job.spares || *job.spares >= run.paying_spares) return;
   const double waiting =
       run.outcomes ? run.outcomes->phases.of(RunPhase::waiting) / run.outcomes->mean : waiting_share(job, *job.spares);

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engine/study/report.hpp"
-#include "engine/study/run/run_detail.hpp"
 #include "engine/study/run/failure_model.hpp"
+#include "engine/study/run/run_detail.hpp"
 #include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
@@ -22,7 +22,7 @@ bool makes_progress(const RunSpec& spec) {
 RunDetail planned_run(const Scenario& scenario, const TrainingResult& training) {
   RunDetail run;
   RunSpec& spec = run.spec;
-  spec.job = exposure_of(scenario, training);
+  spec.job = failure_model_of(scenario, training);
   spec.work = scenario.training.tokens / training.step.tokens_per_second;
   run.checkpoint_size = checkpoint_size(scenario);
   run.paying_spares = paying_spares(spec.job);

@@ -13,7 +13,7 @@ namespace {
 
 // Effort is counted in the flow solver's steps, and not in seconds, so that every machine gives the same answer.
 constexpr double most_effort = 2e8, planning_effort = 3e4, variant_effort = 1e3;
-double routing_effort(const Job& job) { return 100.0 * job.layout.gpus(); }
+double routing_effort(const TrainingJob& job) { return 100.0 * job.layout.gpus(); }
 
 // What is known of a candidate's time. Each is a lower bound on the next, and costs more to work out.
 enum class Knowledge { split, kernels, routed, simulated };
@@ -29,8 +29,8 @@ struct Candidate {
 };
 
 // Products and attention alone, spread evenly over the stages: no variant of the split can do less.
-Seconds split_bound(const Job& job) {
-  const auto arithmetic = [](const LayerCost& cost) { return cost.products() + cost.attention; };
+Seconds split_bound(const TrainingJob& job) {
+  const auto arithmetic = [](const LayerCost& cost) { return cost.gemms() + cost.attention; };
   Seconds model_time;
   for (const Pass pass : {Pass::forward, Pass::backward}) {
     const int moe = job.model.moe_layers(), dense = job.model.layers - moe;
@@ -46,7 +46,7 @@ struct KernelTimes {
   Seconds dense, moe, head;
 };
 
-KernelTimes kernel_times(const Job& job) {
+KernelTimes kernel_times(const TrainingJob& job) {
   const auto both_ways = [&job](bool moe) {
     const LayerCost forward = layer_cost(job, moe, Pass::forward);
     return forward.total() + recomputed(job, forward).total() + layer_cost(job, moe, Pass::backward).total();
@@ -57,7 +57,7 @@ KernelTimes kernel_times(const Job& job) {
 }
 
 // Those, with the time that the pipeline takes to fill and drain.
-Seconds kernel_bound(const Job& job, const KernelTimes& times) {
+Seconds kernel_bound(const TrainingJob& job, const KernelTimes& times) {
   const auto time_of = [&](const Chunk& chunk) {
     return chunk.dense_layers * times.dense + chunk.moe_layers * times.moe + (chunk.head ? times.head : Seconds{});
   };
@@ -118,7 +118,7 @@ class Search {
 
   void look_closer(Candidate candidate) {
     if (candidate.knowledge == Knowledge::split) return expand(candidate.layout);
-    const Job job = space_.job(candidate.layout);
+    const TrainingJob job = space_.job(candidate.layout);
     if (candidate.knowledge == Knowledge::routed) {
       const StepEstimate estimate = estimate_step(job, seed_, context_);
       simulating_ += estimate.effort + routing_effort(job) + planning_effort;
@@ -141,7 +141,7 @@ class Search {
       // Variants come with ever more recomputation, which only helps one that does not yet fit.
       if (fitting) fitting->recompute = layout.recompute;
       if (fitting == layout) continue;
-      const Job job = space_.job(layout);
+      const TrainingJob job = space_.job(layout);
       if (memory_of_stage(job, 0).needed > capacity) continue;
       const Bytes memory = memory_needed(job);
       if (memory > capacity) continue;
@@ -173,7 +173,7 @@ RankedLayout leanest_layout(const LayoutSpace& space) {
   for (const Layout& split : space.splits()) {
     if (split.micro_batch > space.training.layout.micro_batch.value_or(1)) continue;
     for (const Layout& layout : space.variants(split)) {
-      const Job job = space.job(layout);
+      const TrainingJob job = space.job(layout);
       if (leanest && memory_of_stage(job, 0).needed >= leanest->memory_needed) continue;
       const Bytes memory = memory_needed(job);
       if (!leanest || memory < leanest->memory_needed) leanest = {layout, {}, memory};

@@ -87,16 +87,16 @@ void LayoutSpace::refuse() const {
                 request.vpp.value_or(1),         request.cp.value_or(1), request.ep.value_or(1),
                 request.etp.value_or(1)};
   const std::int64_t replica = std::int64_t{layout.tp} * layout.pp * layout.cp;
-  const std::string product = fmt::format("tp {} x pp {} x cp {} = {}", layout.tp, layout.pp, layout.cp, replica);
+  const std::string gemm = fmt::format("tp {} x pp {} x cp {} = {}", layout.tp, layout.pp, layout.cp, replica);
   if (replica > training.gpus || replica * request.dp.value_or(1) > training.gpus) {
     throw InputError("training.layout",
-                     fmt::format("{}{} needs more than the job's {} GPUs. Lower one of them, or add GPUs.", product,
+                     fmt::format("{}{} needs more than the job's {} GPUs. Lower one of them, or add GPUs.", gemm,
                                  request.dp ? fmt::format(", times dp {},", *request.dp) : "", training.gpus));
   }
   if (!request.dp && training.gpus % replica != 0 && request.tp && request.pp) {
     throw InputError(
         "training.layout",
-        fmt::format("{} does not divide the job's {} GPUs. Change one of them, or set training.gpus to {}.", product,
+        fmt::format("{} does not divide the job's {} GPUs. Change one of them, or set training.gpus to {}.", gemm,
                     training.gpus, training.gpus / replica * replica));
   }
   layout.dp = request.dp.value_or(static_cast<int>(training.gpus / replica));
@@ -140,7 +140,7 @@ std::vector<Layout> LayoutSpace::variants(const Layout& split) const {
   return result;
 }
 
-Bytes memory_needed(const Job& job) {
+Bytes memory_needed(const TrainingJob& job) {
   Bytes most;
   for (int stage = 0; stage < job.layout.pp; ++stage) most = std::max(most, memory_of_stage(job, stage).needed);
   return most;

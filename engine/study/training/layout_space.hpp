@@ -19,7 +19,7 @@ class LayoutSpace {
   std::vector<Layout> splits() const;
   // A split with each choice of vpp, ZeRO, sequence parallelism and recomputation.
   std::vector<Layout> variants(const Layout& split) const;
-  Job job(const Layout& layout) const { return {machine, model, training, layout}; }
+  TrainingJob job(const Layout& layout) const { return {machine, model, training, layout}; }
 
  private:
   void add_batchings(Layout layout, std::vector<Layout>& splits) const;
@@ -27,6 +27,6 @@ class LayoutSpace {
 };
 
 // What the fullest GPU needs.
-Bytes memory_needed(const Job& job);
+Bytes memory_needed(const TrainingJob& job);
 
 }  // namespace flopcast::core

@@ -75,7 +75,7 @@ TrainingResult study_connected(const LayoutSpace& space, std::uint64_t seed, Sec
                                Context& context) {
   TrainingResult result;
   choose_layout(space, seed, options, context, result);
-  const Job job = space.job(result.layout);
+  const TrainingJob job = space.job(result.layout);
   result.step = simulate_step(job, seed, {options.exact, options.depth == Depth::charts, input_time}, context);
   for (int stage = 0; stage < job.layout.pp; ++stage) result.memory_by_stage.push_back(memory_of_stage(job, stage));
   result.memory = std::ranges::max(result.memory_by_stage, {}, &MemoryUse::needed);
