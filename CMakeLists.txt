@@ -7,9 +7,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+add_compile_options($<$<CONFIG:>:-O2>)  # a parent project with no build type still gets a fast simulator
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 option(FLOPCAST_WERROR "Treat warnings as errors" OFF)
@@ -17,7 +18,7 @@ option(FLOPCAST_TESTS "Build the tests" ON)
 option(FLOPCAST_UNITY "Compile each folder as one unit" ON)
 option(FLOPCAST_FUZZ "Link the targets in fuzz/ with libFuzzer" OFF)
 
-find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+find_package(Boost 1.74 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
@@ -37,10 +38,15 @@ flopcast_layer(io engine/io PUBLIC flopcast_present PRIVATE nlohmann_json::nlohm
 flopcast_embed_catalog(flopcast_io)
 set_property(SOURCE models/base/version.cpp PROPERTY COMPILE_DEFINITIONS FLOPCAST_VERSION="${PROJECT_VERSION}")
 
+add_subdirectory(api)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()  # a project that takes Flopcast by FetchContent wants the library alone
+endif()
+
 if(FLOPCAST_TESTS)
   enable_testing()
 endif()
-foreach(folder api cli gui bench packaging)
+foreach(folder cli gui bench packaging)
   add_subdirectory(${folder})
 endforeach()
 if(FLOPCAST_TESTS)

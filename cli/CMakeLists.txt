@@ -1,3 +1,5 @@
+find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+
 file(GLOB plumbing CONFIGURE_DEPENDS *.cpp)
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
 foreach(source IN LISTS commands)

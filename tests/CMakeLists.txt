@@ -6,6 +6,7 @@ target_link_libraries(test_support PUBLIC flopcast_io Catch2::Catch2)
 target_compile_definitions(test_support PUBLIC FLOPCAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Assertions compile several times faster unoptimised, and the work is in the libraries.
 target_compile_options(test_support PUBLIC -O0)
+flopcast_unity(test_support)
 
 foreach(layer models sim study search present io)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
@@ -31,4 +32,15 @@ target_link_libraries(api_tests PRIVATE test_support flopcast::flopcast)
 add_test(NAME api COMMAND api_tests)
 
 add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
-                              "-DFLAGS=${CMAKE_CXX_FLAGS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/install/check.cmake)
+                              "-DFLAGS=${CMAKE_CXX_FLAGS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/packaging/install.cmake)
+add_test(NAME fetch_content
+         COMMAND ${CMAKE_COMMAND} -S ${CMAKE_CURRENT_SOURCE_DIR}/packaging/fetch_content -B fetch-content-test
+                 -DFLOPCAST_URL=${PROJECT_SOURCE_DIR} -DFETCHCONTENT_SOURCE_DIR_FLOPCAST=${PROJECT_SOURCE_DIR})
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+file(GLOB releases CONFIGURE_DEPENDS releases/*)
+foreach(release IN LISTS releases)
+  cmake_path(GET release FILENAME version)
+  add_test(NAME release_${version}
+           COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/release_names.py check $<TARGET_FILE:flopcast> ${release})
+endforeach()
