@@ -14,7 +14,7 @@
 namespace flopcast::core {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;  // as the writer has, so that the library is compiled once
 
 constexpr std::size_t deepest_nesting = 64, most_values = 500'000, most_keys = 5'000, most_duplicates = 20;
 

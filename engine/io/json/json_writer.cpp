@@ -1,84 +1,62 @@
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <charconv>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
-#include "engine/io/files/decoder.hpp"
 #include "engine/io/json/json.hpp"
 
 namespace flopcast::core {
 namespace {
 
-using Type = Value::Type;
+using nlohmann::ordered_json;
 
-constexpr int one_line = -1;
+bool is_integer(double number) { return number == std::floor(number) && std::abs(number) < 1e18; }
 
-void write_string(std::string_view text, std::string& out) {
-  out += '"';
-  while (!text.empty()) {
-    const std::size_t length = utf8_length(text);
-    if (length == 0) {
-      out += "\uFFFD";
-    } else if (text[0] == '"' || text[0] == '\\') {
-      out.append({'\\', text[0]});
-    } else if (text[0] == '\n') {
-      out += "\\n";
-    } else if (static_cast<unsigned char>(text[0]) < ' ') {
-      out += fmt::format("\\u{:04x}", static_cast<int>(text[0]));
-    } else {
-      out.append(text.substr(0, length));
-    }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  out += '"';
+ordered_json json_number(double number) {
+  const std::string digits = number_text(number);
+  std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return is_integer(number) ? ordered_json(static_cast<std::int64_t>(number)) : ordered_json(number);
 }
 
-bool is_container(const Value& value) { return value.is(Type::list) || value.is(Type::object); }
-
-void write_value(const Value& value, int depth, std::string& out);
-
-void write_container(const Value& value, int depth, std::string& out) {
-  const bool list = value.is(Type::list);
-  const std::size_t count = list ? value.items().size() : value.members().size();
-  const bool flat = depth == one_line || count == 0 || (list && std::ranges::none_of(value.items(), is_container));
-  out += list ? '[' : '{';
-  for (std::size_t i = 0; i < count; ++i) {
-    if (i > 0) out += flat ? ", " : ",";
-    if (!flat) out.append("\n").append(2 * (depth + 1), ' ');
-    if (!list) {
-      write_string(value.members()[i].key, out);
-      out += ": ";
-    }
-    write_value(list ? value.items()[i] : value.members()[i].value, flat ? one_line : depth + 1, out);
+ordered_json json_of(const Value& value) {
+  if (value.is(Value::Type::list)) {
+    ordered_json list = ordered_json::array();
+    for (const Value& item : value.items()) list.push_back(json_of(item));
+    return list;
   }
-  if (!flat) out.append("\n").append(2 * depth, ' ');
-  out += list ? ']' : '}';
+  if (value.is(Value::Type::object)) {
+    ordered_json::object_t members;
+    members.reserve(value.members().size());
+    for (const Member& member : value.members()) members.emplace_back(member.key, json_of(member.value));
+    return members;
+  }
+  if (value.is(Value::Type::text)) return value.text();
+  if (value.is(Value::Type::number)) return json_number(value.number());
+  return value.is(Value::Type::flag) ? ordered_json(value.flag()) : ordered_json();
 }
 
-void write_value(const Value& value, int depth, std::string& out) {
-  if (is_container(value)) return write_container(value, depth, out);
-  if (value.is(Type::text)) return write_string(value.text(), out);
-  out += value.is(Type::number) ? number_text(value.number()) : value.brief();
+std::string dumped(const Value& value, int indent) {
+  return json_of(value).dump(indent, ' ', false, ordered_json::error_handler_t::replace);
 }
 
 }  // namespace
 
 std::string number_text(double number) {
-  if (number == std::floor(number) && std::abs(number) < 1e18) return std::to_string(static_cast<long long>(number));
+  if (is_integer(number)) return std::to_string(static_cast<long long>(number));
   // Rounding the very largest would overflow a reader.
   return std::abs(number) > 1e308 ? fmt::format("{}", number) : fmt::format("{:.15g}", number);
 }
 
-std::string json_text(const Value& value) {
-  std::string out;
-  write_value(value, 0, out);
-  return out += '\n';
-}
+std::string json_text(const Value& value) { return dumped(value, 2) + '\n'; }
 
+// People read these lines, so they keep a space after each comma and colon, which the compact form lacks.
 std::string json_line(const Value& value) {
-  std::string out;
-  write_value(value, one_line, out);
-  return out;
+  std::string line;
+  for (const char letter : dumped(value, 0)) {
+    if (letter != '\n' || line.back() == ',') line += letter == '\n' ? ' ' : letter;
+  }
+  return line;
 }
 
 }  // namespace flopcast::core
