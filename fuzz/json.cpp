@@ -7,11 +7,7 @@ using namespace flopcast::core;
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   return fuzz(data, size, [](std::string_view bytes) {
     const std::string text = decoded(bytes);
-    std::string in_pieces;
-    Decoder decoder;
-    for (std::size_t at = 0; at < bytes.size(); at += 3) decoder.decode(bytes.substr(at, 3), false, in_pieces);
-    decoder.decode("", true, in_pieces);
-    insist(in_pieces == text);
+    insist(text.find('\r') == text.npos);
 
     const Value value = parse_json(text, "input");
     insist(value.origin.begin < value.origin.end && value.origin.end <= text.size());

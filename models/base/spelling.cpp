@@ -1,5 +1,7 @@
 #include "models/base/spelling.hpp"
 
+#include <unicode/utf8.h>
+
 #include <algorithm>
 #include <numeric>
 #include <vector>
@@ -53,7 +55,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string_view clipped(std::string_view text, std::size_t most_bytes) {
-  while (most_bytes > 0 && most_bytes < text.size() && (text[most_bytes] & 0xC0) == 0x80) --most_bytes;
+  while (most_bytes > 0 && most_bytes < text.size() && U8_IS_TRAIL(text[most_bytes])) --most_bytes;
   return text.substr(0, most_bytes);
 }
 

@@ -18,16 +18,26 @@ std::string json_refusal(const std::string& text) {
   return refusal_of([&] { parse_json(text, "f.json"); });
 }
 
-TEST_CASE("Text decodes to the same UTF-8, whole or a byte at a time", "[text]") {
+TEST_CASE("Text decodes to the same UTF-8 however it was saved", "[text]") {
   const std::string bytes = GENERATE("é€\nx"s, "\xEF\xBB\xBFé€\r\nx"s, "\xE9\x80\rx"s,
                                      "\xFF\xFE\xE9\0\xAC\x20\r\0\n\0x\0"s, "\xFE\xFF\0\xE9\x20\xAC\0\n\0x"s,
                                      "\xE9\0\xAC\x20\n\0x\0"s, "\xFF\xFE\0\0\xE9\0\0\0\xAC\x20\0\0\n\0\0\0x\0\0\0"s);
   CHECK(decoded(bytes) == "é€\nx");
-  Decoder decoder;
-  std::string text;
-  for (const char& byte : bytes) decoder.decode({&byte, 1}, &byte == &bytes.back(), text);
-  CHECK(text == "é€\nx");
   CHECK(decoded("\xFF\xFE\x3D\xD8\x00\xDE\x3D\xD8"s) == "\U0001F600\uFFFD");
+}
+
+TEST_CASE("One accented letter is enough, wherever it stands", "[text]") {
+  const auto [saved, letter] =
+      GENERATE(table<std::string, std::string>({{"\xE8", "è"}, {"\xF1", "ñ"}, {"\x80", "€"}, {"è", "è"}, {"€", "€"}}));
+  const std::string prose = "the cost of the cluster and the rent for the same work in the cloud ";
+  for (const std::string& before : {""s, "caf"s, prose}) {
+    for (const std::string& after : {""s, "s,1\n"s}) CHECK(decoded(before + saved + after) == before + letter + after);
+  }
+  const ScratchFolder folder;
+  for (const std::size_t ascii : {(1 << 18) - 2, (1 << 18) - 1, 1 << 18, 600'000}) {  // about the end of a piece
+    const std::string text = read_text(folder.write("late.csv", std::string(ascii, 'x') + saved + "\r\ny"));
+    CHECK(text.substr(ascii) == letter + "\ny");
+  }
 }
 
 TEST_CASE("Files that are not text, or too large, are refused by name", "[text]") {
@@ -85,11 +95,12 @@ TEST_CASE("Slips in JSON get their place and a remedy", "[json]") {
 }
 
 TEST_CASE("JSON is written tidily, and always valid", "[json]") {
-  CHECK(json_line(Value::list({15e12, 0.1 + 0.2, -0.0, 1e-7, std::nan("")})) ==
-        "[15000000000000, 0.3, 0, 1e-07, null]");
+  CHECK(json_line(Value::list({15e12, 0.1 + 0.2, 64 - 1e-14, -0.0, 1e-7, std::nan("")})) ==
+        "[15000000000000, 0.3, 64, 0, 1e-07, null]");
   CHECK(json_line("\"\\\n\x01\xFF") == "\"\\\"\\\\\\n\\u0001\uFFFD\"");
   CHECK(json_text(Value::object({{"a", Value::list({1, 2})}, {"b", Value::object()}})) ==
-        "{\n  \"a\": [1, 2],\n  \"b\": {}\n}\n");
+        "{\n  \"a\": [\n    1,\n    2\n  ],\n  \"b\": {}\n}\n");
+  CHECK(json_line(Value::object({{"b", "x,\n"}, {"a", Value::list({true})}})) == R"({"b": "x,\n", "a": [true]})");
 }
 
 TEST_CASE("A setting is JSON if it is JSON, and otherwise text", "[json]") {

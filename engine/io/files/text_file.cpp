@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cctype>
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
@@ -116,6 +117,11 @@ bool TextStream::append_to(std::string& text) {
   if (!file_) return false;
   piece_.resize(piece_bytes);
   piece_.resize(std::fread(piece_.data(), 1, piece_.size(), file_.get()));
+  // Half a character, at the end of a piece, would hide its encoding.
+  for (int byte = 0; piece_.size() >= piece_bytes && piece_.size() < 2 * piece_bytes && !isascii(piece_.back());) {
+    if (byte = std::fgetc(file_.get()); byte == EOF) break;
+    piece_ += static_cast<char>(byte);
+  }
   if (std::ferror(file_.get()) != 0) refuse("cannot read the file: " + last_error() + ".");
   if (const std::string_view remedy = binary_format_remedy(piece_); bytes_read_ == 0 && !remedy.empty()) {
     refuse(std::string(remedy));

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/io/files/decoder.hpp"
+#include "engine/io/files/encoding.hpp"
 #include "models/schema/origin.hpp"
 
 namespace flopcast::core {

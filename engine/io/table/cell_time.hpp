@@ -1,26 +1,24 @@
 #pragma once
 #include <optional>
+#include <string>
 #include <string_view>
+#include <unordered_map>
 
-#include "models/base/choice.hpp"
+#include "engine/io/table/calendar_day.hpp"
 #include "models/base/units.hpp"
 
 namespace flopcast::core {
 
-enum class DateOrder { automatic, day_first, month_first };
-constexpr auto names_of(DateOrder) { return names("auto", "day-first", "month-first"); }
-
-// Time since 1970 in UTC, read both ways. 03/04/2026 has two readings; 25/04/2026 has one; 2026-04-03 the same twice.
-struct CellTime {
-  std::optional<Seconds> day_first, month_first;
-  bool year_may_lead = false;  // it begins NN/NN/NN, which is also a date with the year first
-
-  // The order that this cell proves the file to use, or `automatic`.
-  DateOrder proves() const;
-};
-
 // Reads ISO 8601, 4/3/2026 2:05 PM, 04.03.2026, 4-Mar-26, March 4th, 2026, Wed Mar 4 14:05:00 UTC 2026 and the like.
-std::optional<CellTime> cell_time(std::string_view text);
+// A trace has millions of times on a few hundred days, so each day is parsed once.
+class DateReader {
+ public:
+  std::optional<CellTime> operator()(std::string_view text);
+
+ private:
+  std::string day_text_;
+  std::unordered_map<std::string, std::optional<CalendarDay>> days_;
+};
 
 // Reads 1-02:03:04, 26:03:04, 03:04.500, "1 day, 2:03:04", 2h 30m and PT2H30M. A bare number is not a duration, and
 // nor is 1:30, which could be minutes or seconds.

@@ -219,7 +219,7 @@ DateOrder TableReader::date_order() {
   date_order_ = DateOrder::automatic;
   scan(std::numeric_limits<std::size_t>::max(), [this](const std::vector<std::string_view>& row) {
     for (const std::size_t position : layout_.positions) {
-      date_order_ = cell_time(cell_at(row, position)).value_or(CellTime{}).proves();
+      date_order_ = dates_(cell_at(row, position)).value_or(CellTime{}).proves();
       if (date_order_ != DateOrder::automatic) return false;
     }
     return true;
@@ -235,7 +235,7 @@ bool TableReader::years_lead(int column) {
   bool possible = true;
   scan(rows_of_evidence, [&](const std::vector<std::string_view>& row) {
     const std::string_view cell = cell_at(row, layout_.positions[column]);
-    const std::optional<CellTime> date = cell_time(cell);
+    const std::optional<CellTime> date = dates_(cell);
     if (!date) return true;
     possible = date->year_may_lead;
     if (!possible) return false;
@@ -269,7 +269,7 @@ TableReader::BareTime TableReader::bare_time(int column) {
     const std::optional<CellNumber> number = cell_number(cell);
     if (!number) return true;
     const double value = number->with_point ? *number->with_point : *number->with_comma;
-    dates = dates && cell_time(cell);
+    dates = dates && dates_(cell);
     days = days && value >= day_of_2000 && value < day_of_2060;
 
     return dates || days;
@@ -298,7 +298,7 @@ std::optional<Seconds> TableReader::time(int column) {
       number && bare_time(column) != BareTime::compact_date) {
     return time_of_number(column, *number);
   }
-  if (const std::optional<CellTime> date = cell_time(cell)) {
+  if (const std::optional<CellTime> date = dates_(cell)) {
     if (!date->year_may_lead || !years_lead(column)) return time_of_date(column, *date);
     refuse(column, "could have the year first or last. Write dates as YYYY-MM-DD.");
     return std::nullopt;

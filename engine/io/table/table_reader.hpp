@@ -87,6 +87,7 @@ class TableReader {
   TableRows rows_;
   std::shared_ptr<const std::string> file_;
   std::vector<Habits> habits_;
+  DateReader dates_;
   std::optional<DateOrder> date_order_;
   std::optional<std::size_t> narrowest_row_;
   std::string_view foreign_currency_;

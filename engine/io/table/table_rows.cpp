@@ -143,7 +143,7 @@ std::size_t TableRows::split_fixed() {
   for (std::size_t i = 1; i < dialect_.starts.size(); ++i) {
     std::size_t length = 0;
     for (; characters < dialect_.starts[i] && length < rest.size(); ++characters) {
-      length += std::max<std::size_t>(utf8_length(rest.substr(length)), 1);
+      length += utf8_length(rest.substr(length));
     }
     cells_.push_back(without_padding(rest.substr(0, length)));
     rest.remove_prefix(length);

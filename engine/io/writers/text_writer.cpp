@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "engine/io/files/decoder.hpp"
+#include "engine/io/files/encoding.hpp"
 
 namespace flopcast::core {
 namespace {
