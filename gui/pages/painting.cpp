@@ -73,10 +73,14 @@ struct TipFinder {
 
 }  // namespace
 
-void paint(QPainter& painter, const Drawing& drawing) {
+QFont caption_font() {
   QFont font = QApplication::font();
   font.setPixelSize(static_cast<int>(caption_size));
-  painter.setFont(font);
+  return font;
+}
+
+void paint(QPainter& painter, const Drawing& drawing) {
+  painter.setFont(caption_font());
   painter.setRenderHint(QPainter::Antialiasing);
   for (const Primitive& shape : drawing) std::visit(ShapePainter{painter}, shape);
 }

@@ -2,12 +2,14 @@
 #include "engine/present/drawing/drawing.hpp"
 #include "gui/qt_text.hpp"
 
+class QFont;
 class QImage;
 class QPainter;
 class QPointF;
 
 namespace flopcast::gui {
 
+QFont caption_font();
 void paint(QPainter& painter, const Drawing& drawing);
 std::string png_bytes(const QImage& image);
 // That of the topmost shape at the position, or nothing.

@@ -2,36 +2,84 @@
 
 #include <QBarSeries>
 #include <QBarSet>
+#include <QCategoryAxis>
 #include <QChartView>
 #include <QGraphicsLayout>
 #include <QHorizontalStackedBarSeries>
+#include <QLegendMarker>
 #include <QLineSeries>
 #include <QMouseEvent>
 #include <QScatterSeries>
 #include <QStackedBarSeries>
 #include <QToolTip>
-#include <QValueAxis>
 #include <cmath>
 
 #include "engine/present/drawing/chart_drawing.hpp"
+#include "engine/present/drawing/mark_labels.hpp"
 #include "gui/pages/painting.hpp"
 #include "gui/theme.hpp"
+#include "models/base/format.hpp"
 
 namespace flopcast::gui {
 namespace {
 
+// Qt Charts takes every text as markup.
+QString chart_markup(std::string_view text) { return qt(text).toHtmlEscaped(); }
+
+// An axis of categories is the only one that takes labels such as $5M or 1 GiB.
+QCategoryAxis* plain_axis(std::string_view title, bool has_grid) {
+  const Inks inks = current_inks();
+  auto* axis = new QCategoryAxis;
+  axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
+  axis->setTruncateLabels(false);
+  axis->setLabelsFont(caption_font());
+  axis->setLabelsColor(QColor(inks.muted));
+  axis->setTitleFont(caption_font());
+  axis->setTitleBrush(QColor(inks.muted));
+  axis->setTitleText(chart_markup(title));
+  axis->setLineVisible(false);
+  axis->setGridLineVisible(has_grid);
+  axis->setGridLineColor(QColor(inks.grid));
+  return axis;
+}
+
+void set_ticks(QCategoryAxis& axis, AxisRange range, const std::vector<AxisTick>& ticks) {
+  for (const QString& label : axis.categoriesLabels()) axis.remove(label);
+  axis.setStartValue(range.low);
+  for (const AxisTick& tick : ticks) {
+    QString label = chart_markup(tick.label).replace('\n', "<br>");
+    while (axis.categoriesLabels().contains(label)) label += ' ';  // Qt drops a label that repeats
+    axis.append(label, tick.value);
+  }
+  axis.setRange(range.low, range.high);
+}
+
+// Points are plotted by their share of each axis, which makes a logarithmic one like any other.
+void set_shares(QCategoryAxis& axis, AxisScale scale) {
+  for (AxisTick& tick : scale.ticks) tick.value = scale.share(tick.value);
+  set_ticks(axis, {0, 1}, scale.ticks);
+}
+
 class PlotView : public QChartView {
  public:
   PlotView(Chart plotted, OnPick on_pick)
-      : data_(std::move(plotted)), on_pick_(std::move(on_pick)), frame_(fitted_frame()) {
+      : data_(std::move(plotted)),
+        on_pick_(std::move(on_pick)),
+        across_(plain_axis((has_rows(data_) ? data_.y : data_.x).title, !has_columns(data_))),
+        up_(plain_axis(has_rows(data_) ? "" : data_.y.title, !has_rows(data_))) {
     setObjectName("plot");
     setRenderHint(QPainter::Antialiasing);
+    setBackgroundBrush(QColor(current_inks().paper));
     setMouseTracking(true);
     setFocusPolicy(Qt::NoFocus);
     chart()->setBackgroundVisible(false);
-    chart()->legend()->hide();
     chart()->layout()->setContentsMargins(0, 0, 0, 0);
+    chart()->addAxis(across_, Qt::AlignBottom);
+    chart()->addAxis(up_, Qt::AlignLeft);
+    fit_scales();
     has_rows(data_) || has_columns(data_) ? add_bars() : add_points();
+    style_legend();
+    connect(chart(), &QChart::plotAreaChanged, this, [this] { follow_plot_area(); });
   }
 
  private:
@@ -40,18 +88,73 @@ class PlotView : public QChartView {
     std::size_t index = 0;
   };
 
-  PlotFrame fitted_frame() const { return frame_of(data_, {1.0 * width(), 1.0 * height(), current_inks()}); }
+  void fit_scales() {
+    const int across = width() / 85, up = height() / 45;
+    frame_.across = has_rows(data_) ? y_scale(data_, across) : x_scale(data_, across);
+    frame_.up = y_scale(data_, up);
+  }
 
-  // The frame draws the axes; these only place the data.
-  void add_series(QAbstractSeries* series, AxisRange across, AxisRange up) {
-    chart()->addSeries(series);
-    for (const auto& [range, side] : {std::pair{across, Qt::AlignBottom}, {up, Qt::AlignLeft}}) {
-      auto* axis = new QValueAxis;
-      axis->hide();
-      chart()->addAxis(axis, side);
-      series->attachAxis(axis);
-      axis->setRange(range.low, range.high);
+  void label_axes() {
+    if (bars_ == nullptr) {
+      set_shares(*across_, frame_.across);
+      return set_shares(*up_, frame_.up);
     }
+    const auto count = static_cast<double>(data_.categories.size());
+    std::vector<AxisTick> names;
+    for (std::size_t place = 0; place < data_.categories.size(); ++place) {
+      const std::string& name = data_.categories[category_at(place)];
+      const double room = has_rows(data_) ? 0.45 * width() : 0.8 * width() / std::min(count, 10.0);
+      names.push_back(
+          {static_cast<double>(place), has_rows(data_) ? fitted(name, room) : joined(wrapped(name, room), "\n")});
+    }
+    const AxisScale& values = has_rows(data_) ? frame_.across : frame_.up;
+    set_ticks(has_rows(data_) ? *up_ : *across_, {-0.5, count - 0.5}, names);
+    set_ticks(has_rows(data_) ? *across_ : *up_, values.range, values.ticks);
+  }
+
+  // Only a detached legend takes more than one line, rather than cutting names short.
+  void style_legend() {
+    QLegend& legend = *chart()->legend();
+    legend.setVisible(data_.series.size() > 1);
+    legend.setFont(caption_font());
+    legend.setLabelColor(QColor(current_inks().text));
+    legend.setMarkerShape(QLegend::MarkerShapeRectangle);
+    legend.detachFromChart();
+    legend.layout()->setContentsMargins(0, 0, 0, 0);
+    for (QLegendMarker* marker : legend.markers()) {
+      marker->setPen(QPen(Qt::transparent));
+      if (marker->label().isEmpty()) marker->setVisible(false);
+    }
+  }
+
+  // Returns its height.
+  int place_legend() {
+    if (data_.series.size() < 2) return 0;
+    const QFontMetrics letters(caption_font());
+    int lines = 1, used = 0;
+    for (const Series& series : data_.series) {
+      const int entry = letters.horizontalAdvance(qt(series.name)) + 2 * letters.height();
+      if (used > 0 && used + entry > width()) used = 0, ++lines;
+      used += entry;
+    }
+    const int tall = lines * (letters.height() + 8);
+    chart()->legend()->setGeometry(0, 0, width(), tall);
+    return tall;
+  }
+
+  void follow_plot_area() {
+    const QRectF area = chart()->plotArea();
+    if (area.isEmpty()) return;
+    frame_.plot = {area.left(), area.top(), area.right(), area.bottom()};
+    frame_.in_front.clear();
+    draw_marks(data_, current_inks(), frame_);
+    if (bars_ != nullptr) bars_->setBarWidth(bar_share(data_, frame_.plot));
+  }
+
+  void add_series(QAbstractSeries* series) {
+    chart()->addSeries(series);
+    series->attachAxis(across_);
+    series->attachAxis(up_);
   }
 
   QXYSeries* styled_series(std::size_t index) const {
@@ -78,7 +181,8 @@ class PlotView : public QChartView {
       }
       QXYSeries* series = styled_series(s);
       series->replace(shares);
-      add_series(series, {0, 1}, {0, 1});
+      series->setName(chart_markup(data_.series[s].name));
+      add_series(series);
     }
   }
 
@@ -89,7 +193,7 @@ class PlotView : public QChartView {
 
   QBarSet* bar_set(std::size_t index) {
     const Series& series = data_.series[index];
-    auto* set = new QBarSet(qt(series.name));
+    auto* set = new QBarSet(chart_markup(series.name));
     set->setColor(QColor(series_color(index)));
     set->setBorderColor(Qt::transparent);
     for (std::size_t place = 0; place < data_.categories.size(); ++place) {
@@ -111,8 +215,7 @@ class PlotView : public QChartView {
   void add_bars() {
     bars_ = empty_bars();
     for (std::size_t s = 0; s < data_.series.size(); ++s) bars_->append(bar_set(s));
-    const AxisRange places{-0.5, static_cast<double>(data_.categories.size()) - 0.5};
-    has_rows(data_) ? add_series(bars_, frame_.across.range, places) : add_series(bars_, places, frame_.up.range);
+    add_series(bars_);
   }
 
   // Lines are too thin to point at, so the nearest point answers.
@@ -156,14 +259,10 @@ class PlotView : public QChartView {
 
   void resizeEvent(QResizeEvent* event) override {
     QChartView::resizeEvent(event);
-    frame_ = fitted_frame();
-    if (bars_ != nullptr) bars_->setBarWidth(bar_share(data_, frame_.plot));
-    chart()->setPlotArea({frame_.plot.left, frame_.plot.top, frame_.plot.width(), frame_.plot.height()});
-  }
-
-  void drawBackground(QPainter* painter, const QRectF& exposed) override {
-    painter->fillRect(exposed, QColor(current_inks().paper));
-    paint(*painter, frame_.behind);
+    fit_scales();
+    label_axes();
+    constexpr int above_plot = 10, past_last_tick = 30;
+    chart()->setMargins({0, place_legend() + above_plot, past_last_tick, 0});
   }
 
   void drawForeground(QPainter* painter, const QRectF& /*exposed*/) override { paint(*painter, frame_.in_front); }
@@ -172,7 +271,8 @@ class PlotView : public QChartView {
 
   Chart data_;
   OnPick on_pick_;
-  PlotFrame frame_;
+  QCategoryAxis *across_, *up_;
+  PlotFrame frame_;  // for marks and pointing
   QAbstractBarSeries* bars_ = nullptr;
 };
 

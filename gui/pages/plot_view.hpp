@@ -11,7 +11,7 @@ namespace flopcast::gui {
 // Takes the `row` of a point that was clicked.
 using OnPick = std::function<void(int row)>;
 
-// Lines, points or bars, plotted by Qt Charts inside the frame that reports use too.
+// Lines, points or bars, drawn by Qt Charts, with the ticks and marks that reports have.
 QWidget* make_plot_view(const Chart& chart, const OnPick& on_pick);
 
 }  // namespace flopcast::gui

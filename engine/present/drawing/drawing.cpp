@@ -29,4 +29,17 @@ std::string fitted(std::string_view text, double width) {
   return std::string(text.substr(0, length)) + "…";
 }
 
+std::vector<std::string> wrapped(std::string_view text, double width) {
+  std::vector<std::string> lines;
+  while (lines.size() < 2 && caption_width(text) > width) {
+    std::size_t cut = text.rfind(' ');
+    while (cut != text.npos && cut > 0 && caption_width(text.substr(0, cut)) > width) cut = text.rfind(' ', cut - 1);
+    if (cut == text.npos || cut == 0) break;
+    lines.emplace_back(text.substr(0, cut));
+    text.remove_prefix(cut + 1);
+  }
+  lines.push_back(fitted(text, width));
+  return lines;
+}
+
 }  // namespace flopcast::core

@@ -64,5 +64,7 @@ inline constexpr double caption_line = 16;
 double caption_width(std::string_view text);
 // The text, cut short with an ellipsis if it is wider than `width`.
 std::string fitted(std::string_view text, double width);
+// Up to three lines, broken at spaces.
+std::vector<std::string> wrapped(std::string_view text, double width);
 
 }  // namespace flopcast::core

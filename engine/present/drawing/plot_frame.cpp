@@ -38,20 +38,6 @@ double widest(const std::vector<AxisTick>& ticks) {
   return width;
 }
 
-// Up to three lines, broken at spaces.
-std::vector<std::string> wrapped(std::string_view text, double width) {
-  std::vector<std::string> lines;
-  while (lines.size() < 2 && caption_width(text) > width) {
-    std::size_t cut = text.rfind(' ');
-    while (cut != text.npos && cut > 0 && caption_width(text.substr(0, cut)) > width) cut = text.rfind(' ', cut - 1);
-    if (cut == text.npos || cut == 0) break;
-    lines.emplace_back(text.substr(0, cut));
-    text.remove_prefix(cut + 1);
-  }
-  lines.push_back(fitted(text, width));
-  return lines;
-}
-
 AxisScale category_scale(const Chart& chart) {
   return {{0, static_cast<double>(std::max<std::size_t>(chart.categories.size(), 1))}};
 }
