@@ -13,7 +13,7 @@
 #include "engine/present/report/report_answer.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/version.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast {
 namespace {
@@ -30,9 +30,9 @@ auto translating_errors(Action action) {
   }
 }
 
-core::Answer answer_to(const core::Scenario& scenario, const core::Options& options) {
+core::Answer answer_to(const core::Resolved& resolved, const core::Options& options) {
   core::Context context;
-  return translating_errors([&] { return core::present(scenario, core::simulate(scenario, options, context)); });
+  return translating_errors([&] { return core::present(resolved, core::simulate(resolved, options, context)); });
 }
 
 const core::Value* typed(const core::Answer& answer, const std::string& key, Type type) {
@@ -48,7 +48,7 @@ struct Scenario::Content {
 };
 
 struct Report::Content {
-  core::Scenario scenario;
+  core::Resolved scenario;
   bool exact = false;
   core::Answer answer;
 };

@@ -22,7 +22,7 @@ struct Case {
 };
 
 // Mostly small jobs, with most of the GPU time in large ones. 2,740 a day make a million a year.
-Scenario scenario_for(const Case& test, double years) {
+Resolved scenario_for(const Case& test, double years) {
   const double hours = test.load * 16384 * 24 / (2400 * 2.5 + 320 * 24 + 20 * 448);
   const auto rules = [&](int priority) {
     return test.contested ? fmt::format(R"(, "priority": {}, "time_limit_hours": {})", priority, 4 * hours) : "";
@@ -45,10 +45,10 @@ double peak_mib() {
 
 // Returns the CPU seconds of drawing the jobs, simulating them and summing up.
 double run(const Case& test, double years) {
-  const Scenario scenario = scenario_for(test, years);
+  const Resolved resolved = scenario_for(test, years);
   Context context;
   const Stopwatch watch;
-  const FleetResult fleet = study_fleet(scenario, {}, {Depth::figures}, context);
+  const FleetResult fleet = study_fleet(fleet_input(resolved, {}), {Depth::figures}, context);
   const double cpu = watch.cpu(), wall = watch.wall();
   fmt::print("{:<24}{:>10}{:>10}{:>12.1f}%{:>9.3f}{:>9.3f}\n", test.name, fleet.detail->jobs.submitted,
              fleet.detail->jobs.waiting, 100 * fleet.utilization, cpu, wall);

@@ -30,8 +30,8 @@ Option report_option() { return output_option("report", "FILE.html", "Also write
 
 Option workbook_option() { return output_option("workbook", "FILE.xlsx", "Also write an Excel workbook."); }
 
-void save_report(Invocation& invocation, const Answer& answer, const Scenario& scenario) {
-  if (invocation.arguments.has("report")) invocation.save("report", html_report(answer, scenario));
+void save_report(Invocation& invocation, const Answer& answer, const Resolved& resolved) {
+  if (invocation.arguments.has("report")) invocation.save("report", html_report(answer, resolved));
 }
 
 }  // namespace flopcast::core

@@ -14,7 +14,7 @@ std::vector<std::string> files_varied(const Grid& grid);
 
 Option report_option();
 // Writes the file of --report, if it was asked for.
-void save_report(Invocation& invocation, const Answer& answer, const Scenario& scenario);
+void save_report(Invocation& invocation, const Answer& answer, const Resolved& resolved);
 
 Option workbook_option();
 // Likewise for --workbook, from anything that `write_workbook` takes.

@@ -10,7 +10,7 @@
 #include "engine/io/scenario/standard_library.hpp"
 #include "engine/present/page.hpp"
 #include "models/base/spelling.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 
@@ -61,7 +61,7 @@ Document Invocation::document() {
   return empty;
 }
 
-Scenario Invocation::scenario() { return resolve(document(), library()); }
+Resolved Invocation::scenario() { return resolve(document(), library()); }
 
 ExitStatus Invocation::print(const Answer& answer) {
   write(written(answer, format));

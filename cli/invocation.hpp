@@ -14,7 +14,7 @@
 
 namespace flopcast::core {
 
-struct Scenario;
+struct Resolved;
 class Watch;
 
 enum class ExitStatus { done, failed, bad_input, unworkable };
@@ -39,7 +39,7 @@ class Invocation {
   std::vector<Document> documents();
   // The first of them. With none given, an empty document with --set applied.
   Document document();
-  Scenario scenario();
+  Resolved scenario();
 
   // Writes the answer to standard output in the format asked for.
   ExitStatus print(const Answer& answer);

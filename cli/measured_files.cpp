@@ -8,7 +8,7 @@
 #include "engine/io/readers/measurement_files.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 

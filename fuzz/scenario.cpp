@@ -1,8 +1,8 @@
-#include "models/scenario/scenario.hpp"
 #include "engine/io/json/json.hpp"
 #include "engine/io/scenario/scenario_file.hpp"
 #include "engine/io/scenario/standard_library.hpp"
 #include "fuzz/target.hpp"
+#include "models/scenario/resolved.hpp"
 
 using namespace flopcast::core;
 

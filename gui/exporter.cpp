@@ -21,20 +21,21 @@ constexpr std::array<FileType, 4> file_types{
     {{"Report", "html"}, {"Workbook", "xlsx"}, {"JSON", "json"}, {"CSV", "csv"}}};
 
 void write_outcome(const std::string& path, Export kind, const Outcome& outcome) {
-  if (kind == Export::report) return write_file(path, html_report(outcome.answer, *outcome.scenario));
+  if (kind == Export::report) return write_file(path, html_report(outcome.answer, *outcome.resolved));
   if (kind != Export::workbook)
     return write_file(path, written(outcome.answer, kind == Export::json ? Format::json : Format::csv));
   std::vector<WorkbookDesign> sheets;
   sheets.reserve(outcome.designs.size());
-  for (const auto& [name, design] : outcome.designs) sheets.push_back({name, &design->scenario, &design->report});
+  for (const auto& [name, design] : outcome.designs) sheets.push_back({name, design.get(), &design->report});
   sheets.empty() ? write_workbook(path, outcome.answer) : write_workbook(path, sheets);
 }
 
-void write_simulation(const std::string& path, Export kind, const std::shared_ptr<const Scenario>& scenario,
+void write_simulation(const std::string& path, Export kind, const std::shared_ptr<const Resolved>& resolved,
                       Context& context) {
-  const Report report = simulate(*scenario, {.depth = kind == Export::report ? Depth::charts : Depth::report}, context);
-  if (kind == Export::workbook) return write_workbook(path, WorkbookDesign{scenario->name, &*scenario, &report});
-  write_outcome(path, kind, {scenario, present(*scenario, report)});
+  const Report report = simulate(*resolved, {.depth = kind == Export::report ? Depth::charts : Depth::report}, context);
+  if (kind == Export::workbook)
+    return write_workbook(path, WorkbookDesign{resolved->scenario.name, &*resolved, &report});
+  write_outcome(path, kind, {resolved, present(*resolved, report)});
 }
 
 }  // namespace
@@ -59,10 +60,10 @@ void Exporter::ask_and_write(Export kind) {
   const Outcome* shown = workspace_.study_outcome();
   worker_.start([this, kind, path, study = shown != nullptr ? *shown : Outcome{}, document = draft_.document(),
                  library = workspace_.library()](Context& context, const Worker::Deliver& deliver) {
-    if (study.scenario) {
+    if (study.resolved) {
       write_outcome(path.toStdString(), kind, study);
     } else {
-      write_simulation(path.toStdString(), kind, std::make_shared<const Scenario>(resolve(document, *library)),
+      write_simulation(path.toStdString(), kind, std::make_shared<const Resolved>(resolve(document, *library)),
                        context);
     }
     deliver([this, path] { on_written(path); });

@@ -23,8 +23,6 @@ namespace {
 // A longer table is for the command line.
 constexpr int most_rows_in_a_window = 500;
 
-std::shared_ptr<const Scenario> scenario_in(const SharedDesign& design) { return {design, &design->scenario}; }
-
 Grid grid_of(std::string_view text) {
   std::vector<Variation> variations;
   for (const std::string_view each : split(text, ';')) {
@@ -38,13 +36,13 @@ Outcome swept(const Document& document, const Grid& grid, const Library& library
   const SweepRows layout(sweep, {}, context);
   Value rows = Value::list();
   sweep.run(0, layout.options(), context, [&](const SweptDesign& design) { rows.push(layout.row(design)); });
-  return {std::make_shared<const Scenario>(sweep.sample()), layout.present(std::move(rows))};
+  return {std::make_shared<const Resolved>(sweep.sample()), layout.present(std::move(rows))};
 }
 
 }  // namespace
 
-Answer simulated(const Scenario& scenario, Depth depth, Context& context) {
-  return present(scenario, simulate(scenario, {.depth = depth}, context));
+Answer simulated(const Resolved& resolved, Depth depth, Context& context) {
+  return present(resolved, simulate(resolved, {.depth = depth}, context));
 }
 
 Study comparison(const std::vector<Document>& designs, const std::string& variations, const SharedLibrary& library) {
@@ -53,7 +51,7 @@ Study comparison(const std::vector<Document>& designs, const std::string& variat
     if (designs.size() == 1 && grid.size() > most_compared) return swept(designs.front(), grid, *library, context);
     // As deep as a workbook of it would need.
     const Comparison result = compare(named_designs(designs, grid), *library, {.depth = Depth::report}, context);
-    Outcome outcome{scenario_in(result.designs.front().design), present(result)};
+    Outcome outcome{result.designs.front().design, present(result)};
     for (const Compared& each : result.designs) outcome.designs.emplace_back(each.label, each.design);
     return outcome;
   };
@@ -62,16 +60,16 @@ Study comparison(const std::vector<Document>& designs, const std::string& variat
 Study advice(const Document& document, const SharedLibrary& library) {
   return [=](Context& context) {
     const Advice result = advise(resolve(document, *library), context);
-    return Outcome{scenario_in(result.baseline), present(result)};
+    return Outcome{result.baseline, present(result)};
   };
 }
 
 Study cluster_plan(const Document& document, const SharedLibrary& library) {
   return [=](Context& context) {
-    const auto scenario = std::make_shared<const Scenario>(resolve(document, *library));
-    const Plan result = plan(*scenario, context);
-    Outcome outcome{result.designs.empty() ? scenario : scenario_in(result.designs.front().design),
-                    with_portable_scenarios(present(*scenario, result))};
+    const auto resolved = std::make_shared<const Resolved>(resolve(document, *library));
+    const Plan result = plan(*resolved, context);
+    Outcome outcome{result.designs.empty() ? resolved : result.designs.front().design,
+                    with_portable_scenarios(present(*resolved, result))};
     for (std::size_t row = 0; row < result.designs.size(); ++row) {
       const SharedDesign& design = result.designs[row].design;
 
@@ -83,8 +81,8 @@ Study cluster_plan(const Document& document, const SharedLibrary& library) {
 
 Study log_check(const Document& document, const SharedLibrary& library, const std::string& log_path) {
   return [=](Context& context) {
-    const auto scenario = std::make_shared<const Scenario>(resolve(document, *library));
-    return Outcome{scenario, check_answer(*scenario, study_check(*scenario, read_nccl_log(log_path), context))};
+    const auto resolved = std::make_shared<const Resolved>(resolve(document, *library));
+    return Outcome{resolved, check_answer(*resolved, study_check(*resolved, read_nccl_log(log_path), context))};
   };
 }
 

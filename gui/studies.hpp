@@ -8,7 +8,7 @@
 
 namespace flopcast::core {
 struct Design;
-struct Scenario;
+struct Resolved;
 }  // namespace flopcast::core
 
 // The library's studies, as the command line runs them, packed to run on another thread.
@@ -16,7 +16,7 @@ namespace flopcast::gui {
 
 // An answer, with the scenario whose assumptions its report lists.
 struct Outcome {
-  std::shared_ptr<const Scenario> scenario;
+  std::shared_ptr<const Resolved> resolved;
   Answer answer;
   std::vector<std::pair<std::string, std::shared_ptr<const Design>>> designs;  // named, in the order of the rows
 };
@@ -25,7 +25,7 @@ using Study = std::function<Outcome(Context&)>;
 
 using SharedLibrary = std::shared_ptr<const Library>;
 
-Answer simulated(const Scenario& scenario, Depth depth, Context& context);
+Answer simulated(const Resolved& resolved, Depth depth, Context& context);
 
 // `variations` is empty, or KEY=A,B as --vary takes it, with semicolons between several. Where they make too many
 // designs to compare, the answer is a sweep's table.

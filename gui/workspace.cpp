@@ -15,7 +15,7 @@
 #include "gui/studies.hpp"
 #include "gui/theme.hpp"
 #include "gui/work_indicator.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::gui {
 
@@ -93,27 +93,27 @@ QWidget* Workspace::make_indicator() {
 }
 
 void Workspace::recompute() {
-  show_settings(scenario_);
+  show_settings(resolved_);
   overdue_.start();
   compare_->invalidate();
   plan_->invalidate();
   if (!log_.isEmpty()) check_->run(log_check(draft_.document(), library_, log_.toStdString()));
   worker_.start([this, document = draft_.document(), library = library_](Context& context, const auto& deliver) {
-    const auto scenario = std::make_shared<const Scenario>(resolve(document, *library));
-    deliver([this, scenario] {
-      if (pages_.empty()) title_->setText(qt(scenario->name));
+    const auto resolved = std::make_shared<const Resolved>(resolve(document, *library));
+    deliver([this, resolved] {
+      if (pages_.empty()) title_->setText(qt(resolved->scenario.name));
       form_.problems.clear();
-      show_settings(scenario);
+      show_settings(resolved);
     });
     // The figures first: the slower charts can take seconds.
     for (const Depth depth : {Depth::report, Depth::charts}) {
-      deliver([this, answer = simulated(*scenario, depth, context)] { show_answer(answer); });
+      deliver([this, answer = simulated(*resolved, depth, context)] { show_answer(answer); });
     }
   });
 }
 
 void Workspace::forget() {
-  scenario_.reset();
+  resolved_.reset();
   pages_.clear();
   form_.problems.clear();
   log_.clear();
@@ -151,10 +151,10 @@ void Workspace::check_log(const QString& path) {
   show_page("Check");
 }
 
-void Workspace::show_settings(const std::shared_ptr<const Scenario>& scenario) {
-  scenario_ = scenario;
-  form_.catalog = (scenario ? scenario->library : library_)->catalog;
-  form_.settings = settings_of(draft_.document(), scenario.get(), form_.catalog);
+void Workspace::show_settings(const std::shared_ptr<const Resolved>& resolved) {
+  resolved_ = resolved;
+  form_.catalog = (resolved ? resolved->library : library_)->catalog;
+  form_.settings = settings_of(draft_.document(), resolved ? &resolved->scenario : nullptr, form_.catalog);
   settings_->refresh();
   plan_->refresh();
 }
@@ -172,7 +172,7 @@ void Workspace::show_answer(const Answer& answer) {
   overdue_.stop();
   title_->setText(qt(answer.title));
   // A name can outlive the design that it describes.
-  subtitle_->setText(qt(scenario_->description() == answer.title ? "" : scenario_->description()));
+  subtitle_->setText(qt(resolved_->scenario.description() == answer.title ? "" : resolved_->scenario.description()));
   banner_->hide();
   pages_ = answer.pages;
   pages_.front() = dashboard(answer);
@@ -222,7 +222,7 @@ void Workspace::show_tab() {
   if (title == "Plan") return stack_->setCurrentWidget(plan_);
   if (title == "Check") return stack_->setCurrentWidget(check_);
   stack_->setCurrentWidget(page_);
-  if (title == "Assumptions" && scenario_) return page_->show_page(assumptions_page(*scenario_));
+  if (title == "Assumptions" && resolved_) return page_->show_page(assumptions_page(*resolved_));
   page_->show_page(tabs_->currentIndex() < std::ssize(pages_) ? pages_[tabs_->currentIndex()] : Page{});
 }
 

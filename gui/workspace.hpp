@@ -45,7 +45,7 @@ class Workspace : public QSplitter {
 
  private:
   QWidget* make_results_side();
-  void show_settings(const std::shared_ptr<const Scenario>& scenario);
+  void show_settings(const std::shared_ptr<const Resolved>& resolved);
   void show_problems(const std::vector<Problem>& problems);
   void show_answer(const Answer& answer);
   void show_banner(const QString& text, const char* role);
@@ -55,7 +55,7 @@ class Workspace : public QSplitter {
 
   Draft& draft_;
   std::shared_ptr<const Library> library_;
-  std::shared_ptr<const Scenario> scenario_;  // the last that was valid
+  std::shared_ptr<const Resolved> resolved_;  // the last that was valid
   std::vector<Page> pages_;
   FormState form_;
   QString log_;

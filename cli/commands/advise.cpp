@@ -6,9 +6,9 @@ namespace flopcast::core {
 namespace {
 
 ExitStatus run_advise(Invocation& invocation) {
-  const Scenario scenario = invocation.scenario();
-  const Answer answer = present(advise(scenario, invocation.context()));
-  save_report(invocation, answer, scenario);
+  const Resolved resolved = invocation.scenario();
+  const Answer answer = present(advise(resolved, invocation.context()));
+  save_report(invocation, answer, resolved);
   return invocation.print(answer);
 }
 

@@ -1,16 +1,16 @@
 #include "cli/command.hpp"
 #include "engine/io/readers/nccl_log.hpp"
 #include "engine/present/check_answer.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
 
 ExitStatus run_check(Invocation& invocation) {
-  const Scenario scenario = invocation.scenario();
+  const Resolved resolved = invocation.scenario();
   const std::optional<std::string> log = invocation.arguments.text("LOG");
   return invocation.print(check_answer(
-      scenario, study_check(scenario, log ? read_nccl_log(*log) : std::vector<MeasuredSweep>{}, invocation.context())));
+      resolved, study_check(resolved, log ? read_nccl_log(*log) : std::vector<MeasuredSweep>{}, invocation.context())));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "engine/present/collective_answer.hpp"
-#include "models/scenario/scenario.hpp"
+#include "engine/study/stage_inputs.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -18,8 +19,9 @@ ExitStatus run_collective(Invocation& invocation) {
         number_in("bytes", binary ? size + "iB" : size, {.min = 1, .max = 0x1p44}, unit_of_key("bytes")) * units::byte);
   }
   if (request.sizes.empty()) request.sizes = usual_sizes(request.exact ? 64 : 2);
-  const Scenario scenario = invocation.scenario();
-  return invocation.print(collective_answer(scenario, study_collective(scenario, request, invocation.context())));
+  const Resolved resolved = invocation.scenario();
+  return invocation.print(
+      collective_answer(resolved, study_collective(fabric_input(resolved.scenario), request, invocation.context())));
 }
 
 }  // namespace

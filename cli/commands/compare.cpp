@@ -11,11 +11,10 @@ ExitStatus run_compare(Invocation& invocation) {
   const Options options{arguments.has("workbook") ? Depth::report : Depth::figures};
   const Comparison comparison = compare(inputs, invocation.library(), options, invocation.context());
   const Answer answer = present(comparison);
-  save_report(invocation, answer, comparison.designs.front().design->scenario);
+  save_report(invocation, answer, *comparison.designs.front().design);
   std::vector<WorkbookDesign> sheets;
   sheets.reserve(comparison.designs.size());
-  for (const auto& [label, design, cost] : comparison.designs)
-    sheets.push_back({label, &design->scenario, &design->report});
+  for (const auto& [label, design, cost] : comparison.designs) sheets.push_back({label, design.get(), &design->report});
   save_workbook(invocation, sheets);
   return invocation.print(answer);
 }

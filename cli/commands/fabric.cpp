@@ -1,10 +1,9 @@
 #include "cli/command.hpp"
 #include "engine/io/writers/fabric_exports.hpp"
 #include "engine/present/report/fabric_page.hpp"
-#include "engine/study/fabric/fabric_findings.hpp"
-#include "engine/study/site/site_study.hpp"
+#include "engine/study/stage_inputs.hpp"
 #include "models/fabric/topology.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -21,12 +20,12 @@ void export_fabric(const Machine& machine, Invocation& invocation) {
 }
 
 ExitStatus run_fabric(Invocation& invocation) {
-  const Scenario scenario = invocation.scenario();
-  const FabricSummary fabric = summarize_fabric(scenario.cluster, needs_storage_network(scenario));
-  export_fabric(scenario.cluster, invocation);
-  Findings findings = fault_findings(scenario.cluster, invocation.context());
-  std::ranges::move(design_findings(scenario.cluster, fabric), std::back_inserter(findings));
-  return invocation.print(fabric_answer(scenario, fabric, findings));
+  const Resolved resolved = invocation.scenario();
+  PoolInput input = pool_input(resolved.scenario, resolved.scenario.cluster);
+  input.idle = true;
+  const PoolResult pool = study_pool(input, invocation.context());
+  export_fabric(input.machine, invocation);
+  return invocation.print(fabric_answer(resolved, pool.fabric, pool.findings));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "engine/io/scenario/starter.hpp"
 #include "engine/present/page.hpp"
 #include "models/base/version.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -31,7 +31,7 @@ const char* model_that_suits(const Cluster& cluster) {
   return memory >= 600 * units::gib ? "llama3-8b" : "llama3-1b";
 }
 
-Scenario starter(const Arguments& arguments, const Library& library) {
+Resolved starter(const Arguments& arguments, const Library& library) {
   Document document;
   document.set("version", scenario_format_version);
   document.set("cluster", Value::object({{"gpu", "h100-sxm"}, {"gpus", 512}}));
@@ -44,15 +44,15 @@ Scenario starter(const Arguments& arguments, const Library& library) {
   if (config) document.set("model.hf_config", model);
   apply_settings(arguments, document);
   if (!arguments.has("model") && document.merged().find("model") == nullptr) {
-    document.set("model", model_that_suits(resolve(document, library).cluster));
+    document.set("model", model_that_suits(resolve(document, library).scenario.cluster));
   }
   return resolve(document, library);
 }
 
 ExitStatus run_init(Invocation& invocation) {
-  const Scenario scenario = starter(invocation.arguments, invocation.library());
-  if (invocation.format != Format::text) return invocation.print({.data = scenario.document.own});
-  invocation.write(starter_text(scenario));
+  const Resolved resolved = starter(invocation.arguments, invocation.library());
+  if (invocation.format != Format::text) return invocation.print({.data = resolved.document.own});
+  invocation.write(starter_text(resolved));
   return ExitStatus::done;
 }
 

@@ -11,7 +11,7 @@
 namespace flopcast::core {
 namespace {
 
-const Document& document_of(const Candidate& candidate) { return candidate.design->scenario.document; }
+const Document& document_of(const Candidate& candidate) { return candidate.design->document; }
 
 std::string design_path(const std::string& folder, std::size_t index) {
   return (std::filesystem::path(folder) / fmt::format("design-{}.json", index + 1)).string();
@@ -43,20 +43,19 @@ std::vector<WorkbookDesign> sheets_of(const Plan& result) {
   std::vector<WorkbookDesign> sheets;
   for (const Candidate& each : result.designs) {
     const Design& design = *each.design;
-    sheets.push_back(
-        {fmt::format("{}. {}", sheets.size() + 1, design.scenario.name), &design.scenario, &design.report});
+    sheets.push_back({fmt::format("{}. {}", sheets.size() + 1, design.scenario.name), &design, &design.report});
   }
   return sheets;
 }
 
 ExitStatus run_plan(Invocation& invocation) {
   if (const auto folder = invocation.arguments.text("save")) check_folder(invocation, *folder);
-  const Scenario scenario = invocation.scenario();
-  const Plan result = plan(scenario, invocation.context());
-  const Answer answer = with_portable_scenarios(present(scenario, result));
+  const Resolved resolved = invocation.scenario();
+  const Plan result = plan(resolved, invocation.context());
+  const Answer answer = with_portable_scenarios(present(resolved, result));
   if (!result.interrupted) {
     save_designs(invocation, result);
-    save_report(invocation, answer, result.designs.empty() ? scenario : result.designs.front().design->scenario);
+    save_report(invocation, answer, result.designs.empty() ? resolved : *result.designs.front().design);
     if (!result.designs.empty()) save_workbook(invocation, sheets_of(result));
   }
   const ExitStatus status = invocation.print(answer);

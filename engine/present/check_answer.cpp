@@ -87,8 +87,8 @@ void add_acceptance_tests(const CheckResult& result, Answer& answer) {
 
 }  // namespace
 
-Answer check_answer(const Scenario& scenario, const CheckResult& result) {
-  Answer answer = blank_answer(scenario);
+Answer check_answer(const Resolved& resolved, const CheckResult& result) {
+  Answer answer = blank_answer(resolved);
   record_findings(result.findings, answer);
   if (result.tests.empty()) {
     add_acceptance_tests(result, answer);

@@ -4,6 +4,6 @@
 
 namespace flopcast::core {
 
-Answer check_answer(const Scenario& scenario, const CheckResult& result);
+Answer check_answer(const Resolved& resolved, const CheckResult& result);
 
 }  // namespace flopcast::core

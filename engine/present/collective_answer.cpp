@@ -63,8 +63,8 @@ Series bus_bandwidth_series(std::string name, const CollectiveResult& result) {
   return series;
 }
 
-Answer collective_answer(const Scenario& scenario, const CollectiveResult& result) {
-  Answer answer = blank_answer(scenario);
+Answer collective_answer(const Resolved& resolved, const CollectiveResult& result) {
+  Answer answer = blank_answer(resolved);
   answer.data.set("op", name_of(result.collective));
   answer.data.set("ranks", result.ranks);
   answer.data.set(answer.rows_key = "rows", Value::list_of(result.rows, [](const CollectiveRow& row) {

@@ -4,7 +4,7 @@
 
 namespace flopcast::core {
 
-Answer collective_answer(const Scenario& scenario, const CollectiveResult& result);
+Answer collective_answer(const Resolved& resolved, const CollectiveResult& result);
 
 // Axes for bus bandwidth against message size, and a result's line on them.
 Chart bus_bandwidth_chart(std::string title);

@@ -69,12 +69,15 @@ std::optional<Usd> Design::cost_per_token() const {
   return *report.cost.run_owned / scenario.training.tokens;
 }
 
+SharedDesign simulate_design(Resolved resolved, const Options& options, Context& context) {
+  Report report = simulate(resolved, options, context);
+  return std::make_shared<const Design>(Design{std::move(resolved), std::move(report)});
+}
+
 SharedDesign simulate_design(const Document& document, const Library& library, const Options& options,
                              Context& context) {
   context.throw_if_cancelled();
-  auto design = std::make_shared<Design>(Design{resolve(document, library)});
-  design->report = simulate(design->scenario, options, context);
-  return design;
+  return simulate_design(resolve(document, library), options, context);
 }
 
 std::string reason_for(const InputError& error) {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "engine/study/report.hpp"
-#include "models/scenario/scenario.hpp"
 
 // What compare, sweep, plan and advise share: edits to a document, and the simulated result.
 namespace flopcast::core {
@@ -26,13 +25,12 @@ Document comparable_with(const Document& reference, Document document);
 // Text without its quotes, and anything else as JSON.
 std::string plain_text(const Value& value);
 
-struct Design {
-  Scenario scenario;
+struct Design : Resolved {
   Report report;
 
   // The first reason why it cannot work; empty if it can.
   std::string problem() const;
-  bool finishes() const { return report.run && report.run->finishes; }
+  bool finishes() const { return report.finishes(); }
   // With all but a twentieth of its simulated work.
   bool keeps_up() const { return report.fleet.shortfall <= 0.05; }
   // That 95% of the jobs stay within, where jobs are simulated.
@@ -42,7 +40,8 @@ struct Design {
 };
 using SharedDesign = std::shared_ptr<const Design>;
 
-// Throws InputError and Cancelled.
+// These throw InputError and Cancelled.
+SharedDesign simulate_design(Resolved resolved, const Options& options, Context& context);
 SharedDesign simulate_design(const Document& document, const Library& library, const Options& options,
                              Context& context);
 // All of an error's problems on one line, without their places.

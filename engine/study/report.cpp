@@ -2,63 +2,105 @@
 
 #include <algorithm>
 
-#include "engine/study/fabric/fabric_findings.hpp"
 #include "engine/study/fabric/fabric_study.hpp"
-#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
+namespace {
 
-Bill Report::bill() const {
-  Bill all;
-  for (const Bill* part : {&servers, &fabric.bill, &site.bill}) all.insert(all.end(), part->begin(), part->end());
+Findings findings_by_stage(const Report& report, const std::optional<Finding>& over_feed) {
+  Findings all;
+  const auto add = [&all](const Findings& some) { all.insert(all.end(), some.begin(), some.end()); };
+  for (const PoolResult& pool : report.pools) add(pool.findings);
+  if (report.training) add(report.training->findings);
+  if (report.run) add(report.run->findings);
+  add(report.site.findings);
+  if (over_feed) all.push_back(*over_feed);
+  add(report.fleet.findings);
+  add(report.cost.findings);
   return all;
 }
 
+std::vector<PoolResult> study_pools(const Scenario& scenario, Context& context) {
+  std::vector<PoolResult> pools;
+  for (const Pool& pool : scenario.pools()) pools.push_back(study_pool(pool_input(scenario, pool), context));
+  return pools;
+}
+
+Trained train(const Scenario& scenario, const Options& options, Context& context) {
+  if (!scenario.model) return {};
+  const TrainingInput job = training_input(scenario);
+  TrainingResult training = study_training(job, options, context);
+  RunResult run = study_run(run_input(scenario, job, training), options, context);
+  return {std::move(training), std::move(run)};
+}
+
+struct Ownership {
+  SiteResult site;
+  CostResult cost;
+};
+
+// Housing the pools and paying for them, once their work is known.
+Ownership own(const Resolved& resolved, const std::vector<PoolResult>& pools, const Trained& trained,
+              const FleetResult& fleet, const Options& options, Context& context) {
+  SiteResult site = study_site(site_input(resolved.scenario, pools, trained));
+  CostResult cost = study_cost(cost_input(resolved, trained, fleet, pools, site, context), options, context);
+  return {std::move(site), std::move(cost)};
+}
+
+// Faults belong to one size of cluster, so they are left out of all. What was contracted or quoted scales with it.
+Resolved resized(const Resolved& resolved, int gpus) {
+  const Scenario& scenario = resolved.scenario;
+  const Finance& finance = scenario.finance;
+  Document document{.own = resolved.document.merged(), .path = resolved.document.path};
+  document.set("cluster.gpus", gpus);
+  document.set("training.gpus", std::min(gpus, scenario.training.gpus));
+  document.set("cluster.faults", {});
+  if (finance.quote) document.set("finance.quote_gpus", finance.quote_gpus.value_or(scenario.cluster.gpus));
+  if (finance.contracted_power)
+    document.set("finance.contracted_kw", *finance.contracted_power / units::kilowatt * gpus / scenario.cluster.gpus);
+  return resolve(document, *resolved.library);
+}
+
+// The step and the run stay as they are: the job keeps its GPUs.
+SizePrice price_at(const Resolved& other, const Trained& trained, const FleetResult& use, Context& context) {
+  const auto [site, cost] = own(other, study_pools(other.scenario, context), trained, use, {Depth::figures}, context);
+  return {!site.over_feed, cost.present_cost_of_owning, cost.owned_gpu_rate};
+}
+
+}  // namespace
+
 Findings Report::findings() const {
-  Findings all = fabric_findings;
-  const auto add = [&all](const Findings& some) { all.insert(all.end(), some.begin(), some.end()); };
-  if (training) add(training->findings);
-  if (run) add(run->findings);
-  add(site.findings);
-  add(fleet.findings);
-  add(cost.findings);
+  Findings all = findings_by_stage(*this, site.over_feed);
   std::ranges::stable_sort(all, std::greater{}, &Finding::severity);
   return all;
 }
 
-Report simulate_after(const Scenario& scenario, std::optional<TrainingResult> training, const Options& options,
-                      Context& context) {
-  Report report{.servers = server_bill(scenario.cluster),
-                .fabric = summarize_fabric(scenario.cluster, needs_storage_network(scenario)),
-                .training = std::move(training)};
-  report.fabric_findings = design_findings(scenario.cluster, report.fabric);
-  if (report.training) {
-    report.run = study_run(scenario, report, options, context);
-  } else {
-    std::ranges::move(fault_findings(scenario.cluster, context), std::back_inserter(report.fabric_findings));
-  }
-  report.site = study_site(scenario, report);
-  report.fleet = study_fleet(scenario, report, options, context);
-  report.cost = study_cost(scenario, report, options, context);
-  price_fleet(scenario, report, options, context);
-  if (options.depth == Depth::charts) {
-    report.fabric_detail = std::make_shared<FabricDetail>(
-        study_fabric_detail(scenario, report.training ? &*report.training : nullptr, context));
-  }
-  return report;
-}
+bool Report::works_given_power() const { return workable(findings_by_stage(*this, std::nullopt)); }
 
-Report simulate(const Scenario& scenario, const Options& options, Context& context) {
-  try {
-    std::optional<TrainingResult> training;
-    if (scenario.model) {
-      training = study_training(scenario.cluster, *scenario.model, scenario.training, scenario.seed,
-                                input_time_per_step(scenario), options, context);
-    }
-    return simulate_after(scenario, std::move(training), options, context);
-  } catch (const InputError& error) {
-    throw scenario.document.located(error);
+Report simulate(const Resolved& resolved, const Options& options, Context& context) try {
+  const Scenario& scenario = resolved.scenario;
+  std::vector<PoolResult> pools = study_pools(scenario, context);
+  Trained trained = train(scenario, options, context);
+  const FleetInput demand = fleet_input(resolved, trained);
+  FleetResult fleet = study_fleet(demand, options, context);
+  auto [site, cost] = own(resolved, pools, trained, fleet, options, context);
+
+  FleetSizing sizing;
+  if (fleet.detail && options.depth != Depth::figures) {
+    const auto price = [&](int gpus, const FleetResult& use) {
+      return price_at(resized(resolved, gpus), trained, use, context);
+    };
+    sizing = study_sizing({demand, *fleet.detail, cost.present_cost_of_owning, price}, context);
   }
+  std::shared_ptr<const FabricDetail> fabric;
+  if (options.depth == Depth::charts) {
+    const auto work = trained.training ? std::optional(trained.training->performance()) : std::nullopt;
+    fabric = std::make_shared<FabricDetail>(study_fabric_detail(fabric_input(scenario), work, context));
+  }
+  return {std::move(trained), std::move(pools),  std::move(fleet), std::move(site),
+          std::move(cost),    std::move(sizing), std::move(fabric)};
+} catch (const InputError& error) {
+  throw resolved.document.located(error);
 }
 
 }  // namespace flopcast::core

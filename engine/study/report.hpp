@@ -1,37 +1,31 @@
 #pragma once
-#include <memory>
-#include <optional>
 
-#include "engine/study/cost/cost_study.hpp"
-#include "engine/study/fleet/fleet_study.hpp"
-#include "engine/study/run/run_study.hpp"
-#include "engine/study/site/site_study.hpp"
-#include "engine/study/training/training_study.hpp"
-#include "models/fabric/fabric_bill.hpp"
+#include <memory>
+#include <vector>
+
+#include "engine/study/fleet/fleet_sizes.hpp"
+#include "engine/study/stage_inputs.hpp"
 
 namespace flopcast::core {
 
 struct FabricDetail;
 
-struct Report {
-  Bill servers;
-  FabricSummary fabric;
-  Findings fabric_findings;
-  std::shared_ptr<const FabricDetail> fabric_detail;  // at the depth of charts
-  std::optional<TrainingResult> training;             // with a model
-  std::optional<RunResult> run;                       // likewise
-  SiteResult site;
+// Each stage's result. Only `simulate` makes one.
+struct Report : Trained {
+  std::vector<PoolResult> pools;
   FleetResult fleet;
+  SiteResult site;
   CostResult cost;
+  FleetSizing sizing;                                 // where jobs are simulated, beyond the depth of figures
+  std::shared_ptr<const FabricDetail> fabric_detail;  // of the first pool, at the depth of charts
 
-  Bill bill() const;
+  Bill bill() const { return bill_of(pools, site); }
   Findings findings() const;  // the gravest first
+  // Whether it would work at a site with power enough.
+  bool works_given_power() const;
 };
 
 // Everything that the scenario describes. Throws InputError and Cancelled.
-Report simulate(const Scenario& scenario, const Options& options, Context& context);
-// The same from a step that is already known.
-Report simulate_after(const Scenario& scenario, std::optional<TrainingResult> training, const Options& options,
-                      Context& context);
+Report simulate(const Resolved& resolved, const Options& options, Context& context);
 
 }  // namespace flopcast::core

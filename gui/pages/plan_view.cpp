@@ -61,7 +61,7 @@ void PlanView::refresh() {
 
 bool PlanView::edited_since_search() const {
   const Value& now = draft_.document().own;
-  const auto is_open = [&now](const auto& design) { return design.second->scenario.document.own == now; };
+  const auto is_open = [&now](const auto& design) { return design.second->document.own == now; };
   return now != searched_ && !(outcome() && std::ranges::any_of(outcome()->designs, is_open));
 }
 
@@ -78,7 +78,7 @@ void PlanView::forget() {
 
 void PlanView::open_design(int row) {
   if (!outcome() || row >= std::ssize(outcome()->designs)) return;
-  const Document design = outcome()->designs[row].second->scenario.document;
+  const Document design = outcome()->designs[row].second->document;
   if (edited_since_search() &&
       !dialogs_.confirm("This design lacks the changes that you have made since the search. Open it all the same?"))
     return;

@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 namespace flopcast::core {
@@ -13,6 +14,11 @@ T percentile_of(std::vector<T> values, double share) {
   std::nth_element(values.begin(), below, values.end());
   if (below + 1 == values.end()) return *below;
   return *below + (position - std::floor(position)) * (*std::min_element(below + 1, values.end()) - *below);
+}
+
+// Where a draw of rank `index` (from 0) among `count` falls, in standard deviations. The tails are logistic.
+inline double quantile_of_rank(int index, int count) {
+  return std::log((index + 0.5) / (count - index - 0.5)) * std::numbers::sqrt3 / std::numbers::pi;
 }
 
 }  // namespace flopcast::core

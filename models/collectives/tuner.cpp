@@ -66,7 +66,7 @@ class Candidate {
         machine_(machine),
         gpu_(machine.gpu.architecture),
         net_(machine.fabric.transport),
-        outline_(bottlenecks),
+        bottlenecks_(bottlenecks),
         transfer_{pattern_for(algorithm, call), algorithm, protocol, gpu_.launch, call.size, pipeline_slices} {
     const double payload = protocol == Protocol::ll ? ll_payload : protocol == Protocol::ll128 ? ll128_payload : 1;
     scale_up_ = gpu_.link_efficiency * (protocol == Protocol::ll      ? gpu_.ll_efficiency
@@ -89,7 +89,7 @@ class Candidate {
       default:
         in_switch();
     }
-    if (transfer_.protocol == Protocol::ll && outline_.domains > 1) limit_to(net_.ll_limit);
+    if (transfer_.protocol == Protocol::ll && bottlenecks_.domains > 1) limit_to(net_.ll_limit);
     return finished();
   }
 
@@ -100,60 +100,61 @@ class Candidate {
   }
 
   Seconds network_hop() const {
-    if (outline_.domains == 1) return {};
-    const double overload = outline_.busiest.of(LinkKind::uplink) / (outline_.nic_load / machine_.fabric.nic_speed) - 1;
+    if (bottlenecks_.domains == 1) return {};
+    const double overload =
+        bottlenecks_.busiest.of(LinkKind::uplink) / (bottlenecks_.nic_load / machine_.fabric.nic_speed) - 1;
     const Seconds per_switch = net_.switch_latency + net_.queueing * std::clamp(overload, 0.0, 1.0);
-    return net_.latency + (outline_.switches - 1) * per_switch + domain_hop() +
+    return net_.latency + (bottlenecks_.switches - 1) * per_switch + domain_hop() +
            (transfer_.protocol == Protocol::simple ? net_.handshake : Seconds{});
   }
 
   void limit_to(Bandwidth rate) { transfer_.pace = std::max(transfer_.pace, 1 / rate); }
-  double tree_depth() const { return std::log2(outline_.domains); }
+  double tree_depth() const { return std::log2(bottlenecks_.domains); }
 
   void ring() {
     const int passes = call_.collective == Collective::all_reduce ? 2 : 1;
-    transfer_.latency +=
-        passes * ((outline_.ranks - outline_.domains) * domain_hop() + (outline_.domains - 1) * network_hop());
-    transfer_.volume *= bus_factor(call_.collective, outline_.ranks);
-    if (call_.collective != Collective::broadcast) transfer_.rounds = passes * (outline_.ranks - 1);
+    transfer_.latency += passes * ((bottlenecks_.ranks - bottlenecks_.domains) * domain_hop() +
+                                   (bottlenecks_.domains - 1) * network_hop());
+    transfer_.volume *= bus_factor(call_.collective, bottlenecks_.ranks);
+    if (call_.collective != Collective::broadcast) transfer_.rounds = passes * (bottlenecks_.ranks - 1);
   }
 
   void tree() {
-    transfer_.latency += 2 * ((outline_.per_domain - 1) * domain_hop() + tree_depth() * network_hop());
+    transfer_.latency += 2 * ((bottlenecks_.per_domain - 1) * domain_hop() + tree_depth() * network_hop());
     // A GPU that sums several inputs moves less than one that only passes data on.
-    const Bandwidth channel = outline_.domains == 1   ? gpu_.tree_channel_one_node
-                              : outline_.domains == 2 ? gpu_.tree_channel_two_nodes
-                                                      : gpu_.tree_channel;
+    const Bandwidth channel = bottlenecks_.domains == 1   ? gpu_.tree_channel_one_node
+                              : bottlenecks_.domains == 2 ? gpu_.tree_channel_two_nodes
+                                                          : gpu_.tree_channel;
     limit_to(tree_channels * channel / 2 * (scale_up_ / gpu_.link_efficiency));
-    if (outline_.domains > 2) network_ *= net_.incast_efficiency;
+    if (bottlenecks_.domains > 2) network_ *= net_.incast_efficiency;
   }
 
   void in_switch() {
     const bool reducing_domain = gpu_.nvls_efficiency > 0;
-    transfer_.latency += reducing_domain ? gpu_.nvls_latency : 2 * (outline_.per_domain - 1) * domain_hop();
+    transfer_.latency += reducing_domain ? gpu_.nvls_latency : 2 * (bottlenecks_.per_domain - 1) * domain_hop();
     scale_up_ = reducing_domain ? gpu_.nvls_efficiency : scale_up_ / 2;
-    if (reducing_domain) limit_to(gpu_.nvls_bus / std::max(1.0, bus_factor(call_.collective, outline_.per_domain)));
-    if (call_.collective != Collective::all_reduce) transfer_.volume /= 1 + 1.0 / outline_.ranks;
+    if (reducing_domain) limit_to(gpu_.nvls_bus / std::max(1.0, bus_factor(call_.collective, bottlenecks_.per_domain)));
+    if (call_.collective != Collective::all_reduce) transfer_.volume /= 1 + 1.0 / bottlenecks_.ranks;
     if (transfer_.algorithm == Algorithm::in_network) {
       transfer_.latency += 2 * network_hop();
       network_ *= net_.in_network_efficiency;
       return;
     }
     transfer_.latency += 2 * tree_depth() * network_hop();
-    if (outline_.domains > 2) network_ *= net_.incast_efficiency;
+    if (bottlenecks_.domains > 2) network_ *= net_.incast_efficiency;
   }
 
   void direct() {
     const bool exchange = call_.collective == Collective::all_to_all;
     transfer_.rounds = 1;
-    transfer_.latency += (exchange ? outline_.ranks - 1 : 1) * gpu_.peer + std::max(gpu_.hop_ll, network_hop());
+    transfer_.latency += (exchange ? bottlenecks_.ranks - 1 : 1) * gpu_.peer + std::max(gpu_.hop_ll, network_hop());
     scale_up_ = gpu_.all_to_all_efficiency;
-    if (outline_.domains > 2 || !exchange) network_ *= net_.incast_efficiency;
-    if (exchange || outline_.domains == 1) return;
-    const auto nics =
-        static_cast<unsigned>(ceil_div(machine_.fabric.nics_per_node * outline_.per_domain, machine_.gpus_per_node));
-    const unsigned channels =
-        std::clamp(std::bit_floor(peer_channel_budget / outline_.ranks), 1U, std::clamp(nics, 2U, most_peer_channels));
+    if (bottlenecks_.domains > 2 || !exchange) network_ *= net_.incast_efficiency;
+    if (exchange || bottlenecks_.domains == 1) return;
+    const auto nics = static_cast<unsigned>(
+        ceil_div(machine_.fabric.nics_per_node * bottlenecks_.per_domain, machine_.gpus_per_node));
+    const unsigned channels = std::clamp(std::bit_floor(peer_channel_budget / bottlenecks_.ranks), 1U,
+                                         std::clamp(nics, 2U, most_peer_channels));
     limit_to(channels * net_.peer_channel * std::max(1.0, machine_.fabric.nic_speed / (400 * units::gbps)));
   }
 
@@ -161,7 +162,7 @@ class Candidate {
   static double filled(Bytes ramp, Bytes moved) { return moved > Bytes{} ? 1 / (1 + std::sqrt(ramp / moved)) : 1; }
 
   Transfer finished() {
-    const Bytes on_a_nic = transfer_.volume * outline_.nic_load;
+    const Bytes on_a_nic = transfer_.volume * bottlenecks_.nic_load;
     const double fill = transfer_.protocol == Protocol::simple ? filled(gpu_.ramp, transfer_.volume)
                                                                : filled(gpu_.ramp_ll, transfer_.volume);
     const double network = network_ * filled(net_.ramp, on_a_nic);
@@ -173,8 +174,8 @@ class Candidate {
         slowest = std::max(slowest, links[kind] / transfer_.efficiency[kind]);
       return transfer_.latency + transfer_.volume * slowest;
     };
-    transfer_.time_alone = time_over(outline_.busiest);
-    transfer_.least_time = time_over(outline_.lightest);
+    transfer_.time_alone = time_over(bottlenecks_.busiest);
+    transfer_.least_time = time_over(bottlenecks_.lightest);
     return transfer_;
   }
 
@@ -182,7 +183,7 @@ class Candidate {
   const Machine& machine_;
   const CollectiveRates& gpu_;
   const Transport& net_;
-  const Bottlenecks& outline_;
+  const Bottlenecks& bottlenecks_;
   Transfer transfer_;
   double scale_up_ = 1, network_ = 1;
 };

@@ -7,7 +7,7 @@
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 #include "models/demand/job_stream.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/hardware/machine.hpp"
 #include "models/schema/declare.hpp"
 
 namespace flopcast::core {
@@ -206,9 +206,9 @@ void Demand::finish(Reading& reading) {
   }
 }
 
-void Demand::fit_to(const Scenario& scenario, Reading& reading) const {
+void Demand::fit_to(Seconds horizon, Reading& reading) const {
   double count = trace ? static_cast<double>(trace->jobs.size()) * trace_scale * trace_repeat : 0;
-  for (const JobClass& job_class : jobs) count += expected_jobs(job_class, scenario.finance.horizon);
+  for (const JobClass& job_class : jobs) count += expected_jobs(job_class, horizon);
   if (count <= most_jobs) return;
   reading.refuse(
       trace ? "demand.trace" : "demand.jobs",

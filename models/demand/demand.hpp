@@ -11,7 +11,6 @@
 namespace flopcast::core {
 
 struct JobTrace;
-struct Scenario;
 
 enum class SchedulerKind { backfill, fifo };
 constexpr auto names_of(SchedulerKind) { return names("backfill", "fifo"); }
@@ -41,6 +40,7 @@ struct JobClass : DiurnalProfile {
 
   static const Record& record();
   void finish(Reading& reading);
+  auto operator<=>(const JobClass&) const = default;
 };
 
 // Inference, which holds GPUs on a daily curve.
@@ -58,6 +58,7 @@ struct Team {
 
   static const Record& record();
   void finish(Reading& reading);
+  auto operator<=>(const Team&) const = default;
 };
 
 struct Maintenance {
@@ -66,6 +67,7 @@ struct Maintenance {
 
   static const Record& record();
   void finish(Reading& reading);
+  auto operator<=>(const Maintenance&) const = default;
 };
 
 struct Demand {
@@ -101,7 +103,7 @@ struct Demand {
 
   static const Record& record();
   void finish(Reading& reading);
-  void fit_to(const Scenario& scenario, Reading& reading) const;
+  void fit_to(Seconds horizon, Reading& reading) const;
 };
 
 }  // namespace flopcast::core

@@ -15,6 +15,7 @@ struct DiurnalProfile {
   double weekly_peak() const;
   // Growth stops after ten years, so that it stays finite while a long queue drains.
   double growth(Seconds elapsed) const;
+  auto operator<=>(const DiurnalProfile&) const = default;
 };
 
 }  // namespace flopcast::core

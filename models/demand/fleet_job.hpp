@@ -18,6 +18,7 @@ struct FleetJob {
   double gpus = 1;  // below 1 for a slice
   int priority = 0;
   int kind = 0;  // indexes a trace's teams, or a workload's kinds
+  auto operator<=>(const FleetJob&) const = default;
 };
 
 // Rows of a trace that did not become jobs, for one reason.

@@ -12,14 +12,13 @@ namespace {
 // ports to NICs, half to its group and a quarter to other groups.
 class Dragonfly final : public SwitchNetwork {
  public:
-  explicit Dragonfly(const Machine& machine) {
-    const FabricSpec& fabric = machine.fabric;
-    const int ports = fabric.switch_ports;
-    if (machine.nodes() == 1 || machine.nodes() * fabric.nics_per_node <= ports) {
-      place_on_one_switch(machine);
+  explicit Dragonfly(const TopologySpec& spec) {
+    const int ports = spec.switch_ports;
+    if (spec.nodes() == 1 || spec.nodes() * spec.nics_per_node <= ports) {
+      place_on_one_switch(spec);
       return;
     }
-    place_nics(machine, ports / 4, false);
+    place_nics(spec, ports / 4, false);
     const int largest_group = std::min(leaves_per_pod(), ports / 2 + 1);
     groups_ = ceil_div(leaves(), largest_group);
     routers_ = largest_group == leaves_per_pod() ? largest_group : ceil_div(leaves(), groups_);
@@ -29,7 +28,7 @@ class Dragonfly final : public SwitchNetwork {
     if (groups_ == 1) return;
 
     const int global_ports = ports / 4;
-    const int to_each_group = static_cast<int>(routers_ * global_ports / fabric.oversubscription_at(0)) / (groups_ - 1);
+    const int to_each_group = static_cast<int>(routers_ * global_ports / spec.oversubscription_at(0)) / (groups_ - 1);
     if (to_each_group == 0) {
       throw InputError("cluster.fabric.topology",
                        fmt::format("\"dragonfly\" needs {} groups, more than {}-port switches can join. Use "
@@ -86,6 +85,6 @@ class Dragonfly final : public SwitchNetwork {
 
 }  // namespace
 
-std::unique_ptr<SwitchNetwork> make_dragonfly(const Machine& machine) { return std::make_unique<Dragonfly>(machine); }
+std::unique_ptr<SwitchNetwork> make_dragonfly(const TopologySpec& spec) { return std::make_unique<Dragonfly>(spec); }
 
 }  // namespace flopcast::core

@@ -45,6 +45,8 @@ const Record& Transport::record() {
   constexpr FieldRules share{.min = 0.01, .max = 1}, delay{.max = 1e7};
   static const Record record =
       Declare<Transport>()
+          .field("rdma", &Transport::rdma,
+                 "What carries RDMA. A comparison sets infiniband against ethernet, which is RoCE.")
           .field("goodput", &Transport::goodput, "Payload as a share of the line rate.", share)
           .field("incast_efficiency", &Transport::incast_efficiency,
                  "Share of the goodput left when several nodes send to one NIC.", share)
@@ -74,8 +76,8 @@ const Record& Transport::record() {
   return record;
 }
 
-double FabricSpec::oversubscription_at(int tier) const {
-  return static_cast<std::size_t>(tier) < oversubscription.size() ? oversubscription[tier] : 1;
+double ratio_at(const std::vector<double>& ratios, int tier) {
+  return static_cast<std::size_t>(tier) < ratios.size() ? ratios[tier] : 1;
 }
 
 const Record& FabricSpec::record() {

@@ -17,6 +17,10 @@ constexpr auto names_of(Routing) { return names("adaptive", "ecmp"); }
 enum class LinkLayer { ethernet, infiniband };
 constexpr auto names_of(LinkLayer) { return names("ethernet", "infiniband"); }
 
+// RDMA over Ethernet is RoCE. `other` is for TCP, and for a cloud's own protocol.
+enum class RdmaOver { other, infiniband, ethernet };
+constexpr auto names_of(RdmaOver) { return names("other", "infiniband", "ethernet"); }
+
 struct Switch : Part {
   static constexpr std::string_view catalog_kind = "switches";
   std::optional<LinkLayer> link_layer;
@@ -30,6 +34,7 @@ struct Switch : Part {
 
   int ports_at(Bandwidth speed) const;
   static const Record& record();
+  auto operator<=>(const Switch&) const = default;
 };
 
 // The parts of one link at one speed.
@@ -40,10 +45,12 @@ struct LinkParts : Part {
   Watts nic_power, optics_power;
 
   static const Record& record();
+  auto operator<=>(const LinkParts&) const = default;
 };
 
 struct Transport : Part {
   static constexpr std::string_view catalog_kind = "transports";
+  RdmaOver rdma = RdmaOver::other;
   double goodput = 0.98;
   double incast_efficiency = 0.88;
   double in_network_efficiency = 0;  // zero where switches cannot reduce
@@ -62,7 +69,11 @@ struct Transport : Part {
   std::vector<std::string> switches;
 
   static const Record& record();
+  auto operator<=>(const Transport&) const = default;
 };
+
+// Tiers that the list does not reach are 1:1.
+double ratio_at(const std::vector<double>& ratios, int tier);
 
 // The compute fabric as the scenario asks for it. `Machine::finish` fills whatever was left open.
 struct FabricSpec {
@@ -82,8 +93,9 @@ struct FabricSpec {
   std::optional<LinkParts> link_parts;
   Switch in_band_switch, out_of_band_switch;
 
-  double oversubscription_at(int tier) const;
+  double oversubscription_at(int tier) const { return ratio_at(oversubscription, tier); }
   static const Record& record();
+  auto operator<=>(const FabricSpec&) const = default;
 };
 
 }  // namespace flopcast::core

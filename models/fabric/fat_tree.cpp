@@ -27,19 +27,18 @@ int parents_for(const SwitchNetwork::Level& child, int children, int downlinks) 
 // A folded Clos. Every block of a level is wired alike: its uplinks go to the parent's switches in equal runs.
 class FatTree final : public SwitchNetwork {
  public:
-  explicit FatTree(const Machine& machine) {
-    const FabricSpec& fabric = machine.fabric;
-    const int ports = fabric.switch_ports;
-    const bool two_tiers = fabric.topology == Shape::leaf_spine;
-    const bool pods = fabric.pod_gpus > 0 && ceil_div(fabric.pod_gpus, machine.gpus_per_node) < machine.nodes();
-    if (machine.nodes() == 1 || (machine.nodes() * fabric.nics_per_node <= ports && !pods && !two_tiers)) {
-      place_on_one_switch(machine);
+  explicit FatTree(const TopologySpec& spec) {
+    const int ports = spec.switch_ports;
+    const bool two_tiers = spec.topology == Shape::leaf_spine;
+    const bool pods = spec.pod_gpus > 0 && ceil_div(spec.pod_gpus, spec.gpus_per_node) < spec.nodes();
+    if (spec.nodes() == 1 || (spec.nodes() * spec.nics_per_node <= ports && !pods && !two_tiers)) {
+      place_on_one_switch(spec);
       return;
     }
-    const double ratio = fabric.oversubscription_at(0);
-    int down = place_nics(machine, downlinks_at(ports, ratio), ratio > 1);
+    const double ratio = spec.oversubscription_at(0);
+    int down = place_nics(spec, downlinks_at(ports, ratio), ratio > 1);
     // A part-filled leaf keeps its uplinks for growth, but not where even the fullest is half empty.
-    const int fullest = fabric.rail_optimized ? machine.nodes() : machine.nodes() * fabric.nics_per_node;
+    const int fullest = spec.rail_optimized ? spec.nodes() : spec.nodes() * spec.nics_per_node;
     while (down % 2 == 0 && down >= 2 * fullest) down /= 2;
     levels_.push_back({leaves(), 1, 1, std::min(ports - down, uplinks_for(down, ratio))});
     if (two_tiers && (pods || leaves() > ports)) {
@@ -49,8 +48,8 @@ class FatTree final : public SwitchNetwork {
                                           "\"fat-tree\", or more switch_ports.",
                                           leaves(), ports, ports));
     }
-    if (pods) add_level(fabric, leaves_per_pod());
-    while (levels_.back().blocks > ports) add_level(fabric, 0);
+    if (pods) add_level(spec, leaves_per_pod());
+    while (levels_.back().blocks > ports) add_level(spec, 0);
     for (const Level& level : levels_) switches_per_tier_.push_back(level.blocks * level.switches);
     switches_per_tier_.push_back(parents_for(levels_.back(), levels_.back().blocks, ports));
   }
@@ -89,24 +88,24 @@ class FatTree final : public SwitchNetwork {
  private:
   // Groups the top level's blocks, `children` at a time or as many as fit, under a new tier that has uplinks of its
   // own.
-  void add_level(const FabricSpec& fabric, int children) {
+  void add_level(const TopologySpec& spec, int children) {
     const Level child = levels_.back();
-    const double ratio = fabric.oversubscription_at(count_of(levels_));
-    const int down = downlinks_at(fabric.switch_ports, ratio);
+    const double ratio = spec.oversubscription_at(count_of(levels_));
+    const int down = downlinks_at(spec.switch_ports, ratio);
     if (children > down) {
       throw InputError(
           "cluster.fabric.pod_gpus",
           fmt::format("{} needs {} leaves in a pod, but a spine has ports for {}. Lower it, or raise switch_ports.",
-                      fabric.pod_gpus, children, down));
+                      spec.pod_gpus, children, down));
     }
     if (children == 0) {
-      const bool whole_rails = levels_.size() == 1 && fabric.rail_optimized && down >= fabric.nics_per_node;
-      const int unit = whole_rails ? fabric.nics_per_node : 1, units = ceil_div(child.blocks, unit);
+      const bool whole_rails = levels_.size() == 1 && spec.rail_optimized && down >= spec.nics_per_node;
+      const int unit = whole_rails ? spec.nics_per_node : 1, units = ceil_div(child.blocks, unit);
       // Every block is wired as the fullest, so they are filled evenly.
       children = unit * ceil_div(units, ceil_div(units, down / unit));
     }
     const int switches = parents_for(child, children, down);
-    const int up = std::min(fabric.switch_ports - down, uplinks_for(1.0 * children * child.uplinks / switches, ratio));
+    const int up = std::min(spec.switch_ports - down, uplinks_for(1.0 * children * child.uplinks / switches, ratio));
     levels_.push_back({ceil_div(child.blocks, children), child.leaves_per_block * children, switches, switches * up});
   }
 
@@ -124,6 +123,6 @@ class FatTree final : public SwitchNetwork {
 
 }  // namespace
 
-std::unique_ptr<SwitchNetwork> make_fat_tree(const Machine& machine) { return std::make_unique<FatTree>(machine); }
+std::unique_ptr<SwitchNetwork> make_fat_tree(const TopologySpec& spec) { return std::make_unique<FatTree>(spec); }
 
 }  // namespace flopcast::core

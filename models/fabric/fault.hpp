@@ -17,6 +17,7 @@ struct Fault {
   static const Record& record();
   static void expand(Value& fields, Reading& reading);
   void finish(Reading& reading);
+  auto operator<=>(const Fault&) const = default;
 };
 
 }  // namespace flopcast::core

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "models/hardware/machine.hpp"
+#include "models/fabric/topology_spec.hpp"
 
 namespace flopcast::core {
 
@@ -73,8 +73,8 @@ class SwitchNetwork {
  protected:
   // Puts the NICs on leaves that take up to `room` of them. With `even`, leaves are filled evenly rather than in turn.
   // Returns how many NICs the fullest leaf is laid out for.
-  int place_nics(const Machine& machine, int room, bool even);
-  void place_on_one_switch(const Machine& machine);
+  int place_nics(const TopologySpec& spec, int room, bool even);
+  void place_on_one_switch(const TopologySpec& spec);
   int leaves() const { return leaves_; }
   int leaves_per_pod() const { return leaves_per_pod_; }
 
@@ -87,7 +87,10 @@ class SwitchNetwork {
 };
 
 // These throw an InputError when the switches cannot make the shape.
-std::unique_ptr<SwitchNetwork> make_fat_tree(const Machine& machine);
-std::unique_ptr<SwitchNetwork> make_dragonfly(const Machine& machine);
+std::unique_ptr<SwitchNetwork> make_fat_tree(const TopologySpec& spec);
+std::unique_ptr<SwitchNetwork> make_dragonfly(const TopologySpec& spec);
+inline std::unique_ptr<SwitchNetwork> make_switch_network(const TopologySpec& spec) {
+  return spec.topology == Shape::dragonfly ? make_dragonfly(spec) : make_fat_tree(spec);
+}
 
 }  // namespace flopcast::core

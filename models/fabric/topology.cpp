@@ -8,16 +8,6 @@
 namespace flopcast::core {
 namespace {
 
-// Below this a link is as good as dead, and times would leave the clock's range.
-constexpr double least_speed = 1e-6;
-
-// Each lost packet stalls the link, so its speed falls with the packets that it would otherwise send in a stall.
-double speed_left(const Fault& fault, const FabricSpec& fabric) {
-  const double packets_per_stall = fabric.transport.loss_stall * fabric.nic_speed / fabric.transport.packet;
-  const double speed = fault.speed * (1 - fault.loss) / (1 + fault.loss * packets_per_stall);
-  return speed < least_speed ? 0 : speed;
-}
-
 void expect_below(int value, int count, const std::string& key) {
   if (value < count) return;
   throw InputError(key, count == 0 ? "names a part that this cluster does not have. Remove the fault."
@@ -26,44 +16,26 @@ void expect_below(int value, int count, const std::string& key) {
 
 }  // namespace
 
-Topology::Topology(const Machine& machine)
-    : switches_(machine.fabric.topology == Shape::dragonfly ? make_dragonfly(machine) : make_fat_tree(machine)),
-      gpus_(machine.gpus),
-      gpus_per_node_(machine.gpus_per_node),
-      nics_per_node_(machine.fabric.nics_per_node),
-      domain_size_(machine.scale_up_domain),
-      queue_pairs_(machine.fabric.queue_pairs),
-      mesh_(machine.gpu.scale_up == ScaleUp::mesh),
-      hashes_(machine.fabric.routing == Routing::ecmp),
-      relays_(machine.fabric.pxn && machine.fabric.rail_optimized && machine.gpu.scale_up == ScaleUp::switched &&
-              domain_size_ >= gpus_per_node_),
-      scale_up_speed_(machine.gpu.scale_up_bandwidth /
-                      (mesh_ ? std::max({2, machine.gpu.server.scale_up_domain, domain_size_}) - 1 : 1)),
-      nic_speed_(machine.fabric.nic_speed),
-      host_limit_(machine.fabric.transport.host_limit),
+Topology::Topology(const TopologySpec& spec)
+    : switches_(make_switch_network(spec)),
+      gpus_(spec.gpus),
+      gpus_per_node_(spec.gpus_per_node),
+      nics_per_node_(spec.nics_per_node),
+      domain_size_(spec.scale_up_domain),
+      queue_pairs_(spec.queue_pairs),
+      mesh_(spec.scale_up == ScaleUp::mesh),
+      hashes_(spec.routing == Routing::ecmp),
+      relays_(spec.pxn && spec.rail_optimized && spec.scale_up == ScaleUp::switched && domain_size_ >= gpus_per_node_),
+      scale_up_speed_(spec.scale_up_speed),
+      nic_speed_(spec.nic_speed),
+      host_limit_(spec.host_limit),
       first_host_(gpus_ * (mesh_ ? domain_size_ : 2)),
       first_nic_(first_host_ + nodes()),
       first_of_level_{first_nic_ + 2 * nodes() * nics_per_node_} {
   for (const SwitchNetwork::Level& level : switches_->levels()) {
     first_of_level_.push_back(first_of_level_.back() + 2 * level.blocks * (hashes_ ? level.uplinks : 1));
   }
-  for (std::size_t i = 0; i < machine.faults.size(); ++i)
-    apply(machine, machine.faults[i], fmt::format("cluster.faults.{}.", i));
-}
-
-std::string Topology::key_of(const Machine& m) {
-  const FabricSpec& f = m.fabric;
-  std::string key =
-      fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", m.gpus, m.gpus_per_node, m.scale_up_domain,
-                  core::name_of(m.gpu.scale_up), m.gpu.scale_up_bandwidth.base(), m.gpu.server.scale_up_domain,
-                  core::name_of(f.topology), f.nic_speed.base(), f.nics_per_node, f.switch_ports, f.rail_optimized,
-                  f.pod_gpus, core::name_of(*f.routing), f.queue_pairs, f.pxn, f.transport.host_limit.base());
-  for (const double ratio : f.oversubscription) key += fmt::format(" {}:1", ratio);
-  for (const Fault& x : m.faults) {
-    key += fmt::format(" {} {} {} {} {} {} {} {}", core::name_of(x.kind), x.node, x.nic, x.gpu, x.tier, x.switch_index,
-                       x.uplink, speed_left(x, f));
-  }
-  return key;
+  for (std::size_t i = 0; i < spec.faults.size(); ++i) apply(spec.faults[i], fmt::format("cluster.faults.{}.", i));
 }
 
 LinkId Topology::switch_link(Crossing crossing) const {
@@ -133,8 +105,8 @@ std::string Topology::name_of(LinkId link) const {
                  : fmt::format("{} uplinks, {}", block, way(outward));
 }
 
-void Topology::apply(const Machine& machine, const Fault& fault, const std::string& key) {
-  const double speed = speed_left(fault, machine.fabric);
+void Topology::apply(const Fault& fault, const std::string& key) {
+  const double speed = fault.speed;
   if (fault.kind == FaultKind::gpu || fault.kind == FaultKind::nic) {
     expect_below(fault.node, nodes(), key + "node");
     if (fault.kind == FaultKind::gpu)

@@ -29,9 +29,8 @@ struct Partitioned : std::runtime_error {
 class Topology {
  public:
   // Throws an InputError for a shape that cannot be built or a fault that names no part.
-  explicit Topology(const Machine& machine);
-  // Names every input of the constructor, for caches.
-  static std::string key_of(const Machine& machine);
+  explicit Topology(const TopologySpec& spec);
+  explicit Topology(const Machine& machine) : Topology(topology_spec(machine)) {}
 
   const SwitchNetwork& switches() const { return *switches_; }
   int gpus() const { return gpus_; }
@@ -65,7 +64,7 @@ class Topology {
 
  private:
   double speed_of(LinkId link) const;
-  void apply(const Machine& machine, const Fault& fault, const std::string& key);
+  void apply(const Fault& fault, const std::string& key);
   void slow_nic(int node, int nic, double speed);
   void slow_cable(Uplink uplink, double speed);
   void slow_switch(SwitchId id, double speed);

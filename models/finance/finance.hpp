@@ -11,7 +11,6 @@ namespace flopcast::core {
 
 struct PriceList;
 struct Quote;
-struct Scenario;
 
 // The ways to come by GPUs.
 enum class Sourcing { buy, lease, on_demand, reserved, spot, hybrid };
@@ -99,7 +98,7 @@ struct Finance {
 
   static const Record& record();
   void finish(Reading& reading);
-  void fit_to(const Scenario& scenario, Reading& reading);
+  void fit_to(const Gpu& bought, Precision precision, Reading& reading);
 };
 
 }  // namespace flopcast::core

@@ -8,7 +8,6 @@
 #include "models/base/spelling.hpp"
 #include "models/finance/finance.hpp"
 #include "models/finance/price_list.hpp"
-#include "models/scenario/scenario.hpp"
 #include "models/schema/reading.hpp"
 
 // What a scenario leaves open comes from its price list, then the provider's prices, then the catalog's running costs.
@@ -105,16 +104,16 @@ void Finance::finish(Reading& reading) {
   }
 }
 
-void Finance::fit_to(const Scenario& scenario, Reading& reading) {
+void Finance::fit_to(const Gpu& bought, Precision precision, Reading& reading) {
   const Catalog& catalog = reading.library().catalog;
-  const Gpu& gpu = rented_gpu ? *rented_gpu : scenario.cluster.gpu;
+  const Gpu& gpu = rented_gpu ? *rented_gpu : bought;
   if (price_list) fill_from_price_list(*this, gpu, catalog);
   fill_from_provider(*this, gpu, reading);
   fill_all(*this, catalog.find(running_costs_kind, "default").value(), reading);
-  if (rented_gpu && !rented_gpu_speed && rented_gpu->peak(scenario.training.precision) == FlopRate{}) {
+  if (rented_gpu && !rented_gpu_speed && rented_gpu->peak(precision) == FlopRate{}) {
     reading.refuse("finance.rented_gpu",
                    fmt::format("{} has no {}. Rent another GPU, or give finance.rented_gpu_speed.", rented_gpu->name,
-                               name_of(scenario.training.precision)));
+                               name_of(precision)));
   }
 }
 

@@ -20,6 +20,7 @@ struct KernelRates {
   Seconds kernel_floor = 2 * units::microsecond;
   int release_year = 2020;
   double release_shortfall = 0;
+  auto operator<=>(const KernelRates&) const = default;
 };
 
 // How the collective library behaves inside a scale-up domain.
@@ -37,6 +38,7 @@ struct CollectiveRates {
   double nvls_efficiency = 0;  // zero where the scale-up switch cannot reduce
   Bandwidth nvls_bus = 1000 * units::gb_s;
   Seconds nvls_latency = 25 * units::microsecond;
+  auto operator<=>(const CollectiveRates&) const = default;
 };
 
 // What GPUs of one design share. Fitted constants live here, so that an H200 learns from H100 runs.
@@ -47,6 +49,7 @@ struct Architecture : Part, KernelRates, CollectiveRates {
   int bf16_sources = 0, fp8_sources = 0;
 
   static const Record& record();
+  auto operator<=>(const Architecture&) const = default;
 };
 
 }  // namespace flopcast::core

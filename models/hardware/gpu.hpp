@@ -29,6 +29,7 @@ struct Gpu : Part {
 
   static const Record& record();
   void finish(Reading& reading);
+  auto operator<=>(const Gpu&) const = default;
 };
 
 }  // namespace flopcast::core

@@ -27,6 +27,7 @@ struct Machine {
     return gpu.server.gpu_link && fabric.nics_per_node * nic_speed > gpus_per_node * *gpu.server.gpu_link;
   }
   void finish(Reading& reading);
+  auto operator<=>(const Machine&) const = default;
 };
 
 // GPUs and hosts. NICs are in the fabric's bill. It carries no power: that depends on the work.

@@ -24,6 +24,7 @@ struct Server : Part {
 
   static const Record& record();
   void finish(Reading& reading);
+  auto operator<=>(const Server&) const = default;
 };
 
 }  // namespace flopcast::core

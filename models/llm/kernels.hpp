@@ -1,5 +1,6 @@
 #pragma once
-#include "models/training/training.hpp"
+
+#include "models/hardware/gpu.hpp"
 
 namespace flopcast::core {
 
@@ -7,7 +8,22 @@ enum class Pass { forward, backward };
 
 inline constexpr Bytes bf16_size = 2 * units::byte;
 
-// `batch` products of an m x k matrix with a k x n one.
+enum class Attention { fused, flash2, cudnn, unfused };
+constexpr auto names_of(Attention) { return names("fused", "flash2", "cudnn", "unfused"); }
+
+// Which kernels a framework has, and how well it fuses them. Each `_traffic` is HBM traffic over a perfectly fused
+// kernel's.
+struct KernelLibrary {
+  int year = 2026;
+  int flash2_since = 2024, cudnn_since = 2100;
+  double early_attention = 0.8;
+  double elementwise_traffic = 1.5, norm_rope_traffic = 1.5, score_traffic = 1, loss_traffic = 2;
+  double cast_traffic = 1, routing_traffic = 2;
+  bool caches_fp8_weights = false;
+  auto operator<=>(const KernelLibrary&) const = default;
+};
+
+// `batch` multiplications of an m x k matrix with a k x n one.
 struct Gemm {
   double m = 0, n = 0, k = 0, batch = 1;
   Precision precision = Precision::bf16;
@@ -26,6 +42,7 @@ class Kernels {
  public:
   Kernels(const Gpu& gpu, Watts power_limit, int software_year);
 
+  const Gpu& gpu() const { return gpu_; }
   Seconds gemm(const Gemm& gemm) const;
   Seconds stream(Bytes traffic, double launches = 1) const;
   // `rate` is the kernel's speed over that of the GPU's best.

@@ -1,12 +1,12 @@
 #pragma once
 #include "models/llm/kernels.hpp"
-#include "models/training/training_job.hpp"
+#include "models/llm/model_shard.hpp"
 
 namespace flopcast::core {
 
 // The kernels of one pass of one layer over one micro batch, on one GPU.
 struct LayerCost {
-  // Tensor parallelism gathers before the products that widen, and reduces after those that narrow.
+  // Tensor parallelism gathers before the column-parallel GEMMs (`_in`), and reduces after the row-parallel ones.
   Seconds attention_in, attention_out, mlp_in, mlp_out;
   Seconds experts;
   Seconds attention;
@@ -16,13 +16,19 @@ struct LayerCost {
   Seconds total() const { return gemms() + attention + memory_bound; }
 };
 
-LayerCost layer_cost(const TrainingJob& job, bool moe, Pass pass);
-LayerCost embedding_cost(const TrainingJob& job, Pass pass);
-LayerCost head_cost(const TrainingJob& job, Pass pass);  // the output layer is its `mlp_in`
-Seconds optimizer_time(const TrainingJob& job, Parameters parameters);
+// Bytes of HBM traffic for each element.
+inline constexpr double fp8_cast = 4;    // read, then write it both ways round
+inline constexpr double token_copy = 4;  // one read and one write
 
-// What the backward pass works out again, given the forward pass.
-LayerCost recomputed(const TrainingJob& job, const LayerCost& forward);
-Flops recomputed_flops_per_token(const TrainingJob& job);
+// What a shard runs on.
+struct Backend {
+  Kernels kernels;
+  const KernelLibrary& library;
+  Attention attention = Attention::fused;
+};
+
+LayerCost layer_cost(const ModelShard& shard, const Backend& backend, bool moe, Pass pass);
+LayerCost embedding_cost(const ModelShard& shard, const Backend& backend, Pass pass);
+LayerCost head_cost(const ModelShard& shard, const Backend& backend, Pass pass);  // the output layer is its `mlp_in`
 
 }  // namespace flopcast::core

@@ -50,6 +50,8 @@ struct Transformer : Part {
   static void expand(Value& fields, Reading& reading);
   void finish(Reading& reading);
 
+  auto operator<=>(const Transformer&) const = default;
+
  private:
   double parameters_with(int routed_experts) const;
 };

@@ -1,23 +1,22 @@
 #pragma once
 #include <cstdint>
 #include <optional>
+#include <span>
 
-#include "models/finance/finance.hpp"
 #include "models/demand/demand.hpp"
+#include "models/finance/finance.hpp"
 #include "models/scenario/plan_limits.hpp"
-#include "models/schema/document.hpp"
-#include "models/schema/library.hpp"
-#include "models/site/facility.hpp"
 #include "models/site/reliability.hpp"
-#include "models/site/storage.hpp"
+#include "models/site/site.hpp"
 #include "models/training/training.hpp"
 
 namespace flopcast::core {
 
-struct Cluster : Machine {
-  Storage storage;
-  Facility facility;
+// GPUs of one type on one fabric. No job spans two pools.
+using Pool = Machine;
 
+// The first pool, and the site.
+struct Cluster : Pool, Site {
   static const Record& record();
 };
 
@@ -36,19 +35,12 @@ struct Scenario {
   Finance finance;
   PlanLimits plan;
 
-  Document document;
-  std::shared_ptr<const Library> library;  // with the scenario's own catalog files added
-
+  std::span<const Pool> pools() const { return {static_cast<const Pool*>(&cluster), 1}; }
+  StorageNeed storage_need() const;
   std::string description() const;  // "Llama 3 70B on 512 H100"
 
   static const Record& record();
   void finish(Reading& reading);
 };
-
-// Throws an InputError if the file's format is newer than this program.
-void check_version(const Value& document);
-
-// Throws an InputError with all of the document's problems.
-Scenario resolve(const Document& document, const Library& library);
 
 }  // namespace flopcast::core

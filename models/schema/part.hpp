@@ -1,4 +1,5 @@
 #pragma once
+#include <compare>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,6 +18,7 @@ class Value;
 struct FilePath {
   std::string path;
   bool empty() const { return path.empty(); }
+  auto operator<=>(const FilePath&) const = default;
 };
 
 // What every catalog part has.
@@ -26,6 +28,11 @@ struct Part {
   std::vector<std::pair<std::string, std::shared_ptr<const Provenance>>> provenances;
 
   Provenance provenance(std::string_view key) const;
+  // Who vouches for a figure changes no result, so parts that differ only in that share their cached results.
+  std::strong_ordering operator<=>(const Part& other) const {
+    return id != other.id ? id <=> other.id : name <=> other.name;
+  }
+  bool operator==(const Part& other) const { return id == other.id && name == other.name; }
 };
 
 }  // namespace flopcast::core

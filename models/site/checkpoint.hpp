@@ -4,7 +4,8 @@
 // What storage means for a job: feeding its steps, and saving and restoring its state.
 namespace flopcast::core {
 
-struct Scenario;
+struct Machine;
+struct Storage;
 
 struct CheckpointTimes {
   Seconds stall;    // training stands still
@@ -21,10 +22,21 @@ struct InputTimes {
   Seconds longest() const;
 };
 
-// Zero without a model.
-Bytes checkpoint_size(const Scenario& scenario);
-InputTimes input_times(const Scenario& scenario);
-// For a job on `gpus` GPUs whose data loading takes `loader_share` of the storage's time.
-CheckpointTimes checkpoint_times(const Scenario& scenario, Bytes size, int gpus, double loader_share);
+// What one step reads.
+struct Batch {
+  int sequences = 0;
+  double tokens = 0;
+};
+
+InputTimes input_times(const Machine& machine, const Storage& storage, int gpus, Batch batch);
+
+struct CheckpointWrite {
+  Bytes size;
+  int gpus = 1;
+  bool async = false;
+  double loader_share = 0;  // of the storage's time, which reading the job's data takes
+};
+
+CheckpointTimes checkpoint_times(const Machine& machine, const Storage& storage, const CheckpointWrite& checkpoint);
 
 }  // namespace flopcast::core

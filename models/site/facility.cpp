@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/scenario/scenario.hpp"
+#include "models/hardware/machine.hpp"
 #include "models/schema/declare.hpp"
 #include "models/site/node.hpp"
 
@@ -55,8 +55,8 @@ const Record& Facility::record() {
   return record;
 }
 
-void Facility::fit_to(const Scenario& scenario, Reading& reading) {
-  if (!cooling) cooling = simplest_cooling(scenario.cluster, rack_limit, reading);
+void Facility::fit_to(const Machine& machine, Reading& reading) {
+  if (!cooling) cooling = simplest_cooling(machine, rack_limit, reading);
   if (pue == 0) pue = cooling->pue;
   if (rack_limit == Watts{}) rack_limit = cooling->rack_limit;
 }

@@ -6,7 +6,7 @@
 
 namespace flopcast::core {
 
-struct Scenario;
+struct Machine;
 
 struct Cooling : Part {
   static constexpr std::string_view catalog_kind = "cooling";
@@ -29,7 +29,7 @@ struct Facility {
   double carbon_kg_per_kwh = 0.37;
 
   static const Record& record();
-  void fit_to(const Scenario& scenario, Reading& reading);
+  void fit_to(const Machine& machine, Reading& reading);
 };
 
 }  // namespace flopcast::core

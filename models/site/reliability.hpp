@@ -28,8 +28,12 @@ struct Reliability {
 
   int replicas = 0;
 
+  bool rate_given = false;  // by the scenario, and not by default
+
+  Bytes checkpoint_size(double parameters) const { return parameters * checkpoint_bytes_per_parameter * units::byte; }
   Frequency node_failure_rate() const { return failures_per_1000_node_days / (1000 * units::day); }
   static const Record& record();
+  auto operator<=>(const Reliability&) const = default;
 };
 
 }  // namespace flopcast::core

@@ -5,9 +5,8 @@
 #include <cmath>
 
 #include "models/base/format.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/hardware/machine.hpp"
 #include "models/schema/declare.hpp"
-#include "models/site/checkpoint.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -20,14 +19,14 @@ constexpr double capacity_headroom = 1.25;
 constexpr FieldRules rate{.min = 1e-4, .max = 1e9};
 constexpr FieldRules needed_rate{.min = rate.min, .max = rate.max, .required = true};
 
-Bandwidth default_read(const Storage& storage, const Scenario& scenario) {
+Bandwidth default_read(const Storage& storage, const Machine& machine, Bytes checkpoint) {
   const StorageKind& kind = *storage.kind;
-  const Cluster& cluster = scenario.cluster;
+
   // Local drives take the save, and what is behind them may take its time.
   const Bandwidth to_save =
-      kind.has_local_drives() ? Bandwidth{} : checkpoint_size(scenario) / longest_default_save / kind.write_share;
-  const Bandwidth wanted = std::max({least_default_read, cluster.gpus * kind.usual_read_per_gpu, to_save});
-  const Bandwidth usable = std::min(wanted, cluster.nodes() * storage.node_read);
+      kind.has_local_drives() ? Bandwidth{} : checkpoint / longest_default_save / kind.write_share;
+  const Bandwidth wanted = std::max({least_default_read, machine.gpus * kind.usual_read_per_gpu, to_save});
+  const Bandwidth usable = std::min(wanted, machine.nodes() * storage.node_read);
   return kind.most_read > Bandwidth{} ? std::min(usable, kind.most_read) : usable;
 }
 
@@ -95,9 +94,8 @@ const Record& Storage::record() {
   return record;
 }
 
-void Storage::fit_to(const Scenario& scenario, Reading& reading) {
-  const Cluster& cluster = scenario.cluster;
-  if (!kind) kind = reading.part<StorageKind>(cluster.nodes() == 1 ? "local-nvme" : "lustre");
+void Storage::fit_to(const Machine& machine, const StorageNeed& need, Reading& reading) {
+  if (!kind) kind = reading.part<StorageKind>(machine.nodes() == 1 ? "local-nvme" : "lustre");
   if (kind->local_read == Bandwidth{}) kind->local_read = kind->local_write;
   if (!latency) latency = kind->latency;
   if (!gpudirect) gpudirect = kind->gpudirect;
@@ -107,17 +105,16 @@ void Storage::fit_to(const Scenario& scenario, Reading& reading) {
   };
   if (node_read == Bandwidth{}) node_read = node_rate(kind->node_read);
   if (node_write == Bandwidth{}) node_write = node_rate(kind->node_write);
-  if (read == Bandwidth{}) read = write > Bandwidth{} ? write / kind->write_share : default_read(*this, scenario);
+  if (read == Bandwidth{})
+    read = write > Bandwidth{} ? write / kind->write_share : default_read(*this, machine, need.checkpoint);
   if (write == Bandwidth{}) write = read * kind->write_share;
   if (capacity == Bytes{}) {
-    capacity = std::max(cluster.gpus * kind->usual_capacity_per_gpu, capacity_headroom * storage_needed(scenario));
+    capacity = std::max(machine.gpus * kind->usual_capacity_per_gpu, capacity_headroom * space_for(need));
   }
 }
 
-Bytes storage_needed(const Scenario& scenario) {
-  const Storage& storage = scenario.cluster.storage;
-  const Bytes read_by_run = scenario.model ? scenario.training.tokens * storage.bytes_per_token * units::byte : Bytes{};
-  return storage.data_set.value_or(read_by_run) + scenario.reliability.checkpoints_kept * checkpoint_size(scenario);
+Bytes Storage::space_for(const StorageNeed& need) const {
+  return data_set.value_or(need.tokens * bytes_per_token * units::byte) + need.checkpoints_kept * need.checkpoint;
 }
 
 std::string storage_size_text(Bytes size) {

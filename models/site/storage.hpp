@@ -6,7 +6,7 @@
 
 namespace flopcast::core {
 
-struct Scenario;
+struct Machine;
 
 // A family of storage systems, which is bought in any size.
 struct StorageKind : Part {
@@ -31,10 +31,18 @@ struct StorageKind : Part {
 
   bool has_local_drives() const { return local_write > Bandwidth{}; }
   static const Record& record();
+  auto operator<=>(const StorageKind&) const = default;
 };
 
 enum class StorageNetwork { own, shared };
 constexpr auto names_of(StorageNetwork) { return names("own", "shared"); }
+
+// What a training run keeps in storage. Without a run, nothing.
+struct StorageNeed {
+  double tokens = 0;
+  Bytes checkpoint;
+  int checkpoints_kept = 0;
+};
 
 // `fit_to` sizes whatever was left open to the cluster and the job.
 struct Storage {
@@ -51,11 +59,14 @@ struct Storage {
   double host_tokens_per_second = 2e7;
 
   static const Record& record();
-  void fit_to(const Scenario& scenario, Reading& reading);
+  // For the data set and the checkpoints kept.
+  Bytes space_for(const StorageNeed& need) const;
+  bool has_own_network(int nodes) const { return network == StorageNetwork::own && nodes > 1; }
+
+  void fit_to(const Machine& machine, const StorageNeed& need, Reading& reading);
+  auto operator<=>(const Storage&) const = default;
 };
 
-// The data set and the checkpoints kept.
-Bytes storage_needed(const Scenario& scenario);
 // "2.29 TB": storage is sold in decimal units.
 std::string storage_size_text(Bytes size);
 Bill storage_bill(const Storage& storage, int nodes);

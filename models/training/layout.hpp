@@ -18,7 +18,7 @@ struct Layout {
   int dp = 1;
 
   int gpus() const { return tp * pp * cp * dp; }
-  bool operator==(const Layout&) const = default;
+  auto operator<=>(const Layout&) const = default;
 };
 
 // What the scenario fixes. The rest is searched for.
@@ -29,6 +29,7 @@ struct LayoutRequest {
   std::optional<int> dp;
 
   static const Record& record();
+  auto operator<=>(const LayoutRequest&) const = default;
 };
 
 // Fixes every field, so `to_value(request_for(layout))` can be set as a scenario's training.layout.

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "models/llm/kernels.hpp"
+#include "models/training/training.hpp"
 
 namespace flopcast::core {
 

@@ -21,18 +21,19 @@ const Record& Stack::record() {
                  a_year)
           .field("early_attention", &S::early_attention, "Rate of the earlier fused kernels over FlashAttention-2's.",
                  {.min = 0.05, .max = 1})
-          .field("elementwise_passes", &S::elementwise_passes,
+          .field("elementwise_passes", &S::elementwise_traffic,
                  "Memory traffic of residuals, layer norms and activations, over a perfectly fused layer's.", passes)
-          .field("norm_rope_passes", &S::norm_rope_passes,
+          .field("norm_rope_passes", &S::norm_rope_traffic,
                  "Memory traffic of RMS norms and rotary embeddings, over perfectly fused kernels'.", passes)
-          .field("score_passes", &S::score_passes,
+          .field("score_passes", &S::score_traffic,
                  "Memory traffic of unfused attention's scores, over one fused softmax's.", passes)
-          .field("loss_passes", &S::loss_passes, "Memory traffic of the loss, over a perfectly fused kernel's.", passes)
-          .field("optimizer_passes", &S::optimizer_passes,
+          .field("loss_passes", &S::loss_traffic, "Memory traffic of the loss, over a perfectly fused kernel's.",
+                 passes)
+          .field("optimizer_passes", &S::optimizer_traffic,
                  "Memory traffic of clipping and the optimizer, over a perfectly fused kernel's.", passes)
-          .field("cast_passes", &S::cast_passes,
+          .field("cast_passes", &S::cast_traffic,
                  "Memory traffic of FP8 casts, over one separate cast and transpose of each operand.", passes)
-          .field("routing_passes", &S::routing_passes,
+          .field("routing_passes", &S::routing_traffic,
                  "Memory traffic of sorting tokens to experts and back, over one copy each way.", passes)
           .field("selective_matmul_share", &S::selective_matmul_share,
                  "Share of the products that selective recomputation redoes; at 0 it redoes attention instead.", share)

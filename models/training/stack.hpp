@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "models/base/units.hpp"
+#include "models/llm/kernels.hpp"
 #include "models/schema/part.hpp"
 
 namespace flopcast::core {
@@ -10,17 +11,14 @@ enum class Launcher { none, megatron, torchtitan };
 constexpr auto names_of(Launcher) { return names("none", "megatron", "torchtitan"); }
 
 // A training framework: what it fuses, overlaps and keeps in memory. `record` explains each field.
-struct Stack : Part {
+struct Stack : Part, KernelLibrary {
   static constexpr std::string_view catalog_kind = "stacks";
-  int year = 2026;
+
   Launcher flags = Launcher::megatron;
 
-  int flash2_since = 2024, cudnn_since = 2100;
-  double early_attention = 0.8;
-  double elementwise_passes = 1.5, norm_rope_passes = 1.5, score_passes = 1, loss_passes = 2, optimizer_passes = 1;
-  double cast_passes = 1, routing_passes = 2;
+  double optimizer_traffic = 1;
   double selective_matmul_share = 0;
-  bool fused_accumulation = false, caches_fp8_weights = false;
+  bool fused_accumulation = false;
 
   Seconds layer_launch, moe_sync, step_overhead, straggle;
 
@@ -45,6 +43,7 @@ struct Stack : Part {
 
   static const Record& record();
   void finish(Reading& reading);
+  auto operator<=>(const Stack&) const = default;
 };
 
 }  // namespace flopcast::core

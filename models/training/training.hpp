@@ -1,27 +1,16 @@
 #pragma once
 #include <array>
 
+#include "models/collectives/device_mesh.hpp"
 #include "models/hardware/machine.hpp"
+#include "models/llm/transformer.hpp"
 #include "models/training/layout.hpp"
 #include "models/training/stack.hpp"
-#include "models/llm/transformer.hpp"
 
 namespace flopcast::core {
 
-enum class Attention { fused, flash2, cudnn, unfused };
-constexpr auto names_of(Attention) { return names("fused", "flash2", "cudnn", "unfused"); }
-
-enum class Placement { packed, random };
-constexpr auto names_of(Placement) { return names("packed", "random"); }
-
 enum class PipelineSchedule { one_f_one_b, gpipe };
 constexpr auto names_of(PipelineSchedule) { return names("1f1b", "gpipe"); }
-
-enum class Neighbours { none, all_reduce, all_to_all };
-constexpr auto names_of(Neighbours) { return names("none", "all_reduce", "all_to_all"); }
-
-enum class Axis { tp, cp, dp, pp };
-constexpr auto names_of(Axis) { return names("tp", "cp", "dp", "pp"); }
 
 struct Training {
   Stack stack;
@@ -46,6 +35,7 @@ struct Training {
   void finish(Reading& reading);
   // Defaults and checks that need the other sections. Keys are from the scenario's root.
   void fit_to(const Machine& machine, const Transformer* model, Reading& reading);
+  auto operator<=>(const Training&) const = default;
 };
 
 }  // namespace flopcast::core

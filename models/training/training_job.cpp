@@ -8,8 +8,6 @@
 namespace flopcast::core {
 namespace {
 
-constexpr int vocabulary_alignment = 64;
-
 // Layers that do not divide evenly go to the inner chunks first: the outer ones have the embedding and the output
 // layer.
 std::vector<int> layers_by_chunk(const Transformer& model, const Training& training, int chunks) {
@@ -27,6 +25,24 @@ std::vector<int> layers_by_chunk(const Transformer& model, const Training& train
   return counts;
 }
 
+LayerShape shape_of(const Transformer& model, const Training& training, const Layout& layout) {
+  const Stack& stack = training.stack;
+  // Fused accumulation reads and writes the gradient buffer. Otherwise the GEMM writes 16 bits, to be added later.
+  const Bytes stored = training.precision == Precision::fp8 ? stack.fp8_gradient_size : stack.gradient_size;
+  return {.sequences = layout.micro_batch,
+          .new_tokens = training.seq_len,
+          .keys = training.seq_len,
+          .context = model.mean_context(training.seq_len),
+          .tp = layout.tp,
+          .cp = layout.cp,
+          .ep = layout.ep,
+          .etp = layout.etp,
+          .sequence_parallel = layout.sequence_parallel,
+          .expert_imbalance = training.expert_imbalance,
+          .precision = training.precision,
+          .weight_gradient = stack.fused_accumulation ? 2 * stored : bf16_size};
+}
+
 int shard_ranks_of(const Training& training, const Layout& layout) {
   const int ranks = layout.dp * layout.cp;
   int shard = training.shard_gpus > 0 && layout.zero > 0 ? std::min(ranks, training.shard_gpus) : ranks;
@@ -37,7 +53,12 @@ int shard_ranks_of(const Training& training, const Layout& layout) {
 }  // namespace
 
 TrainingJob::TrainingJob(const Machine& on, const Transformer& of, const Training& how, const Layout& split)
-    : machine(on), model(of), training(how), layout(split), shard_ranks_(shard_ranks_of(how, split)) {
+    : ModelShard(of, shape_of(of, how, split)),
+      machine(on),
+      training(how),
+      layout(split),
+      mesh{split.tp, split.cp,     split.dp, split.pp, split.ep, split.etp, shard_ranks_of(how, split),
+           how.axes, how.placement} {
   int dense_left = model.layers - model.moe_layers();
   for (const int layers : layers_by_chunk(model, training, layout.pp * layout.vpp)) {
     const int dense = std::min(layers, dense_left);
@@ -46,28 +67,6 @@ TrainingJob::TrainingJob(const Machine& on, const Transformer& of, const Trainin
   }
   chunks_.front().embedding = chunks_.back().head = true;
 }
-
-double TrainingJob::routed_tokens() const {
-  const double spread = training.expert_imbalance / std::sqrt(1.0 * model.experts / layout.ep);
-  const double busiest = std::min<double>(layout.ep, 1 + spread * quantile_of_rank(layout.ep - 1, layout.ep));
-  return tokens() / layout.tp * layout.etp * model.experts_per_token * busiest;
-}
-
-double TrainingJob::vocab() const {
-  return ceil_div(model.vocab, layout.tp * vocabulary_alignment) * vocabulary_alignment;
-}
-
-Parameters TrainingJob::layer_parameters(bool moe) const {
-  const double projections = model.kv_lora_rank > 0 ? model.attention_weights() / layout.tp
-                                                    : model.hidden * (qkv_width() + heads() * model.value_head_dim);
-  const double attention = projections + model.norms_per_layer * model.norm_parameters();
-  if (!moe) return {attention + model.mlp_weights(model.ffn_hidden) / layout.tp};
-  const double expert = model.mlp_weights(model.expert_ffn_hidden);
-  return {attention + 1.0 * model.experts * model.hidden + model.shared_experts * expert / layout.tp,
-          model.experts * expert / (layout.ep * layout.etp)};
-}
-
-Parameters TrainingJob::embedding_parameters() const { return {(vocab() + model.learned_positions) * model.hidden}; }
 
 // In a pipeline the last stage keeps its own copy of a tied embedding.
 Parameters TrainingJob::head_parameters() const {
@@ -83,10 +82,6 @@ Parameters TrainingJob::stage_parameters(int stage) const {
   Parameters sum = layer_parameters(false) * all.dense_layers + layer_parameters(true) * all.moe_layers;
   if (stage == 0) sum = sum + embedding_parameters();
   return stage == layout.pp - 1 ? sum + head_parameters() : sum;
-}
-
-double quantile_of_rank(int index, int count) {
-  return std::log((index + 0.5) / (count - index - 0.5)) * std::numbers::sqrt3 / std::numbers::pi;
 }
 
 std::vector<Problem> layout_problems(const Transformer& model, const Training& training, const Layout& l) {

@@ -116,7 +116,7 @@ TEST_CASE("extends follows paths from the file that names them", "[extends]") {
   folder.write("site/hall.json", R"({"catalog": "parts.json", "cluster": {"gpu": "ours", "gpus": 8}, "seed": 5})");
   folder.write("site/row.json", R"({"extends": "hall.json", "seed": 6})");
   const std::string path = folder.write("jobs/a.json", R"({"extends": "../site/row.json", "cluster": {"gpus": 16}})");
-  const Scenario scenario = resolve(load_document(path), test_library());
+  const Scenario scenario = resolve(load_document(path), test_library()).scenario;
   CHECK(scenario.cluster.gpu.tdp == 900 * units::watt);
   CHECK(scenario.cluster.gpus == 16);
   CHECK(scenario.seed == 6);
@@ -146,7 +146,7 @@ TEST_CASE("What a file inherits can be hidden, replaced whole, or edited as a li
   apply_setting(document, "cluster.power_cap_w", "null");
   apply_setting(document, "cluster.faults.0.speed", "0.5");
   apply_setting(document, "name", "2026.10");
-  const Scenario scenario = resolve(document, test_library());
+  const Scenario scenario = resolve(document, test_library()).scenario;
   CHECK(scenario.model->parameters() == 124'439'808);
   CHECK(scenario.cluster.power_cap == 700 * units::watt);
   CHECK(scenario.cluster.faults.at(0).speed == 0.5);

@@ -143,9 +143,9 @@ TEST_CASE("a published cluster's capex is reproduced from its quote", "[finance]
       folder.write("quote.csv", std::string(price_header) + line("Node", 128, "310000") + line("Switch", 48, "36000") +
                                     line("Link", 2048, "1280") + line("Facility and operations", 128, "50000"));
   Context context;
-  const Scenario scenario = scenario_of(R"({"cluster": {"gpu": "h100-sxm"}, "finance": {"quote_is_complete": true}})",
+  const Resolved resolved = resolved_of(R"({"cluster": {"gpu": "h100-sxm"}, "finance": {"quote_is_complete": true}})",
                                         {"cluster.gpus=" + std::to_string(8 * nodes), "finance.quote=" + path});
-  CHECK(simulate(scenario, {Depth::figures}, context).cost.capex / usd == Approx(capex).margin(0.01));
+  CHECK(simulate(resolved, {Depth::figures}, context).cost.capex / usd == Approx(capex).margin(0.01));
 }
 
 TEST_CASE("a SkyPilot list gives each GPU's price in whole nodes", "[finance]") {

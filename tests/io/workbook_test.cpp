@@ -21,18 +21,18 @@ constexpr std::string_view plain =
 constexpr std::string_view unpriced = R"({"cluster": {"gpu": "gaudi3", "gpus": 16}})";
 
 struct Design {
-  Scenario scenario;
+  Resolved resolved;
   Report report;
 
   // `changes` are named cells, which stand for the scenario's keys.
   explicit Design(std::string_view json, const Value& changes = Value::object()) {
-    Document document = scenario_of(json).document;
+    Document document = resolved_of(json).document;
     for (const auto& [name, value] : changes.members()) {
       document.set(name == "utilization" ? "demand.utilization" : "finance." + name, value);
     }
-    scenario = resolve(document, test_library());
+    resolved = resolve(document, test_library());
     Context context;
-    report = simulate(scenario, {}, context);
+    report = simulate(resolved, {}, context);
   }
   const Ledger& book() const { return report.cost.detail->model.ledger; }
 };
@@ -103,13 +103,13 @@ TEST_CASE("LibreOffice recalculates the workbooks to the program's figures", "[w
     cases.push(Value::object({{"workbook", path}, {"changes", parse_json(change, "")}}));
     return path;
   };
-  for (const auto& [scenario, change] : changes) {
-    const Design design(scenario);
-    write_workbook(add_case(change), WorkbookDesign{design.scenario.name, &design.scenario, &design.report});
+  for (const auto& [resolved, change] : changes) {
+    const Design design(resolved);
+    write_workbook(add_case(change), WorkbookDesign{design.resolved.scenario.name, &design.resolved, &design.report});
   }
   const Design first(plain), second(unpriced);
-  const WorkbookDesign one{"H100", &first.scenario, &first.report};
-  const std::vector<WorkbookDesign> designs = {one, {"Gaudi", &second.scenario, &second.report}};
+  const WorkbookDesign one{"H100", &first.resolved, &first.report};
+  const std::vector<WorkbookDesign> designs = {one, {"Gaudi", &second.resolved, &second.report}};
   write_workbook(add_case(R"({"years": 4, "tax_rate": 0.3})"), designs);
   for (const char* wrong : {R"({"reserved_usd_per_gpu_hour": "$2.10/hr"})", R"({"resale_share": 30})"})
     write_workbook(add_case(wrong), one);
@@ -142,11 +142,11 @@ TEST_CASE("a workbook has the same bytes each time, and a failure to write it is
   const ScratchFolder folder;
   const Design design(unpriced);
   for (const char* name : {"a.xlsx", "b.xlsx"})
-    write_workbook(folder.path(name), WorkbookDesign{design.scenario.name, &design.scenario, &design.report});
+    write_workbook(folder.path(name), WorkbookDesign{design.resolved.scenario.name, &design.resolved, &design.report});
   CHECK(bytes_of(folder.path("a.xlsx")).starts_with("PK"));
   CHECK((bytes_of(folder.path("a.xlsx")) == bytes_of(folder.path("b.xlsx"))));
   CHECK_THROWS_AS(write_workbook(folder.path("missing/c.xlsx"),
-                                 WorkbookDesign{design.scenario.name, &design.scenario, &design.report}),
+                                 WorkbookDesign{design.resolved.scenario.name, &design.resolved, &design.report}),
                   std::system_error);
 }
 

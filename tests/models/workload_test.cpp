@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 #include <set>
 
-#include "models/llm/layer_cost.hpp"
+#include "models/collectives/process_groups.hpp"
 #include "models/training/memory.hpp"
 #include "models/training/pipeline_order.hpp"
-#include "models/training/placement.hpp"
+#include "models/training/training_cost.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scenarios.hpp"
 
@@ -109,11 +109,12 @@ TEST_CASE("every schedule runs each pass once, forward before backward, and hold
 
 TEST_CASE("packed placement leaves GPUs unused rather than split a group", "[workload]") {
   const Cluster racks = scenario_of(R"({"cluster": {"gpu": "gb200", "gpus": 144}})").cluster;
-  const std::vector<int> gpus = place_ranks(racks, 128, 32, Placement::packed, 1);
+  const std::vector<int> gpus = place_ranks(topology_spec(racks), 128, 32, Placement::packed, 1);
   CHECK(gpus[63] == 63);
   CHECK(gpus[64] == 72);
-  CHECK(racked_domain(racks, 128, 32) == 72);
-  CHECK(racked_domain(scenario_of(R"({"cluster": {"gpu": "gb200", "gpus": 128}})").cluster, 128, 32) == 64);
+  CHECK(racked_domain(racks, {.dp = 128, .ep = 32}) == 72);
+  CHECK(racked_domain(scenario_of(R"({"cluster": {"gpu": "gb200", "gpus": 128}})").cluster, {.dp = 128, .ep = 32}) ==
+        64);
 }
 
 TEST_CASE("the rank order decides who is whose neighbour", "[workload]") {
@@ -121,7 +122,7 @@ TEST_CASE("the rank order decides who is whose neighbour", "[workload]") {
   const auto first_group = [&](const std::string& order, Communicator communicator) {
     const Scenario scenario = with_model("llama3-8b", {"training.rank_order=" + order});
     const TrainingJob job = job_of(scenario, layout);
-    return ProcessGroups(job, 1).groups(communicator, 0).front();
+    return ProcessGroups(topology_spec(job.machine), job.mesh, 1).groups(communicator, 0).front();
   };
   CHECK(first_group("tp-cp-dp-pp", Communicator::shard) == std::vector{0, 2});
   CHECK(first_group("tp-cp-dp-pp", Communicator::pp_forward) == std::vector{0, 4});

@@ -40,11 +40,11 @@ TEST_CASE("calibrating on a user's runs writes a catalog that a scenario can use
   const Calibration calibration = calibrate(runs, test_library(), context);
   Library fitted = test_library();
   fitted.catalog.add(catalog_file(calibration, nullptr, fitted.catalog, {}));
-  const Scenario scenario = resolve(runs[1].scenario, fitted);
+  const Resolved resolved = resolve(runs[1].scenario, fitted);
   CHECK(std::abs(calibration.rows[1].other_error()) > 0.1);
-  CHECK(predict(scenario, runs[1].data, context).front() == Approx(9.0).epsilon(0.03));
-  CHECK(scenario.cluster.gpu.measured_gpus == 8);
-  CHECK(scenario.cluster.gpu.architecture.bf16_sources == 1);
+  CHECK(predict(resolved, runs[1].data, context).front() == Approx(9.0).epsilon(0.03));
+  CHECK(resolved.scenario.cluster.gpu.measured_gpus == 8);
+  CHECK(resolved.scenario.cluster.gpu.architecture.bf16_sources == 1);
   for (const auto& [constant, prior, value] : calibration.constants)
     CHECK((value >= constant.what->min && value <= constant.what->max));
 }
@@ -65,7 +65,7 @@ TEST_CASE("a table of runs may use a framework's names and other units, and its 
           "runs.csv",
           "GPU,num_gpus,seq_length,GBS,oversubscription,Step time (ms),loss\nh100-sxm,64,4096,128,4:1,3500,2.1\n")},
       {});
-  const Scenario scenario = resolve(table.runs.at(0).scenario, test_library());
+  const Scenario scenario = resolve(table.runs.at(0).scenario, test_library()).scenario;
   CHECK(scenario.training.global_batch == 128);
   CHECK(scenario.training.seq_len == 4096);
   CHECK(scenario.cluster.fabric.oversubscription == std::vector{4.0});
@@ -96,7 +96,7 @@ TEST_CASE("the shipped constants predict the shipped measurements", "[calibratio
 }
 
 TEST_CASE("check passes a healthy cluster, and names what ails a slow one", "[check]") {
-  const Scenario scenario = scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 64}})");
+  const Resolved resolved = resolved_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 64}})");
   const auto verdict = [&](double bus_gb_s, const NetworkHints& hints = {}) {
     const Bandwidth bus = bus_gb_s * units::gb_s;
     Context context;
@@ -105,7 +105,7 @@ TEST_CASE("check passes a healthy cluster, and names what ails a slow one", "[ch
                               .nodes = 4,
                               .points = {{8 * units::gib, 8 * units::gib * (2 * 31.0 / 32) / bus, bus}},
                               .hints = hints};
-    const Findings findings = study_check(scenario, {sweep}, context).findings;
+    const Findings findings = study_check(resolved, {sweep}, context).findings;
     return findings.empty() ? "" : findings.front().message;
   };
   CHECK(verdict(388).empty());  // what eight 400G NICs have been measured at
@@ -114,7 +114,7 @@ TEST_CASE("check passes a healthy cluster, and names what ails a slow one", "[ch
   CHECK(contains(verdict(97), "2 of each node's 8 NICs"));
   CHECK(contains(verdict(97, {.gpudirect_disabled = true}), "GPUDirect RDMA is off"));
   Context context;
-  CHECK(study_check(scenario, {}, context).to_run.size() == 4);
+  CHECK(study_check(resolved, {}, context).to_run.size() == 4);
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ Grid grid_of(Texts varied) {
 
 Comparison compared(Texts varied, Texts edits = {}) {
   Context context;
-  return compare(named_designs({scenario_of(job, edits).document}, grid_of(varied)), test_library(), {Depth::figures},
+  return compare(named_designs({resolved_of(job, edits).document}, grid_of(varied)), test_library(), {Depth::figures},
                  context);
 }
 
@@ -38,7 +38,7 @@ std::string headline(const Answer& answer) { return std::get<Paragraph>(answer.p
 
 std::vector<Value> swept(Texts varied, Shard shard = {}, int done = 0, const std::vector<std::string>& columns = {}) {
   Context context;
-  const Sweep sweep(scenario_of(job).document, grid_of(varied), shard, test_library());
+  const Sweep sweep(resolved_of(job).document, grid_of(varied), shard, test_library());
   const SweepRows layout(sweep, columns, context);
   std::vector<Value> rows;
   sweep.run(done, layout.options(), context, [&](const SweptDesign& design) { rows.push_back(layout.row(design)); });
@@ -93,20 +93,23 @@ TEST_CASE("InfiniBand and RoCE cost the same at the flip points", "[compare]") {
   CHECK(fabrics.tuned->gap <= fabrics.untuned->gap);
 
   Context context;
-  Design repriced = roce;
-  const double scale = fabrics.flip_roce_price.value() / roce.report.fabric.cost;
-  for (BillLine& line : repriced.report.fabric.bill) {
+  const auto cost_per_token = [&](const Report& changed) {
+    const CostInput input = cost_input(roce, changed, changed.fleet, changed.pools, changed.site, context);
+    return study_cost(input, {Depth::figures}, context).run_owned.value() / roce.scenario.training.tokens;
+  };
+  Report repriced = roce.report;
+  const double scale = fabrics.flip_roce_price.value() / roce.report.pools.front().fabric.cost;
+  for (BillLine& line : repriced.pools.front().fabric.bill) {
     if (line.category <= BillCategory::optics) line.unit_price *= scale;
   }
-  repriced.report.cost = study_cost(roce.scenario, repriced.report, {Depth::figures}, context);
-  CHECK(*repriced.cost_per_token() / *infiniband.cost_per_token() == Approx(1).epsilon(1e-6));
+  CHECK(cost_per_token(repriced) / *infiniband.cost_per_token() == Approx(1).epsilon(1e-6));
 
-  Design slowed = roce;
-  StepResult& step = slowed.report.training->step;
+  Report slowed = roce.report;
+  StepResult& step = slowed.training->step;
   step.tokens_per_second *= (1 + fabrics.slowdown) / (1 + fabrics.flip_slowdown);
-  slowed.report.run = study_run(roce.scenario, slowed.report, {Depth::figures}, context);
-  slowed.report.cost = study_cost(roce.scenario, slowed.report, {Depth::figures}, context);
-  CHECK(*slowed.cost_per_token() / *infiniband.cost_per_token() == Approx(1).epsilon(1e-3));
+  const TrainingInput training = training_input(roce.scenario);
+  slowed.run = study_run(run_input(roce.scenario, training, *slowed.training), {Depth::figures}, context);
+  CHECK(cost_per_token(slowed) / *infiniband.cost_per_token() == Approx(1).epsilon(1e-3));
 }
 
 TEST_CASE("a design that cannot work is shown and not ranked", "[compare]") {
@@ -127,12 +130,12 @@ TEST_CASE("without a model, the same jobs are timed on each GPU", "[compare]") {
 
 TEST_CASE("advice puts the worst fault first, and its settings give the figures shown", "[advise]") {
   Context context;
-  const Scenario scenario =
-      scenario_of(job, {"reliability.checkpoint_interval_s=3 days", "reliability.failures_per_1000_node_days=50"});
-  const Advice advice = advise(scenario, context);
+  const Resolved resolved =
+      resolved_of(job, {"reliability.checkpoint_interval_s=3 days", "reliability.failures_per_1000_node_days=50"});
+  const Advice advice = advise(resolved, context);
   const Remedy& first = advice.helpful.at(0);
   CHECK(first.settings.at(0).key == "reliability.checkpoint_interval_s");
-  const SharedDesign applied = simulate_design(edited(scenario.document, first.settings), test_library(), {}, context);
+  const SharedDesign applied = simulate_design(edited(resolved.document, first.settings), test_library(), {}, context);
   CHECK(applied->report.run->p50 == first.design->report.run->p50);
   CHECK(contains(headline(present(advice)), first.title));
 }

@@ -26,7 +26,7 @@ constexpr const char* small_space = R"({
 // Every design of that space, from `simulate` alone.
 const std::vector<SharedDesign>& all_designs() {
   static const std::vector<SharedDesign> designs = [] {
-    const Document document = scenario_of(small_space).document;
+    const Document document = resolved_of(small_space).document;
     Context context;
     std::vector<SharedDesign> all;
     for (int point = 0; point < 8 * most_nodes; ++point) {
@@ -59,8 +59,8 @@ double least(Figure figure, Figure limited = capex_of, double limit = 1e30) {
   return result;
 }
 
-Scenario with_limits(const Settings& limits) {
-  return resolve(edited(scenario_of(small_space).document, limits), test_library());
+Resolved with_limits(const Settings& limits) {
+  return resolve(edited(resolved_of(small_space).document, limits), test_library());
 }
 
 Plan plan_for(const Settings& limits) {
@@ -98,7 +98,7 @@ TEST_CASE("every design meets the limits, and its scenario simulates to the same
   CHECK(std::ranges::is_sorted(result.designs, {}, [](const Candidate& each) { return cost_of(each.design->report); }));
   for (const Candidate& each : result.designs) {
     Context context;
-    const Report again = simulate(scenario_of(json_text(each.design->scenario.document.own)), {}, context);
+    const Report again = simulate(resolved_of(json_text(each.design->document.own)), {}, context);
     CHECK(days_of(again) == days_of(each.design->report));
     CHECK(cost_of(again) == cost_of(each.design->report));
     CHECK(days_of(again) <= deadline);
@@ -127,11 +127,11 @@ TEST_CASE("a fixed layout allows only the sizes that it divides", "[plan]") {
 }
 
 TEST_CASE("the plan is the same on one thread", "[plan]") {
-  const Scenario scenario = with_limits({{"plan.deadline_days", 2 * least(days_of)}});
+  const Resolved resolved = with_limits({{"plan.deadline_days", 2 * least(days_of)}});
   const auto answer = [&](int threads) {
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
     Context context;
-    return json_text(present(scenario, plan(scenario, context)).data);
+    return json_text(present(resolved, plan(resolved, context)).data);
   };
   CHECK(answer(1) == answer(8));
 }
@@ -149,25 +149,25 @@ TEST_CASE("an interrupted plan gives the best so far", "[plan]") {
 
 TEST_CASE("the plan keeps what the scenario sets, and fills the site without a model", "[plan]") {
   Context context;
-  const Scenario scenario = scenario_of(R"({"cluster": {"gpu": "b200", "gpus": 8, "fabric": "roce", "storage": "nfs",
+  const Resolved resolved = resolved_of(R"({"cluster": {"gpu": "b200", "gpus": 8, "fabric": "roce", "storage": "nfs",
     "facility": {"cooling": "air", "site_kw": 1000}}})");
-  const Plan result = plan(scenario, context);
+  const Plan result = plan(resolved, context);
   const Scenario& best = result.designs.at(0).design->scenario;
   CHECK(best.cluster.fabric.transport.id == "roce");
   CHECK(best.cluster.storage.kind->id == "nfs");
   CHECK(best.cluster.facility.cooling->id == "air");
   CHECK(kilowatts_of(winner(result)) <= 1000);
-  const Document larger = edited(best.document, {{"cluster.gpus", best.cluster.gpus + 8}});
+  const Document larger = edited(result.designs.at(0).design->document, {{"cluster.gpus", best.cluster.gpus + 8}});
   CHECK(kilowatts_of(simulate_design(larger, test_library(), {}, context)->report) > 1000);
 }
 
 TEST_CASE("a limit on waits sizes a cluster for its jobs", "[plan]") {
   // An 8-GPU job of 4.5 hours arrives each hour, so five nodes are the fewest on which none waits.
   Context context;
-  const Scenario scenario = scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 8}, "finance": {"years": 1},
+  const Resolved resolved = resolved_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 8}, "finance": {"years": 1},
     "plan": {"max_wait_hours": 0.1}, "demand": {"failures": false, "jobs": [{"arrivals_per_day": 24, "gpus": 8,
     "arrivals": "regular", "duration_hours": 4.5, "distribution": "fixed"}]}})");
-  const Plan result = plan(scenario, context);
+  const Plan result = plan(resolved, context);
   CHECK(result.designs.at(0).nodes == 5);
   CHECK(result.binding == Metric::wait);
 }

@@ -28,7 +28,7 @@ FleetLoad random_jobs(RandomStream& random, int gpus, bool slices) {
 }
 
 FleetSetup random_cluster(RandomStream& random) {
-  return {.layout = {1 + random.below(96), 1 + random.below(8), 1 + random.below(4)}, .seed = random.next()};
+  return {{.layout = {1 + random.below(96), 1 + random.below(8), 1 + random.below(4)}, .seed = random.next()}};
 }
 
 void add_every_complication(RandomStream& random, FleetSetup& setup, FleetLoad& workload) {
@@ -94,7 +94,7 @@ TEST_CASE("Waits match Erlang C for an M/M/c queue", "[fleet]") {
   job_class.rate = load / hour;
   job_class.distribution = Distribution::exponential;
   const FleetLoad workload{draw_jobs(job_class, {{.duration = hour}}, 500'000 / job_class.rate, {1, "jobs"})};
-  const FleetOutcome outcome = simulate_fleet({.layout = {servers, 8}}, workload, Context());
+  const FleetOutcome outcome = simulate_fleet({{.layout = {servers, 8}}}, workload, Context());
   double waited = 0, hours = 0;
   for (const JobOutcome& job : outcome.jobs) {
     waited += job.wait > Seconds{} ? 1 : 0;
@@ -111,7 +111,7 @@ TEST_CASE("Backfill starts every job when textbook EASY does, where placement ca
   FleetLoad workload = random_jobs(random, gpus, false);
   workload.jobs.resize(80);
   const int gpus_per_node = random.below(2) == 0 ? 1 : gpus;
-  const FleetOutcome outcome = simulate_fleet({.layout = {gpus, gpus_per_node}}, workload, Context());
+  const FleetOutcome outcome = simulate_fleet({{.layout = {gpus, gpus_per_node}}}, workload, Context());
   std::vector<double> waits;
   waits.reserve(outcome.jobs.size());
   for (const JobOutcome& job : outcome.jobs) waits.push_back(job.wait / second);
@@ -192,7 +192,7 @@ TEST_CASE("The time that jobs hold, less what they lose, is the work that they c
 }
 
 TEST_CASE("Nodes are down for the share of the time that failures and repairs imply", "[fleet]") {
-  FleetSetup setup{.layout = {8192, 8}, .node_failure_rate = 0.01 / day, .repaired_share = 0.5, .repair = 4 * day};
+  FleetSetup setup{{.layout = {8192, 8}, .node_failure_rate = 0.01 / day, .repaired_share = 0.5, .repair = 4 * day}};
   const FleetOutcome outcome = simulate_fleet(setup, {.horizon = 3 * year}, Context());
   CHECK(outcome.usage.gpu_time(Use::failed) / (8192 * 3 * year) == Approx(0.02 / 1.02).epsilon(0.05));
   setup.spare_nodes = 60;  // about 20 are under repair at a time

@@ -118,9 +118,10 @@ TEST_CASE("many micro batches are extrapolated to what running them all gives", 
     const Scenario scenario = llama(16, {fmt::format("training.global_batch={}", 2 * micro_batches)});
     const TrainingJob job = job_of(scenario, layout);
     Context context;
-    StepNetwork network(job, scenario.seed, Fidelity::folded, context);
-    const StepProgram programs = step_program(job, network);
-    CHECK(step_of(scenario, layout).time / execute(programs, network.rank_map(), micro_batches, false, context).time ==
+    CommunicatorRoutes routes = routes_of(job, scenario.seed, Fidelity::folded, context);
+    const StepProgram programs = step_program(job, routes);
+    CHECK(step_of(scenario, layout).time /
+              execute(programs, map_ranks(routes, context), micro_batches, false, context).time ==
           Approx(1).epsilon(0.003));
   }
 }

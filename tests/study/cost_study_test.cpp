@@ -16,13 +16,13 @@ using Settings = std::initializer_list<std::string>;
 
 constexpr std::string_view h100s = R"({"cluster": {"gpu": "h100-sxm", "gpus": 512}})";
 
-Report report_of(const Scenario& scenario, Depth depth = Depth::report) {
+Report report_of(const Resolved& resolved, Depth depth = Depth::report) {
   Context context;
-  return simulate(scenario, {depth}, context);
+  return simulate(resolved, {depth}, context);
 }
 
 CostResult cost_of(Settings settings = {}, Depth depth = Depth::report) {
-  return report_of(scenario_of(h100s, settings), depth).cost;
+  return report_of(resolved_of(h100s, settings), depth).cost;
 }
 
 double figure(const CostResult& cost, std::string_view key) { return cost.detail->model.ledger.value(key); }
@@ -116,8 +116,8 @@ TEST_CASE("a faster rented GPU is simulated, and needs fewer hours", "[finance]"
 
 TEST_CASE("the cost section has the promised keys, and null where no price is known", "[finance]") {
   const auto section = [](const std::string& gpu) {
-    const Scenario scenario = scenario_of(h100s, {"cluster.gpu=" + gpu});
-    return *present(scenario, report_of(scenario)).data.find("cost");
+    const Resolved resolved = resolved_of(h100s, {"cluster.gpu=" + gpu});
+    return *present(resolved, report_of(resolved)).data.find("cost");
   };
   const Value priced = section("h100-sxm"), unpriced = section("gaudi3");
   for (const std::string_view option : names_of(Sourcing{})) {

@@ -1,7 +1,8 @@
 #include "engine/study/fabric/fabric_findings.hpp"
 
 #include "engine/study/fabric/collective_study.hpp"
-#include "models/training/placement.hpp"
+#include "engine/study/stage_inputs.hpp"
+#include "models/collectives/process_groups.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scenarios.hpp"
 
@@ -35,7 +36,7 @@ TEST_CASE("a slow NIC makes no collective faster", "[fabric]") {
     Context context;
     const Scenario scenario = h100_cluster({"cluster.fabric.oversubscription=4", "training.placement=random",
                                             R"(cluster.faults={"kind": "nic", "speed": )" + speed + "}"});
-    return study_collective(scenario, {.sizes = usual_sizes(16), .rows_only = true}, context).rows;
+    return study_collective(fabric_input(scenario), {.sizes = usual_sizes(16), .rows_only = true}, context).rows;
   };
   const auto healthy = times("1"), faulty = times("0.25");
   for (std::size_t i = 0; i < healthy.size(); ++i) CHECK(faulty.at(i).time >= healthy[i].time);
@@ -45,8 +46,8 @@ TEST_CASE("a slow NIC makes no collective faster", "[fabric]") {
 TEST_CASE("a job takes a spare node rather than part of a broken one", "[fabric]") {
   const Cluster cluster =
       h100_cluster({"cluster.gpus=24", R"(cluster.faults={"kind": "gpu", "node": 1, "gpu": 7})"}).cluster;
-  CHECK(place_ranks(cluster, 16, 1, Placement::packed, 1).at(8) == 16);
-  CHECK(place_ranks(cluster, 23, 1, Placement::packed, 1).at(8) == 8);
+  CHECK(place_ranks(topology_spec(cluster), 16, 1, Placement::packed, 1).at(8) == 16);
+  CHECK(place_ranks(topology_spec(cluster), 23, 1, Placement::packed, 1).at(8) == 8);
 }
 
 }  // namespace

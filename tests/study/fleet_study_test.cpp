@@ -23,7 +23,7 @@ constexpr auto mix = R"({"cluster": {"gpu": "h100-sxm", "gpus": 64}, "finance": 
 
 Report report_of(const char* json, Settings settings = {}, Depth depth = Depth::figures) {
   Context context;
-  return simulate(scenario_of(json, settings), {depth}, context);
+  return simulate(resolved_of(json, settings), {depth}, context);
 }
 
 bool has_finding(const Report& report, std::string_view code) {
@@ -39,10 +39,10 @@ struct Replay {
 
 TEST_CASE("A replay's result matches paper, from the first submission to the last end", "[fleet]") {
   const Replay replay;
-  const Scenario scenario = scenario_of(bare, {replay.trace, "demand.scheduler=fifo"});
+  const Resolved resolved = resolved_of(bare, {replay.trace, "demand.scheduler=fifo"});
   Context context;
-  const Report report = simulate(scenario, {}, context);
-  const Value data = present(scenario, report).data;
+  const Report report = simulate(resolved, {}, context);
+  const Value data = present(resolved, report).data;
   CHECK(data.at_path("fleet.jobs")->number() == 4);
   CHECK(data.at_path("fleet.jobs_too_large")->number() == 1);
   CHECK(data.at_path("fleet.gpu_hours")->number() == Approx(1140.0 / 3600 + 64));
@@ -65,9 +65,9 @@ TEST_CASE("A replay adds failures only on request", "[fleet]") {
 TEST_CASE("A context notices that the trace has changed", "[fleet]") {
   const Replay replay;
   Context context;
-  CHECK(simulate(scenario_of(bare, {replay.trace}), {Depth::figures}, context).fleet.detail->jobs.submitted == 4);
+  CHECK(simulate(resolved_of(bare, {replay.trace}), {Depth::figures}, context).fleet.detail->jobs.submitted == 4);
   replay.folder.write("jobs.csv", "submit_time,duration,gpu_num\n0,10,1\n");
-  CHECK(simulate(scenario_of(bare, {replay.trace}), {Depth::figures}, context).fleet.detail->jobs.submitted == 1);
+  CHECK(simulate(resolved_of(bare, {replay.trace}), {Depth::figures}, context).fleet.detail->jobs.submitted == 1);
 }
 
 TEST_CASE("Beside a trace the training run is one more job, and goes first", "[fleet]") {
@@ -104,14 +104,15 @@ TEST_CASE("A mix's utilization follows Little's law, and its hours add up", "[fl
   REQUIRE(fleet.teams.size() == 3);
   CHECK(fleet.teams[0].name == "big");
   CHECK((fleet.teams[0].used + fleet.teams[1].used + fleet.teams[2].used) / chain.allocated == Approx(1));
-  CHECK(std::accumulate(fleet.team_costs.begin(), fleet.team_costs.end(), Usd{}) / report.cost.present_cost_of_owning ==
+  CHECK(std::accumulate(report.sizing.team_costs.begin(), report.sizing.team_costs.end(), Usd{}) /
+            report.cost.present_cost_of_owning ==
         Approx(1));
   CHECK(report.fleet.utilization == report_of(mix).fleet.utilization);
 }
 
 TEST_CASE("Each other size shows what a scenario of that size would", "[fleet]") {
   const Report report = report_of(mix, {"demand.cluster_sizes=[32, 160]"}, Depth::report);
-  const std::vector<SizePoint>& sizes = report.fleet.detail->sizes;
+  const std::vector<SizePoint>& sizes = report.sizing.sizes;
   REQUIRE(sizes.size() == 3);
   const Report larger = report_of(mix, {"cluster.gpus=160"});
   CHECK(sizes[2].utilization == larger.fleet.utilization);
@@ -119,7 +120,7 @@ TEST_CASE("Each other size shows what a scenario of that size would", "[fleet]")
   CHECK(sizes[0].waits.mean > sizes[1].waits.mean);
   CHECK(sizes[1].waits.mean > sizes[2].waits.mean);
   CHECK(sizes[0].left_waiting > 0);  // the work needs 42 GPUs
-  CHECK(report.fleet.detail->knee_gpus == (sizes[1].waits.p95 <= hour ? 64 : 160));
+  CHECK(report.sizing.knee_gpus == (sizes[1].waits.p95 <= hour ? 64 : 160));
 }
 
 TEST_CASE("An overloaded cluster says so, unless it may burst", "[fleet]") {
@@ -173,9 +174,9 @@ TEST_CASE("A size that the site cannot power is no knee", "[fleet]") {
                                    "demand.target_wait_hours=0.01", "demand.maintenance=null"},
                                   Depth::report);
   const FleetDetail& fleet = *report.fleet.detail;
-  CHECK(fleet.sizes.front().site_carries_it);
-  CHECK_FALSE(fleet.sizes.back().site_carries_it);
-  CHECK(fleet.knee_gpus != 128);
+  CHECK(report.sizing.sizes.front().site_carries_it);
+  CHECK_FALSE(report.sizing.sizes.back().site_carries_it);
+  CHECK(report.sizing.knee_gpus != 128);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 TrainingResult training_of(const std::string& json, std::initializer_list<std::string> settings = {}) {
   const Scenario scenario = scenario_of(json, settings);
   Context context;
-  return study_training(scenario.cluster, *scenario.model, scenario.training, scenario.seed, {}, {}, context);
+  return study_training({scenario.cluster, {*scenario.model, scenario.training}, scenario.seed}, {}, context);
 }
 
 std::string message_of(const TrainingResult& result, const std::string& code) {

@@ -77,8 +77,8 @@ Document random_scenario(int seed) {
 
 Answer answer_to(const Document& document) {
   Context context;
-  const Scenario scenario = resolve(document, test_library());
-  return present(scenario, simulate(scenario, {.depth = Depth::figures}, context));
+  const Resolved resolved = resolve(document, test_library());
+  return present(resolved, simulate(resolved, {.depth = Depth::figures}, context));
 }
 
 // A NaN is written as null, so a figure must be there and be a number.
@@ -90,7 +90,7 @@ double figure(const Answer& answer, const std::string& key) {
 }
 
 Document scaled(Document document, const std::string& key, double factor) {
-  const Value resolved = to_value(resolve(document, test_library()));
+  const Value resolved = to_value(resolve(document, test_library()).scenario);
   document.set(key, factor * resolved.at_path(key)->number());
   return document;
 }
@@ -152,7 +152,8 @@ TEST_CASE("A higher price never lowers a present cost", "[properties]") {
 TEST_CASE("Saving and loading a scenario changes nothing", "[properties]") {
   const Document document = random_scenario(GENERATE(range(0, scenarios_drawn / 2)));
   const Document saved = parse_document(json_text(document.own), "saved.json");
-  CHECK(json_line(to_value(resolve(saved, test_library()))) == json_line(to_value(resolve(document, test_library()))));
+  CHECK(json_line(to_value(resolve(saved, test_library()).scenario)) ==
+        json_line(to_value(resolve(document, test_library()).scenario)));
   CHECK(figure(answer_to(saved), "step.time_s") == figure(answer_to(document), "step.time_s"));
 }
 

@@ -19,21 +19,25 @@ constexpr const char* bloom = R"({"cluster": {"gpu": "h100-sxm", "gpus": 384}, "
 
 // The run and the site around a step of 10 s at 650 W, so that nothing here depends on the step's model.
 struct Studied {
-  explicit Studied(Edits edits = {}, const char* json = bloom) : scenario(scenario_of(json, edits)) {
-    report.servers = server_bill(scenario.cluster);
+  explicit Studied(Edits edits = {}, const char* json = bloom) {
+    const Resolved resolved = resolved_of(json, edits);
+    scenario = resolved.scenario;
+    Context context;
+    report.pools = {{server_bill(scenario.cluster)}};
     if (scenario.model) {
+      const TrainingInput job = training_input(scenario);
       TrainingResult& training = report.training.emplace();
       training.layout.dp = scenario.training.gpus;
-      training.step.time = std::max(10 * second, input_time_per_step(scenario));
+      training.step.time = std::max(10 * second, job.work.input_time);
       training.step.breakdown.of(Activity::input) = training.step.time - 10 * second;
       training.step.tokens_per_second = scenario.training.tokens_per_step() / training.step.time;
       training.step.gpu_power = 650 * watt;
-      Context context;
-      report.run = study_run(scenario, report, {}, context);
+      report.run = study_run(run_input(scenario, job, training), {}, context);
     }
-    report.site = study_site(scenario, report);
+    report.site = study_site(site_input(scenario, report.pools, report));
   }
 
+  const PoolRacks& racks() const { return report.site.pools.front(); }
   const CheckpointTimes& checkpoint() const { return report.run->detail->spec.job.checkpoint; }
   // "severity: message", or empty.
   std::string finding(const std::string& code) const {
@@ -87,10 +91,10 @@ TEST_CASE("a background write shares the storage with the loader", "[storage]") 
 
 TEST_CASE("slow storage and slow hosts stall the step, and the finding says what is needed", "[storage]") {
   const Studied storage({"cluster.storage={\"read_gb_s\": 2, \"write_gb_s\": 50, \"bytes_per_token\": 10000}"});
-  CHECK(input_time_per_step(storage.scenario) / second == Approx(41.94304 / 2));
+  CHECK(training_input(storage.scenario).work.input_time / second == Approx(41.94304 / 2));
   CHECK(contains(storage.finding("storage_too_slow"), "needs 4.19 GB/s"));
   const Studied host({"cluster.storage.host_tokens_per_s=4096"});
-  CHECK(input_time_per_step(host.scenario) / second == Approx(1024.0 / 48));
+  CHECK(training_input(host.scenario).work.input_time / second == Approx(1024.0 / 48));
   CHECK(contains(host.finding("host_too_slow"), "53%"));
 }
 
@@ -124,30 +128,34 @@ TEST_CASE("the default preemption rate prices spot and leaves the run alone", "[
   const Studied owned({"reliability.failures_per_1000_node_days=0"});
   CHECK(owned.report.run->detail->outcomes->interruptions() == 0);
   const Studied spot({"reliability={\"failures_per_1000_node_days\": 0, \"preemptions_per_node_hour\": 0.01}"});
-  CHECK(spot_goodput(owned.scenario, owned.report) == Approx(spot.report.run->goodput).epsilon(0.01));
+  const Cluster& cluster = owned.scenario.cluster;
+  const SpotRun run{owned.report.run->detail->spec.job, 10 * second};
+  CHECK(spot_goodput({cluster, cluster.storage, owned.scenario.reliability, run}) ==
+        Approx(spot.report.run->goodput).epsilon(0.01));
   CHECK(spot.report.run->p50 > owned.report.run->p50);
   CHECK(spot.report.run->steady_p50 == owned.report.run->p50);
-  CHECK(spot.report.cost.run_owned == owned.report.cost.run_owned);
 }
 
 TEST_CASE("spares are bought, and idle nodes serve as spares", "[run][site]") {
   const Studied run({"reliability.spare_nodes=2", "training.gpus=256"});
   const auto price = [](const Bill& bill) { return total(bill, &BillLine::unit_price) / usd; };
   CHECK(run.report.run->detail->spec.job.spares == 2 + 16);
-  CHECK(price(run.report.site.bill) - price(Studied().report.site.bill) == Approx(price(run.report.servers) * 2 / 48));
+  CHECK(price(run.report.site.bill) - price(Studied().report.site.bill) ==
+        Approx(price(run.report.pools.front().servers) * 2 / 48));
 }
 
 TEST_CASE("nodes are rated as their makers say, less any cap", "[site]") {
-  CHECK(Studied().report.site.node_peak_power / kilowatt == Approx(10.2));
-  CHECK(Studied({"cluster.gpu=b200"}).report.site.node_peak_power / kilowatt == Approx(14.3));
+  CHECK(Studied().racks().node_peak_power / kilowatt == Approx(10.2));
+  CHECK(Studied({"cluster.gpu=b200"}).racks().node_peak_power / kilowatt == Approx(14.3));
   CHECK((Studied().report.site.peak_power - Studied({"cluster.power_cap_w=660"}).report.site.peak_power) / watt ==
         Approx(384 * 40));
 }
 
 TEST_CASE("an 8 x H100 node in training draws 7.5 to 8.5 kW", "[site]") {
   Context context;
-  const Scenario scenario = scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 16}, "model": "llama3-8b"})");
-  CHECK(simulate(scenario, {Depth::figures}, context).site.node_power / kilowatt == Approx(8).margin(0.5));
+  const Resolved resolved = resolved_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 16}, "model": "llama3-8b"})");
+  CHECK(simulate(resolved, {Depth::figures}, context).site.pools.front().node_power / kilowatt ==
+        Approx(8).margin(0.5));
 }
 
 TEST_CASE("an hour idle at 95 W and an hour busy at 190.738 W use 285.738 Wh", "[site]") {
@@ -156,12 +164,26 @@ TEST_CASE("an hour idle at 95 W and an hour busy at 190.738 W use 285.738 Wh", "
   CHECK(machine.report.site.it_power_at(0.5) * (2 * hour) / (watt * hour) == Approx(285.738));
 }
 
+TEST_CASE("two pools share one site", "[site]") {
+  const Scenario old = scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 64, "storage": {"kind": {"shelf_w": 0,
+    "shelf_peak_w": 0}}, "facility": {"cooling": "direct-liquid", "rack_kw": 45, "site_kw": 130}}})");
+  const Scenario next = scenario_of(R"({"cluster": {"gpu": "b200", "gpus": 32}})");
+  const PoolResult no_fabric;
+  const SiteResult site =
+      study_site({old.cluster, {{old.cluster, no_fabric, 600 * watt}, {next.cluster, no_fabric, 900 * watt}}});
+  CHECK(site.busy.gpus / watt == Approx(64 * 600 + 32 * 900));
+  CHECK(site.peak_power / kilowatt == Approx(8 * 10.2 + 4 * 14.3));
+  CHECK(site.pools.at(0).compute_racks == 2);  // four nodes of 10.2 kW in each
+  CHECK(site.pools.at(1).compute_racks == 2);  // three of 14.3 kW
+  CHECK(site.over_feed);                       // though either pool alone is within it
+}
+
 TEST_CASE("racks are packed by power and by height", "[site]") {
-  const auto per_rack = [](Edits edits) { return Studied(edits).report.site.nodes_per_rack; };
+  const auto per_rack = [](Edits edits) { return Studied(edits).racks().nodes_per_rack; };
   CHECK(per_rack({"cluster.facility.rack_kw=20.4"}) == 2);
   CHECK(per_rack({"cluster.facility.cooling=direct-liquid"}) == 42 / 8);
   CHECK(per_rack({"cluster.gpu=gb200"}) == 18);
-  CHECK(Studied({"cluster.facility.rack_kw=21"}).report.site.compute_racks == 24);
+  CHECK(Studied({"cluster.facility.rack_kw=21"}).racks().compute_racks == 24);
   CHECK(Studied({"cluster.gpus=8"}).report.site.racks == 1);
 }
 

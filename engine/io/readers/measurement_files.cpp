@@ -5,8 +5,9 @@
 
 #include "engine/io/readers/nccl_log.hpp"
 #include "engine/io/readers/scenario_table.hpp"
+#include "engine/study/fabric/as_tested.hpp"
 #include "models/base/spelling.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -68,13 +69,13 @@ RunTable read_runs(const TableSource& source, const Document& base) {
   return {std::move(runs), table->unused_headings()};
 }
 
-std::vector<Measurement> read_logged_collectives(const std::string& path, const Scenario& scenario) {
+std::vector<Measurement> read_logged_collectives(const std::string& path, const Resolved& resolved) {
   const std::string file = std::filesystem::path(path).filename().string();
   std::vector<Measurement> tests;
   for (const MeasuredSweep& sweep : read_nccl_log(path)) {
     const std::optional<Collective> collective = named<Collective>(sweep.op);
     if (!collective || sweep.points.empty()) continue;
-    tests.push_back({fmt::format("{}:{} {}", file, sweep.line, sweep.op), file, as_tested(scenario, sweep)});
+    tests.push_back({fmt::format("{}:{} {}", file, sweep.line, sweep.op), file, as_tested(resolved, sweep)});
     for (const MeasuredPoint& point : sweep.points)
       tests.back().data.push_back(collective_datum({*collective, point.bytes}, point.time));
   }

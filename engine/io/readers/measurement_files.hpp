@@ -12,6 +12,6 @@ struct RunTable {
 // guess, are passed over.
 RunTable read_runs(const TableSource& source, const Document& base);
 // The tests of an nccl-tests log, taken to have run on the scenario's cluster.
-std::vector<Measurement> read_logged_collectives(const std::string& path, const Scenario& scenario);
+std::vector<Measurement> read_logged_collectives(const std::string& path, const Resolved& resolved);
 
 }  // namespace flopcast::core

@@ -10,7 +10,7 @@
 #include "engine/io/json/json.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 #include "models/schema/reading.hpp"
 
 namespace flopcast::core {

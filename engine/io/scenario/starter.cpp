@@ -6,7 +6,7 @@
 
 #include "engine/io/json/json.hpp"
 #include "models/base/format.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 #include "models/schema/field.hpp"
 
 namespace flopcast::core {
@@ -65,12 +65,12 @@ std::string members_text(const Record& record, const Value& given, const Value& 
 
 }  // namespace
 
-std::string starter_text(const Scenario& scenario) {
+std::string starter_text(const Resolved& resolved) {
   return R"(// A Flopcast scenario. Run it with: flopcast simulate THIS_FILE
 // A line that is commented out shows what applies now; uncomment it to change that.
 // `flopcast catalog` lists the ids, and `flopcast schema --format text` describes every key.
 {
-)" + members_text(Scenario::record(), scenario.document.own, to_value(scenario), "  ") +
+)" + members_text(Scenario::record(), resolved.document.own, to_value(resolved.scenario), "  ") +
          "}\n";
 }
 

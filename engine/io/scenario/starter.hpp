@@ -3,10 +3,10 @@
 
 namespace flopcast::core {
 
-struct Scenario;
+struct Resolved;
 
 // The scenario's document with each key explained, and the keys that people most often set commented out at the
 // values that they now have.
-std::string starter_text(const Scenario& scenario);
+std::string starter_text(const Resolved& resolved);
 
 }  // namespace flopcast::core

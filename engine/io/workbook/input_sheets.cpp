@@ -8,7 +8,7 @@
 #include "models/base/numbers.hpp"
 #include "models/base/spelling.hpp"
 #include "models/base/version.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 #include "models/schema/field.hpp"
 
 namespace flopcast::core {
@@ -176,8 +176,8 @@ void write_bill(ModelSheets& sheets) {
     block("From the quote to the capex", {"quote_total_usd", "priced_apart_usd", "capex_usd"});
 }
 
-void write_sources(ModelSheets& sheets, const Scenario& scenario) {
-  const Value given = scenario.document.merged();
+void write_sources(ModelSheets& sheets, const Resolved& resolved) {
+  const Value given = resolved.document.merged();
   const ModelLayout& layout = sheets.layout();
   Sheet& sheet = sheets.sheet(Tab::sources);
   sheet.heading("Sources",
@@ -208,14 +208,14 @@ void write_sources(ModelSheets& sheets, const Scenario& scenario) {
   }
 }
 
-void write_scenario(ModelSheets& sheets, const Scenario& scenario) {
+void write_scenario(ModelSheets& sheets, const Resolved& resolved) {
   Sheet& sheet = sheets.sheet(Tab::scenario);
   sheet.heading("Scenario",
                 fmt::format("Simulated by Flopcast {} with catalog {}. To run it again, save the lines below "
                             "as a .json file.",
-                            program_version(), scenario.library->catalog.version()));
+                            program_version(), resolved.library->catalog.version()));
   sheet.set_widths({130});
-  const std::string text = json_text(scenario.document.merged());
+  const std::string text = json_text(resolved.document.merged());
   const std::vector<std::string_view> lines = split(text, '\n');
   int row = header_row;
   for (const std::string_view line : std::span(lines).first(std::min(lines.size(), most_scenario_lines))) {

@@ -8,7 +8,7 @@
 
 namespace flopcast::core {
 
-struct Scenario;
+struct Resolved;
 
 // The sheets of one design, being written.
 class ModelSheets {
@@ -38,8 +38,8 @@ std::string inputs_wrong(const ModelLayout& layout);
 // Where an input is the same as in `shared`, it refers to that.
 void write_inputs(ModelSheets& sheets, const ModelLayout* shared);
 void write_bill(ModelSheets& sheets);
-void write_sources(ModelSheets& sheets, const Scenario& scenario);
-void write_scenario(ModelSheets& sheets, const Scenario& scenario);
+void write_sources(ModelSheets& sheets, const Resolved& resolved);
+void write_scenario(ModelSheets& sheets, const Resolved& resolved);
 
 // Calculations, cash flows, the budget and the workings.
 void write_calculations(ModelSheets& sheets);

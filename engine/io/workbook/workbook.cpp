@@ -9,7 +9,6 @@
 #include "engine/io/workbook/model_sheets.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/numbers.hpp"
-#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -31,8 +30,8 @@ void write_design(Spreadsheet& file, const WorkbookDesign& design, const ModelLa
   write_calculations(sheets);
   write_sensitivity(sheets, risk);
   write_checks(sheets, findings);
-  write_sources(sheets, *design.scenario);
-  write_scenario(sheets, *design.scenario);
+  write_sources(sheets, *design.resolved);
+  write_scenario(sheets, *design.resolved);
 }
 
 // Returns the row of each result.

@@ -8,12 +8,12 @@
 // and throws std::system_error.
 namespace flopcast::core {
 
-struct Scenario;
+struct Resolved;
 struct Report;
 
 struct WorkbookDesign {
   std::string name;
-  const Scenario* scenario = nullptr;
+  const Resolved* resolved = nullptr;
   const Report* report = nullptr;
 };
 // The buy-versus-rent case, in live formulas. The tornado and the Monte Carlo need a report deeper than Depth::figures.

@@ -6,7 +6,7 @@
 #include "engine/present/drawing/chart_drawing.hpp"
 #include "engine/present/report/assumptions_page.hpp"
 #include "models/base/version.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -113,9 +113,9 @@ std::string section(const Page& page, std::size_t number) {
 
 }  // namespace
 
-std::string html_report(const Answer& answer, const Scenario& scenario) {
+std::string html_report(const Answer& answer, const Resolved& resolved) {
   std::vector<Page> pages = answer.pages;
-  pages.push_back(assumptions_page(scenario));
+  pages.push_back(assumptions_page(resolved));
   std::string links, sections;
   for (std::size_t i = 0; i < pages.size(); ++i) {
     links += fmt::format("<a href=\"#page-{}\">{}</a>", i + 1, markup_escaped(pages[i].title));
@@ -137,7 +137,7 @@ std::string html_report(const Answer& answer, const Scenario& scenario) {
 </html>
 )html",
                      markup_escaped(answer.title), style, links, sections, program_version(),
-                     markup_escaped(scenario.library->catalog.version()));
+                     markup_escaped(resolved.library->catalog.version()));
 }
 
 }  // namespace flopcast::core

@@ -108,7 +108,7 @@ Answer present(const Advice& advice) {
   }
   if (!futile.empty()) page.blocks.emplace_back(Paragraph{"Tried, and no help: " + joined(futile, "; ") + "."});
 
-  Answer answer = blank_answer(baseline.scenario);
+  Answer answer = blank_answer(baseline);
   answer.pages.push_back(std::move(page));
   answer.rows_key = "changes";
   answer.data.set("baseline", design_data(baseline));

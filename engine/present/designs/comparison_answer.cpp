@@ -49,7 +49,7 @@ std::vector<Measure> measures_of(const Comparison& comparison) {
           {"Wait at p95", true, [](C c, R) { return c.design->wait() ? readable(*c.design->wait()) : "-"; }},
           {"IT nameplate", false, [](C, R r) { return readable(r.site.peak_power); }},
           {"Racks", false, [](C, R r) { return with_commas(r.site.racks); }},
-          {"Fabric", false, [](C, R r) { return readable(r.fabric.cost); }},
+          {"Fabric", false, [](C, R r) { return readable(r.pools.front().fabric.cost); }},
           {"Capex", true, [](C, R r) { return readable(r.cost.capex); }},
           {"Present cost of owning", false, [](C, R r) { return readable(r.cost.present_cost_of_owning); }},
           {unit.title, true,
@@ -195,9 +195,9 @@ std::string headline(const Comparison& comparison) {
 }  // namespace
 
 Answer present(const Comparison& comparison) {
-  const Scenario& first = comparison.designs.front().design->scenario;
+  const Design& first = *comparison.designs.front().design;
   Answer answer = answer_about(first, "Designs compared");
-  if (first.name != comparison.designs.back().design->scenario.name) answer.title = "Designs compared";
+  if (first.scenario.name != comparison.designs.back().design->scenario.name) answer.title = "Designs compared";
   Page page{"Comparison", {Paragraph{headline(comparison), true}}};
   if (Table table = differences_table(comparison); !table.rows.empty()) page.blocks.emplace_back(std::move(table));
   if (!comparison.findings.empty()) page.blocks.emplace_back(comparison.findings);

@@ -44,7 +44,7 @@ constexpr auto headlines = std::to_array<Headline>({
     {"racks", nothing, [](D d) -> Value { return d.report.site.racks; }},
     {"utilization", nothing, [](D d) -> Value { return d.report.fleet.utilization; }},
     {"wait_p95_s", nothing, [](D d) { return in_units(d.wait(), second); }},
-    {"fabric_cost_usd", nothing, [](D d) -> Value { return d.report.fabric.cost / usd; }},
+    {"fabric_cost_usd", nothing, [](D d) -> Value { return d.report.pools.front().fabric.cost / usd; }},
     {"capex_usd", nothing, [](D d) -> Value { return d.report.cost.capex / usd; }},
     {"present_cost_usd", nothing, [](D d) -> Value { return d.report.cost.present_cost_of_owning / usd; }},
     {"usd_per_gpu_hour", nothing, [](D d) -> Value { return d.report.cost.owned_gpu_rate * hour / usd; }},
@@ -74,9 +74,9 @@ Value design_data(const Design& design) {
   return data;
 }
 
-Answer answer_about(const Scenario& scenario, std::string title) {
-  Answer answer = blank_answer(scenario);
-  if (!given(scenario.document, "name")) answer.data.set("name", answer.title = std::move(title));
+Answer answer_about(const Resolved& resolved, std::string title) {
+  Answer answer = blank_answer(resolved);
+  if (!given(resolved.document, "name")) answer.data.set("name", answer.title = std::move(title));
   return answer;
 }
 

@@ -11,7 +11,7 @@ std::vector<std::string> design_keys();
 Value design_data(const Design& design);
 
 // Like `blank_answer`, for one that covers many designs: a name made up for one of them gives way to `title`.
-Answer answer_about(const Scenario& scenario, std::string title);
+Answer answer_about(const Resolved& resolved, std::string title);
 
 // "RoCE 2:1"
 std::string fabric_summary(const FabricSpec& fabric);

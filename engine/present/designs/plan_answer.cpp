@@ -136,7 +136,7 @@ Value candidate_data(const Candidate& candidate) {
                                        {"storage", cluster.storage.kind->id},
                                        {"cooling", cluster.facility.cooling->id}}),
                         design_data(design));
-  data.set("scenario", design.scenario.document.own);
+  data.set("scenario", design.document.own);
   return data;
 }
 
@@ -187,22 +187,22 @@ Page winner_page(const Scenario& scenario, const Plan& plan, const Findings& fin
 
 }  // namespace
 
-Answer present(const Scenario& scenario, const Plan& plan) {
-  Answer answer =
-      answer_about(scenario, scenario.model ? "A cluster for " + scenario.model->name : "A cluster to order");
+Answer present(const Resolved& resolved, const Plan& plan) {
+  Answer answer = answer_about(
+      resolved, resolved.scenario.model ? "A cluster for " + resolved.scenario.model->name : "A cluster to order");
   answer.rows_key = "designs";
-  add_data(scenario, plan, answer.data);
+  add_data(resolved.scenario, plan, answer.data);
   Findings findings = plan.findings;
   if (plan.designs.empty()) {
-    const std::string advice = no_plan_text(scenario, plan);
+    const std::string advice = no_plan_text(resolved.scenario, plan);
     answer.pages.push_back({"Plan", {Paragraph{advice, true}, findings}});
     findings.insert(findings.begin(), {Severity::error, "no_plan", advice});
   } else {
-    std::ranges::copy_if(plan.designs.front().design->report.findings(), std::back_inserter(findings),
-                         [](const Finding& finding) {
-                           return finding.severity == Severity::warning || finding.code == "spares_not_priced";
-                         });
-    answer.pages.push_back(winner_page(scenario, plan, findings));
+    const Report& winner = plan.designs.front().design->report;
+    std::ranges::copy_if(winner.findings(), std::back_inserter(findings),
+                         [](const Finding& finding) { return finding.severity == Severity::warning; });
+    if (winner.run && winner.run->unpriced_spares) findings.push_back(*winner.run->unpriced_spares);
+    answer.pages.push_back(winner_page(resolved.scenario, plan, findings));
   }
   record_findings(findings, answer);
   return answer;

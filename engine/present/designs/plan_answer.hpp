@@ -4,9 +4,9 @@
 namespace flopcast::core {
 
 struct Plan;
-struct Scenario;
+struct Resolved;
 
 // The rows are data.designs, in the order of Plan::designs, and each point of the chart names its row.
-Answer present(const Scenario& scenario, const Plan& plan);
+Answer present(const Resolved& resolved, const Plan& plan);
 
 }  // namespace flopcast::core

@@ -104,7 +104,7 @@ Value SweepRows::row(const SweptDesign& swept) const {
                                                    : Value::object({{"workable", false}, {"problem", swept.refusal}}));
 
   const Value report =
-      design != nullptr && !extra_keys_.empty() ? core::present(design->scenario, design->report).data : Value();
+      design != nullptr && !extra_keys_.empty() ? core::present(*design, design->report).data : Value();
   for (const std::string& key : extra_keys_) {
     const Value* figure = report.at_path(key);
     row.set(key, figure != nullptr ? as_cell(*figure) : Value());

@@ -56,7 +56,7 @@ std::string flip_text(const FabricComparison& fabrics) {
   const auto add_price = [&text](std::string_view name, const std::optional<Usd>& price, const Compared& side) {
     if (!price) return;
     text += fmt::format(", or if the {} fabric cost {} (it costs {})", name, readable(*price),
-                        readable(side.design->report.fabric.cost));
+                        readable(side.design->report.pools.front().fabric.cost));
   };
   add_price("InfiniBand", fabrics.flip_infiniband_price, fabrics.as_given.baseline);
   add_price("RoCE", fabrics.flip_roce_price, fabrics.as_given.rival);

@@ -4,7 +4,7 @@
 
 #include "engine/present/field_text.hpp"
 #include "engine/present/settings.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -75,11 +75,12 @@ class Assumptions {
 
 }  // namespace
 
-Page assumptions_page(const Scenario& scenario) {
+Page assumptions_page(const Resolved& resolved) {
   Assumptions assumptions;
-  for (const Setting& section : settings_of(scenario.document, &scenario, scenario.library->catalog)) {
+  for (const Setting& section : settings_of(resolved.document, &resolved.scenario, resolved.library->catalog)) {
     const bool needs_a_model = section.key == "training" || section.key == "reliability" || section.key == "model";
-    const bool unused = needs_a_model ? !scenario.model : section.key == "plan" && section.given.is(Type::null);
+    const bool unused =
+        needs_a_model ? !resolved.scenario.model : section.key == "plan" && section.given.is(Type::null);
     if (unused || !section.is_group()) continue;
     if (section.key == "cluster") {
       assumptions.add_cluster(section);

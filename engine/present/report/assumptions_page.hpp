@@ -3,9 +3,9 @@
 
 namespace flopcast::core {
 
-struct Scenario;
+struct Resolved;
 
 // Every setting that applies and who chose it, then the catalog parts in use and the sources of their figures.
-Page assumptions_page(const Scenario& scenario);
+Page assumptions_page(const Resolved& resolved);
 
 }  // namespace flopcast::core

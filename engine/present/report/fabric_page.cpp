@@ -9,7 +9,7 @@
 #include "engine/study/fabric/fabric_study.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -119,14 +119,14 @@ Page fabric_page(const Scenario& scenario, const FabricSummary& fabric, const Fa
 }  // namespace
 
 void add_fabric(const Scenario& scenario, const Report& report, Answer& answer) {
-  answer.data.set("fabric", fabric_data(scenario, report.fabric));
-  answer.pages.push_back(fabric_page(scenario, report.fabric, report.fabric_detail.get()));
+  answer.data.set("fabric", fabric_data(scenario, report.pools.front().fabric));
+  answer.pages.push_back(fabric_page(scenario, report.pools.front().fabric, report.fabric_detail.get()));
 }
 
-Answer fabric_answer(const Scenario& scenario, const FabricSummary& fabric, const Findings& findings) {
-  Answer answer = blank_answer(scenario);
-  answer.data.set("fabric", fabric_data(scenario, fabric));
-  answer.pages.push_back(fabric_page(scenario, fabric, nullptr));
+Answer fabric_answer(const Resolved& resolved, const FabricSummary& fabric, const Findings& findings) {
+  Answer answer = blank_answer(resolved);
+  answer.data.set("fabric", fabric_data(resolved.scenario, fabric));
+  answer.pages.push_back(fabric_page(resolved.scenario, fabric, nullptr));
   if (!findings.empty()) answer.pages.back().blocks.insert(answer.pages.back().blocks.begin(), findings);
   record_findings(findings, answer);
   return answer;

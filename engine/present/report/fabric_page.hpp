@@ -4,9 +4,9 @@
 
 namespace flopcast::core {
 
-struct Scenario;
+struct Resolved;
 
 // The fabric command's answer: the report's Fabric page and section alone.
-Answer fabric_answer(const Scenario& scenario, const FabricSummary& fabric, const Findings& findings);
+Answer fabric_answer(const Resolved& resolved, const FabricSummary& fabric, const Findings& findings);
 
 }  // namespace flopcast::core

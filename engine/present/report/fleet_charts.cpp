@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/study/fleet/fleet_detail.hpp"
+#include "engine/study/fleet/fleet_sizes.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {
@@ -59,16 +59,17 @@ Chart waits_by_size(const FleetDetail& fleet) {
 
 // `value` gives a size's y, if it has one.
 template <class ValueOf>
-Chart over_sizes(const FleetDetail& fleet, const std::string& what, ChartAxis y, ValueOf value) {
+Chart over_sizes(const FleetDetail& fleet, const FleetSizing& sizing, const std::string& what, ChartAxis y,
+                 ValueOf value) {
   Chart chart{what + " by cluster size", ChartKind::line, {"GPUs"}, std::move(y)};
   Series series{what};
-  for (const SizePoint& size : fleet.sizes) {
+  for (const SizePoint& size : sizing.sizes) {
     const std::optional<double> height = value(size);
     if (!height) continue;
     const double gpus = size.gpus;
     series.points.push_back({gpus, *height});
     if (size.gpus == fleet.gpus) chart.marks.push_back({gpus, *height, "This design"});
-    if (size.gpus != fleet.gpus && size.gpus == fleet.knee_gpus) chart.marks.push_back({gpus, *height, "Knee"});
+    if (size.gpus != fleet.gpus && size.gpus == sizing.knee_gpus) chart.marks.push_back({gpus, *height, "Knee"});
   }
   chart.series = {std::move(series)};
   return chart;
@@ -87,12 +88,12 @@ std::vector<Chart> fleet_charts(const FleetDetail& fleet) {
   return charts;
 }
 
-std::vector<Chart> size_charts(const FleetDetail& fleet) {
-  return {over_sizes(fleet, "p95 wait", {"Wait, from 1 s", NumberStyle::seconds, true},
+std::vector<Chart> size_charts(const FleetDetail& fleet, const FleetSizing& sizing) {
+  return {over_sizes(fleet, sizing, "p95 wait", {"Wait, from 1 s", NumberStyle::seconds, true},
                      [](const SizePoint& size) { return std::max(1.0, size.waits.p95 / units::second); }),
-          over_sizes(fleet, "Utilization", {"Of owned GPUs", NumberStyle::share},
+          over_sizes(fleet, sizing, "Utilization", {"Of owned GPUs", NumberStyle::share},
                      [](const SizePoint& size) { return size.utilization; }),
-          over_sizes(fleet, "Present cost", {"Of owning", NumberStyle::usd}, [](const SizePoint& size) {
+          over_sizes(fleet, sizing, "Present cost", {"Of owning", NumberStyle::usd}, [](const SizePoint& size) {
             return size.present_cost ? std::optional(*size.present_cost / units::usd) : std::nullopt;
           })};
 }

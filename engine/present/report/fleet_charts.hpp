@@ -7,6 +7,7 @@
 namespace flopcast::core {
 
 struct FleetDetail;
+struct FleetSizing;
 struct SizeWaits;
 
 // "2 to 8"
@@ -15,6 +16,6 @@ std::string size_label(const SizeWaits& band);
 // Use over time, the demand curve and waits by job size.
 std::vector<Chart> fleet_charts(const FleetDetail& fleet);
 // Waits, utilization and cost over cluster sizes.
-std::vector<Chart> size_charts(const FleetDetail& fleet);
+std::vector<Chart> size_charts(const FleetDetail& fleet, const FleetSizing& sizing);
 
 }  // namespace flopcast::core

@@ -29,7 +29,7 @@ Value band_data(const SizeWaits& band) {
                         {"wait_s", waits_data(band.waits)}});
 }
 
-Value teams_data(const FleetDetail& fleet) {
+Value teams_data(const FleetDetail& fleet, const FleetSizing& sizing) {
   Value teams = Value::list();
   for (std::size_t i = 0; i < fleet.teams.size(); ++i) {
     const TeamUse& team = fleet.teams[i];
@@ -37,7 +37,7 @@ Value teams_data(const FleetDetail& fleet) {
                               {"jobs", team.waits.jobs},
                               {"gpu_hours", team.used / hour},
                               {"share", team.share},
-                              {"present_cost_usd", fleet.team_costs.empty() ? Value() : fleet.team_costs[i] / usd},
+                              {"present_cost_usd", sizing.team_costs.empty() ? Value() : sizing.team_costs[i] / usd},
                               {"wait_s", waits_data(team.waits)}}));
   }
   return teams;
@@ -65,7 +65,7 @@ Value chain_data(const FleetDetail& fleet) {
   return chain;
 }
 
-Value simulated_data(const Demand& demand, const FleetDetail& fleet) {
+Value simulated_data(const Demand& demand, const FleetDetail& fleet, const FleetSizing& sizing) {
   return Value::object({{"utilization", fleet.utilization()},
                         {"jobs", fleet.jobs.submitted},
                         {"gpu_hours", fleet.asked / hour},
@@ -85,9 +85,9 @@ Value simulated_data(const Demand& demand, const FleetDetail& fleet) {
                         {"chain_gpu_hours", chain_data(fleet)},
                         {"useful_flops", fleet.useful ? fleet.useful->flops / flop : Value()},
                         {"by_size", Value::list_of(fleet.waits_by_size, band_data)},
-                        {"teams", teams_data(fleet)},
-                        {"cluster_sizes", Value::list_of(fleet.sizes, size_data)},
-                        {"knee_gpus", fleet.knee_gpus},
+                        {"teams", teams_data(fleet, sizing)},
+                        {"cluster_sizes", Value::list_of(sizing.sizes, size_data)},
+                        {"knee_gpus", sizing.knee_gpus},
                         {"skipped_rows", demand.trace ? Value::list_of(demand.trace->skipped, skipped_data) : Value()},
                         {"allocated_gpus_over_time", Value::list_of(fleet.history.allocated)},
                         {"demand_curve_gpus", Value::list_of(fleet.demand_curve)}});
@@ -118,7 +118,7 @@ std::vector<ChainLink> chain_links(const FleetDetail& fleet) {
 }
 
 Value fleet_data(const Scenario& scenario, const Report& report) {
-  if (report.fleet.detail) return simulated_data(scenario.demand, *report.fleet.detail);
+  if (report.fleet.detail) return simulated_data(scenario.demand, *report.fleet.detail, report.sizing);
   return Value::object(
       {{"utilization", report.fleet.utilization},
        {"jobs", {}},

@@ -29,20 +29,20 @@ Page plain_page(const Scenario& scenario, const Report& report) {
           {Paragraph{source + " It decides buy against rent: give demand.jobs or demand.trace to have it simulated."}}};
 }
 
-std::string knee_sentence(const Demand& demand, const FleetDetail& fleet) {
-  if (fleet.sizes.empty() || fleet.waits.jobs == 0 || demand.burst_after) return "";
+std::string knee_sentence(const Demand& demand, const FleetDetail& fleet, const FleetSizing& sizing) {
+  if (sizing.sizes.empty() || fleet.waits.jobs == 0 || demand.burst_after) return "";
   const std::string target = "a p95 wait within " + readable(demand.target_wait);
-  if (!fleet.knee_gpus) return fmt::format(" No size tried runs every job with {}.", target);
-  return fmt::format(" Of the sizes tried, {} GPUs is the least with {}.", with_commas(*fleet.knee_gpus), target);
+  if (!sizing.knee_gpus) return fmt::format(" No size tried runs every job with {}.", target);
+  return fmt::format(" Of the sizes tried, {} GPUs is the least with {}.", with_commas(*sizing.knee_gpus), target);
 }
 
-Paragraph verdict(const Demand& demand, const FleetDetail& fleet) {
+Paragraph verdict(const Demand& demand, const FleetDetail& fleet, const FleetSizing& sizing) {
   std::string text = fmt::format("The work keeps {} of the GPUs allocated", percent(fleet.utilization(), 0));
   if (fleet.waits.jobs > 0) {
     text += fleet.waits.p95 > Seconds{} ? fmt::format(", and 19 jobs in 20 start within {}", readable(fleet.waits.p95))
                                         : ", and at least 19 jobs in 20 start at once";
   }
-  return {text + "." + knee_sentence(demand, fleet), true};
+  return {text + "." + knee_sentence(demand, fleet, sizing), true};
 }
 
 std::string states(const JobCounts& jobs) {
@@ -99,7 +99,7 @@ Table waits_table(const FleetDetail& fleet) {
   return table;
 }
 
-Table teams_table(const FleetDetail& fleet) {
+Table teams_table(const FleetDetail& fleet, const FleetSizing& sizing) {
   const std::size_t shown = std::min(fleet.teams.size(), most_teams_shown);
   Table table{
       shown < fleet.teams.size() ? fmt::format("The {} busiest of {} teams", shown, fleet.teams.size()) : "Teams",
@@ -108,12 +108,12 @@ Table teams_table(const FleetDetail& fleet) {
     const TeamUse& team = fleet.teams[i];
     table.rows.push_back({team.name, with_commas(team.waits.jobs), wait(team.waits, &Waits::mean),
                           wait(team.waits, &Waits::p95), hours(team.used), percent(team.share),
-                          fleet.team_costs.empty() ? "-" : readable(fleet.team_costs[i])});
+                          sizing.team_costs.empty() ? "-" : readable(sizing.team_costs[i])});
   }
   return table;
 }
 
-Table sizes_table(const Scenario& scenario, const FleetDetail& fleet) {
+Table sizes_table(const Scenario& scenario, const FleetDetail& fleet, const FleetSizing& sizing) {
   const bool bursts = scenario.demand.burst_after.has_value();
   Table table{"The same work on other sizes, owned",
               {{"GPUs"},
@@ -124,8 +124,8 @@ Table sizes_table(const Scenario& scenario, const FleetDetail& fleet) {
                {"Present cost"},
                {"A GPU-hour"},
                {"", false}}};
-  for (const SizePoint& size : fleet.sizes) {
-    const char* remark = size.gpus == fleet.gpus ? "this design" : size.gpus == fleet.knee_gpus ? "knee" : "";
+  for (const SizePoint& size : sizing.sizes) {
+    const char* remark = size.gpus == fleet.gpus ? "this design" : size.gpus == sizing.knee_gpus ? "knee" : "";
     if (size.gpus != fleet.gpus && !size.site_carries_it) remark = "over site_kw";
     table.rows.push_back({with_commas(size.gpus), percent(size.utilization), wait(size.waits, &Waits::mean),
                           wait(size.waits, &Waits::p95),
@@ -136,8 +136,8 @@ Table sizes_table(const Scenario& scenario, const FleetDetail& fleet) {
   return table;
 }
 
-Page simulated_page(const Scenario& scenario, const FleetDetail& fleet) {
-  Page page{"Fleet", {verdict(scenario.demand, fleet), headline(scenario.demand, fleet)}};
+Page simulated_page(const Scenario& scenario, const FleetDetail& fleet, const FleetSizing& sizing) {
+  Page page{"Fleet", {verdict(scenario.demand, fleet, sizing), headline(scenario.demand, fleet)}};
   if (fleet.span == Seconds{}) return page;
   for (Chart& chart : fleet_charts(fleet)) page.blocks.emplace_back(std::move(chart));
   page.blocks.emplace_back(chain_table(fleet));
@@ -146,10 +146,10 @@ Page simulated_page(const Scenario& scenario, const FleetDetail& fleet) {
                                                    percent(fleet.useful->assumed_mfu, 0))});
   }
   if (fleet.waits_by_size.size() > 1) page.blocks.emplace_back(waits_table(fleet));
-  if (fleet.teams.size() > 1) page.blocks.emplace_back(teams_table(fleet));
-  if (!fleet.sizes.empty()) {
-    page.blocks.emplace_back(sizes_table(scenario, fleet));
-    for (Chart& chart : size_charts(fleet)) page.blocks.emplace_back(std::move(chart));
+  if (fleet.teams.size() > 1) page.blocks.emplace_back(teams_table(fleet, sizing));
+  if (!sizing.sizes.empty()) {
+    page.blocks.emplace_back(sizes_table(scenario, fleet, sizing));
+    for (Chart& chart : size_charts(fleet, sizing)) page.blocks.emplace_back(std::move(chart));
   } else if (fleet.long_to_simulate) {
     page.blocks.emplace_back(
         Paragraph{"This simulation is long, so other sizes are tried only if demand.cluster_sizes lists them."});
@@ -160,7 +160,7 @@ Page simulated_page(const Scenario& scenario, const FleetDetail& fleet) {
 }  // namespace
 
 void add_fleet(const Scenario& scenario, const Report& report, Answer& answer) {
-  answer.pages.push_back(report.fleet.detail ? simulated_page(scenario, *report.fleet.detail)
+  answer.pages.push_back(report.fleet.detail ? simulated_page(scenario, *report.fleet.detail, report.sizing)
                                              : plain_page(scenario, report));
   answer.data.set("fleet", fleet_data(scenario, report));
 }

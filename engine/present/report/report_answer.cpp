@@ -6,7 +6,7 @@
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
 #include "models/base/version.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -46,7 +46,9 @@ Page overview(const Scenario& scenario, const Report& report, const Findings& fi
 
 }  // namespace
 
-Answer blank_answer(const Scenario& scenario) { return blank_answer(scenario.name, scenario.library->catalog); }
+Answer blank_answer(const Resolved& resolved) {
+  return blank_answer(resolved.scenario.name, resolved.library->catalog);
+}
 
 Answer blank_answer(const std::string& title, const Catalog& catalog) {
   Answer answer{title};
@@ -64,12 +66,12 @@ void record_findings(const Findings& findings, Answer& answer) {
       }));
 }
 
-Answer present(const Scenario& scenario, const Report& report) {
-  Answer answer = blank_answer(scenario);
+Answer present(const Resolved& resolved, const Report& report) {
+  Answer answer = blank_answer(resolved);
   const Findings findings = report.findings();
-  answer.pages.push_back(overview(scenario, report, findings));
+  answer.pages.push_back(overview(resolved.scenario, report, findings));
   for (const auto add : {add_training, add_fabric, add_run_and_site, add_fleet, add_cost})
-    add(scenario, report, answer);
+    add(resolved.scenario, report, answer);
   record_findings(findings, answer);
   return answer;
 }

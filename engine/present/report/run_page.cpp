@@ -59,14 +59,14 @@ Value run_data(const RunResult& result, const std::optional<RunFootprint>& footp
 
 Value power_data(const Facility& facility, const SiteResult& site) {
   const PowerUse& use = site.busy;
-  return Value::object({{"gpu_watts", site.gpu_power / watt},
-                        {"node_kw", site.node_power / kilowatt},
+  return Value::object({{"gpu_watts", site.pools.front().gpu_power / watt},
+                        {"node_kw", site.pools.front().node_power / kilowatt},
                         {"it_kw", site.busy_it_power / kilowatt},
                         {"facility_kw", site.busy_it_power * site.pue / kilowatt},
                         {"peak_kw", site.peak_power / kilowatt},
                         {"racks", site.racks},
                         {"idle_it_kw", site.idle_it_power / kilowatt},
-                        {"node_peak_kw", site.node_peak_power / kilowatt},
+                        {"node_peak_kw", site.pools.front().node_peak_power / kilowatt},
                         {"breakdown_kw", Value::object({{"gpus", use.gpus / kilowatt},
                                                         {"hosts", use.hosts / kilowatt},
                                                         {"nics", use.nics / kilowatt},
@@ -75,9 +75,9 @@ Value power_data(const Facility& facility, const SiteResult& site) {
                                                         {"storage", use.storage / kilowatt}})},
                         {"cooling", facility.cooling->id},
                         {"pue", site.pue},
-                        {"compute_racks", site.compute_racks},
-                        {"nodes_per_rack", site.nodes_per_rack},
-                        {"rack_peak_kw", site.rack_peak_power / kilowatt},
+                        {"compute_racks", site.pools.front().compute_racks},
+                        {"nodes_per_rack", site.pools.front().nodes_per_rack},
+                        {"rack_peak_kw", site.pools.front().rack_peak_power / kilowatt},
                         {"heat_load_tons", site.peak_power / refrigeration_ton}});
 }
 
@@ -133,15 +133,17 @@ Figures site_figures(const Cluster& cluster, const SiteResult& site) {
       {"Storage", storage_size_text(storage.capacity),
        fmt::format("{}: reads {}, writes {}", storage.kind->name, readable(storage.read), readable(storage.write))},
       {"IT power, busy", readable(site.busy_it_power),
-       fmt::format("{} a GPU, {} a node", readable(site.gpu_power), readable(site.node_power))},
+       fmt::format("{} a GPU, {} a node", readable(site.pools.front().gpu_power),
+                   readable(site.pools.front().node_power))},
       {"With cooling", readable(site.busy_it_power * site.pue),
        fmt::format("{}, PUE {:g}", cluster.facility.cooling->name, site.pue)},
       {"IT nameplate", readable(site.peak_power),
        fmt::format("for the feed; a heat load of {} tons", rounded(site.peak_power / refrigeration_ton))},
       {"Racks", with_commas(site.racks),
-       fmt::format("{} for compute, with {} and {} in each", with_commas(site.compute_racks),
-                   site.nodes_per_rack == 1 ? "one node" : fmt::format("{} nodes", site.nodes_per_rack),
-                   readable(site.rack_peak_power))}};
+       fmt::format("{} for compute, with {} and {} in each", with_commas(site.pools.front().compute_racks),
+                   site.pools.front().nodes_per_rack == 1 ? "one node"
+                                                          : fmt::format("{} nodes", site.pools.front().nodes_per_rack),
+                   readable(site.pools.front().rack_peak_power))}};
   if (const auto& used = site.footprint) {
     figures.push_back({"Energy of the run", rounded(used->energy / kwh / 1e3) + " MWh",
                        fmt::format("{} t of CO2, {} m3 of water", rounded(used->carbon_kg / 1e3),

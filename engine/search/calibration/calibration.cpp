@@ -9,7 +9,7 @@
 
 #include "engine/search/calibration/fit.hpp"
 #include "models/base/percentile.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 #include "models/schema/reading.hpp"
 
 namespace flopcast::core {
@@ -107,19 +107,20 @@ double Constant::value_in(const Catalog& catalog) const {
   return Reading::number(what->field(), *catalog.find(what->kind, part)->find(what->key));
 }
 
-void Constant::set_in(Scenario& scenario, double value) const {
+void Constant::set_in(Resolved& resolved, double value) const {
+  Scenario& scenario = resolved.scenario;
   void* owner = &scenario.cluster.gpu.architecture;
   if (what->kind == stack) owner = &scenario.training.stack;
   if (what->kind == net) owner = &scenario.cluster.fabric.transport;
-  Reading reading(*scenario.library);
+  Reading reading(*resolved.library);
   what->field().read(owner, what->field(), value, reading);
 }
 
-std::vector<Constant> constants_of(const Scenario& scenario, FitStage stage) {
-  const Catalog& catalog = scenario.library->catalog;
+std::vector<Constant> constants_of(const Resolved& resolved, FitStage stage) {
+  const Catalog& catalog = resolved.library->catalog;
   std::vector<Constant> constants;
   for (const Adjustable& what : table) {
-    const Part& part = part_of(scenario, what.kind);
+    const Part& part = part_of(resolved.scenario, what.kind);
     if (what.stage != stage || part.provenance(what.key).kind == FigureKind::user) continue;
     const Constant constant{&what, owner_of(catalog, what, part.id)};
     // A value outside the bounds, such as a zero, says that the part lacks the mechanism.

@@ -7,7 +7,7 @@
 
 namespace flopcast::core {
 
-struct Scenario;
+struct Resolved;
 struct Field;
 
 // Collectives are fitted first, since steps rest on them.
@@ -29,7 +29,7 @@ struct Constant {
 
   bool operator==(const Constant&) const = default;
   double value_in(const Catalog& catalog) const;
-  void set_in(Scenario& scenario, double value) const;
+  void set_in(Resolved& resolved, double value) const;
 };
 
 std::span<const Adjustable> adjustables();
@@ -38,6 +38,6 @@ std::span<const Adjustable> adjustables();
 std::string owner_of(const Catalog& catalog, const Adjustable& what, const std::string& id);
 
 // The catalog's constants that the scenario uses and does not override.
-std::vector<Constant> constants_of(const Scenario& scenario, FitStage stage);
+std::vector<Constant> constants_of(const Resolved& resolved, FitStage stage);
 
 }  // namespace flopcast::core

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "engine/study/parallel.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -29,7 +29,7 @@ double standardised(const Datum& datum, double predicted) {
 
 struct Fit::Case {
   const Measurement* measurement;
-  Scenario scenario;
+  Resolved resolved;
   std::vector<int> constants;
   std::vector<double> weights;
 };
@@ -41,9 +41,9 @@ Fit::Fit(const std::vector<Measurement>& measurements, const Library& library, C
   }
   for (const Measurement& measurement : measurements) {
     Case one{&measurement, resolve(measurement.scenario, library)};
-    const Catalog& catalog = one.scenario.library->catalog;
+    const Catalog& catalog = one.resolved.library->catalog;
     for (const FitStage stage : {FitStage::collectives, FitStage::steps}) {
-      for (const Constant& constant : constants_of(one.scenario, stage)) {
+      for (const Constant& constant : constants_of(one.resolved, stage)) {
         one.constants.push_back(static_cast<int>(std::ranges::find(constants_, constant) - constants_.begin()));
         if (one.constants.back() < count_of(constants_)) continue;
         constants_.push_back(constant);
@@ -61,16 +61,16 @@ Fit::Fit(const std::vector<Measurement>& measurements, const Library& library, C
 
 Fit::~Fit() = default;
 
-const Scenario& Fit::scenario(int measurement) const { return cases_[measurement].scenario; }
+const Scenario& Fit::scenario(int measurement) const { return cases_[measurement].resolved.scenario; }
 
 void Fit::start_from(const Catalog& catalog) {
   for (std::size_t i = 0; i < constants_.size(); ++i) values_[i] = constants_[i].value_in(catalog);
 }
 
 std::vector<double> Fit::predict_case(const Case& one, const std::vector<double>& values) const {
-  Scenario scenario = one.scenario;
-  for (const int i : one.constants) constants_[i].set_in(scenario, values[i]);
-  return predict(scenario, one.measurement->data, context_);
+  Resolved resolved = one.resolved;
+  for (const int i : one.constants) constants_[i].set_in(resolved, values[i]);
+  return predict(resolved, one.measurement->data, context_);
 }
 
 Predictions Fit::predictions() const {

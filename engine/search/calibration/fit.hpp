@@ -4,6 +4,8 @@
 
 namespace flopcast::core {
 
+struct Scenario;
+
 using Predictions = std::vector<std::vector<double>>;  // by measurement, then by datum
 
 // Measurements, and the constants that they bear on. The catalog's values are the priors.

@@ -5,7 +5,7 @@
 
 #include "engine/sim/network/collective_run.hpp"
 #include "engine/study/training/training_study.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -21,7 +21,7 @@ class Predictor {
   double figure(Measured metric, std::monostate /*step*/) {
     if (!scenario_.model) throw InputError("model", "missing, and a measured run needs one.");
     if (!training_)
-      training_ = study_training(scenario_.cluster, *scenario_.model, scenario_.training, scenario_.seed, {},
+      training_ = study_training({scenario_.cluster, {*scenario_.model, scenario_.training}, scenario_.seed},
                                  {Depth::figures}, context_);
     if (metric == Measured::memory) return training_->memory.peak().base();
     return metric == Measured::power ? training_->step.gpu_power.base() : training_->step.time.base();
@@ -65,31 +65,8 @@ Datum collective_datum(const Call& call, Seconds time) {
   return {metric, time.base(), call};
 }
 
-Document as_tested(const Scenario& scenario, const MeasuredSweep& sweep) {
-  const Cluster& cluster = scenario.cluster;
-  const int ranks = sweep.ranks.value_or(std::clamp(cluster.gpus, sweep.fewest_ranks, sweep.most_ranks));
-  const int per_node = sweep.nodes ? ceil_div(ranks, *sweep.nodes) : cluster.gpus_per_node;
-  Value merged = scenario.document.merged();
-  Document document{Value::object(), Value::object(), scenario.document.path};
-  for (const char* key : {"catalog", "seed", "cluster"}) {
-    if (const Value* section = merged.find(key)) document.own.set(key, *section);
-  }
-  document.set("training.placement", name_of(scenario.training.placement));
-  document.set("cluster.gpus", ranks);
-  if (ranks != cluster.gpus) document.set("cluster.faults", {});
-  if (per_node != cluster.gpus_per_node && ranks > per_node) {
-    // A test on some of each node's GPUs drives only their NICs.
-    document.set("cluster.gpus_per_node", per_node);
-    document.set("cluster.scale_up_domain", per_node * std::max(1, cluster.scale_up_domain / cluster.gpus_per_node));
-    document.set("cluster.fabric.nics_per_node",
-                 std::min(cluster.fabric.nics_per_node,
-                          ceil_div(cluster.fabric.nics_per_node * per_node, cluster.gpus_per_node)));
-  }
-  return document;
-}
-
-std::vector<double> predict(const Scenario& scenario, const std::vector<Datum>& data, Context& context) {
-  Predictor predictor(scenario, context);
+std::vector<double> predict(const Resolved& resolved, const std::vector<Datum>& data, Context& context) {
+  Predictor predictor(resolved.scenario, context);
   std::vector<double> figures;
   figures.reserve(data.size());
   try {
@@ -97,10 +74,10 @@ std::vector<double> predict(const Scenario& scenario, const std::vector<Datum>& 
       figures.push_back(
           std::visit([&](const auto& probe) { return predictor.figure(datum.metric, probe); }, datum.probe));
   } catch (const Partitioned& partition) {
-    throw scenario.document.located(
+    throw resolved.document.located(
         {"cluster.faults", std::string(partition.what()) + ", so nothing can have been measured. Remove the fault."});
   } catch (const InputError& error) {
-    throw scenario.document.located(error);
+    throw resolved.document.located(error);
   }
   return figures;
 }

@@ -11,7 +11,7 @@
 
 namespace flopcast::core {
 
-struct Scenario;
+struct Resolved;
 
 // Figures of one metric have about the same noise.
 enum class Measured { step_time, memory, power, kernel, large_collective, medium_collective, small_collective };
@@ -41,10 +41,7 @@ struct Measurement {
 };
 
 Datum collective_datum(const Call& call, Seconds time);
-// The scenario's cluster, cut down to the GPUs that the log's test ran on.
-Document as_tested(const Scenario& scenario, const MeasuredSweep& sweep);
-
 // One figure for each datum. Throws InputError if the scenario cannot run it.
-std::vector<double> predict(const Scenario& scenario, const std::vector<Datum>& data, Context& context);
+std::vector<double> predict(const Resolved& resolved, const std::vector<Datum>& data, Context& context);
 
 }  // namespace flopcast::core

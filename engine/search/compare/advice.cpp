@@ -24,7 +24,7 @@ void add_fabric_remedies(const Scenario& scenario, Remedies& remedies) {
   if (std::ranges::any_of(fabric.oversubscription, [](double ratio) { return ratio > 1; })) {
     remedies.push_back({"A non-blocking fabric", {{"cluster.fabric.oversubscription", 1}}});
   }
-  if (fabric.transport.id != "infiniband")
+  if (fabric.transport.rdma != RdmaOver::infiniband)
     remedies.push_back({"InfiniBand", {{"cluster.fabric.transport", "infiniband"}}});
   if (fabric.routing == Routing::ecmp)
     remedies.push_back({"Adaptive routing", {{"cluster.fabric.routing", "adaptive"}}});
@@ -90,13 +90,14 @@ bool helps(const Design& changed, const Design& baseline) {
 
 }  // namespace
 
-Advice advise(const Scenario& scenario, Context& context) {
+Advice advise(const Resolved& resolved, Context& context) {
+  const Scenario& scenario = resolved.scenario;
   if (!scenario.model) {
-    throw scenario.document.located(
+    throw resolved.document.located(
         InputError("model", "missing, so there is no run to improve. Give one, such as \"llama3-70b\"."));
   }
   const Options options{Depth::figures};
-  Advice advice{std::make_shared<const Design>(Design{scenario, simulate(scenario, options, context)})};
+  Advice advice{simulate_design(resolved, options, context)};
   Remedies remedies;
   add_training_remedies(scenario, remedies);
   add_fabric_remedies(scenario, remedies);
@@ -106,7 +107,7 @@ Advice advise(const Scenario& scenario, Context& context) {
   for_each_index(count_of(remedies), [&](int i) {
     try {
       remedies[i].design =
-          simulate_design(edited(scenario.document, remedies[i].settings), *scenario.library, options, context);
+          simulate_design(edited(resolved.document, remedies[i].settings), *resolved.library, options, context);
     } catch (const InputError&) {
       remedies[i].design = nullptr;  // the rest of the scenario rules this change out
     }

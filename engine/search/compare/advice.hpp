@@ -17,6 +17,6 @@ struct Advice {
 };
 
 // Throws InputError and Cancelled.
-Advice advise(const Scenario& scenario, Context& context);
+Advice advise(const Resolved& resolved, Context& context);
 
 }  // namespace flopcast::core

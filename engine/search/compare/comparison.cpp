@@ -75,13 +75,13 @@ void rank(Comparison& comparison) {
 
 // The RoCE design that is most like InfiniBand design `i`, among those that differ from it only in their fabric.
 std::optional<int> roce_twin(const Comparison& comparison, int i) {
-  const auto runs_on = [&](int index, std::string_view transport) {
+  const auto runs_on = [&](int index, RdmaOver medium) {
     const Compared& each = comparison.designs[index];
-    return each.unit_cost > Usd{} && each.design->scenario.cluster.fabric.transport.id == transport;
+    return each.unit_cost > Usd{} && each.design->scenario.cluster.fabric.transport.rdma == medium;
   };
   std::optional<int> twin;
   std::size_t fewest = comparison.differences.size() + 1;
-  for (int j = 0; runs_on(i, "infiniband") && j < count_of(comparison.designs); ++j) {
+  for (int j = 0; runs_on(i, RdmaOver::infiniband) && j < count_of(comparison.designs); ++j) {
     std::size_t apart = 0;
     bool only_fabric = true;
     for (const auto& [key, values] : comparison.differences) {
@@ -89,7 +89,7 @@ std::optional<int> roce_twin(const Comparison& comparison, int i) {
       ++apart;
       only_fabric = only_fabric && key.starts_with("cluster.fabric");
     }
-    if (!runs_on(j, "roce") || !only_fabric || apart >= fewest) continue;
+    if (!runs_on(j, RdmaOver::ethernet) || !only_fabric || apart >= fewest) continue;
     twin = j;
     fewest = apart;
   }
@@ -103,7 +103,8 @@ std::vector<FabricComparison> fabric_comparisons_of(const Comparison& comparison
   }
   std::vector<FabricComparison> fabric_comparisons(pairs.size());
   for_each_index(count_of(pairs), [&](int i) {
-    fabric_comparisons[i] = fabrics(comparison.designs[pairs[i].first], comparison.designs[pairs[i].second], context);
+    fabric_comparisons[i] =
+        compare_fabrics(comparison.designs[pairs[i].first], comparison.designs[pairs[i].second], context);
   });
   return fabric_comparisons;
 }

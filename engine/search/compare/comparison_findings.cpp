@@ -36,10 +36,9 @@ void note_unranked(const Comparison& comparison, Findings& findings) {
 // A ranking of GPUs is no better than the least measured of them.
 void note_doubtful_speeds(const Comparison& comparison, Findings& findings) {
   for (const Compared& each : comparison.designs) {
-    for (const Finding& finding : each.design->report.findings()) {
-      const bool doubts_speed = finding.code == "uncalibrated_gpu" || finding.code == "thin_calibration";
-      if (doubts_speed && std::ranges::count(findings, finding.message, &Finding::message) == 0)
-        findings.push_back(finding);
+    if (!each.design->report.training) continue;
+    for (const Finding& finding : each.design->report.training->speed_doubts) {
+      if (std::ranges::count(findings, finding.message, &Finding::message) == 0) findings.push_back(finding);
     }
   }
 }

@@ -57,24 +57,25 @@ double price_margin(const Report& a, const Report& b) {
 
 std::optional<Verdict> with_routing(const Compared& infiniband, const Compared& roce, const std::string& label,
                                     const Settings& routing, Context& context) {
-  const Scenario& scenario = roce.design->scenario;
   const SharedDesign design =
-      simulate_design(edited(scenario.document, routing), *scenario.library, {Depth::figures}, context);
+      simulate_design(edited(roce.design->document, routing), *roce.design->library, {Depth::figures}, context);
   if (!design->problem().empty() || !design->cost_per_token()) return std::nullopt;
   return judge(infiniband, {label, design, design->cost_per_token()});
 }
 
 // Cost is linear in a price, so one other price gives the slope.
 std::optional<Usd> fabric_price_for(const Design& design, Usd cost_per_token, Context& context) {
-  Design dearer = design;
-  for (BillLine& line : dearer.report.fabric.bill) {
+  const Report& report = design.report;
+  std::vector<PoolResult> dearer = report.pools;
+  for (BillLine& line : dearer.front().fabric.bill) {
     if (line.category != BillCategory::storage_network && line.category != BillCategory::management)
       line.unit_price *= 2;
   }
-  dearer.report.cost = study_cost(dearer.scenario, dearer.report, {Depth::figures}, context);
-  const Usd now = *design.cost_per_token(), slope = *dearer.cost_per_token() - now;
+  const CostResult cost =
+      study_cost(cost_input(design, report, report.fleet, dearer, report.site, context), {Depth::figures}, context);
+  const Usd now = *design.cost_per_token(), slope = *cost.run_owned / design.scenario.training.tokens - now;
   if (slope <= 1e-9 * now) return std::nullopt;
-  const Usd price = design.report.fabric.cost * (1 + (cost_per_token - now) / slope);
+  const Usd price = report.pools.front().fabric.cost * (1 + (cost_per_token - now) / slope);
   return price >= Usd{} ? std::optional(price) : std::nullopt;
 }
 
@@ -88,7 +89,7 @@ Verdict judge(const Compared& baseline, const Compared& rival) {
           time_margin(*baseline.design, *rival.design), price_margin(baseline.design->report, rival.design->report)};
 }
 
-FabricComparison fabrics(const Compared& infiniband, const Compared& roce, Context& context) {
+FabricComparison compare_fabrics(const Compared& infiniband, const Compared& roce, Context& context) {
   FabricComparison result{judge(infiniband, roce)};
   result.tuned =
       with_routing(infiniband, roce, "Tuned: adaptive routing", {{"cluster.fabric.routing", "adaptive"}}, context);

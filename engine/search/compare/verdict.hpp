@@ -7,6 +7,6 @@ namespace flopcast::core {
 Verdict judge(const Compared& baseline, const Compared& rival);
 
 // Both must have a cost per token.
-FabricComparison fabrics(const Compared& infiniband, const Compared& roce, Context& context);
+FabricComparison compare_fabrics(const Compared& infiniband, const Compared& roce, Context& context);
 
 }  // namespace flopcast::core

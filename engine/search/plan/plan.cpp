@@ -63,7 +63,7 @@ std::optional<Metric> binding_limit(const Plan& result, const PlanSpace& space) 
   std::optional<Metric> binding;
   double tightest = 0;
   for (const Metric metric : limited_metrics) {
-    const bool opposes = goal.wants_small() == (metric < Metric::capex);
+    const bool opposes = goal.wants_small() == falls_with_size(metric);
     const double share = next.metrics[metric] / goal.most[metric];
     if (!opposes || !goal.most.has(metric) || !(share > tightest)) continue;
     binding = metric;
@@ -125,16 +125,16 @@ void note_losers(const Planner& planner, Plan& result) {
 
 }  // namespace
 
-Plan plan(const Scenario& scenario, Context& context) {
+Plan plan(const Resolved& resolved, Context& context) {
   Plan result;
   try {
-    result.goal = goal_of(scenario);
+    result.goal = goal_of(resolved.scenario);
   } catch (const InputError& error) {
-    throw scenario.document.located(error);
+    throw resolved.document.located(error);
   }
   std::optional<Planner> planner;
   try {
-    explore(planner.emplace(plan_spaces(scenario, context), *scenario.library, context), result);
+    explore(planner.emplace(plan_spaces(resolved, context), *resolved.library, context), result);
   } catch (const Cancelled&) {
     result.interrupted = true;
     result.near_misses.clear();

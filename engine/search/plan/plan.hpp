@@ -12,7 +12,7 @@ struct Relaxation {
 struct Plan {
   Goal goal;
   // All meet the limits, and the best comes first: the best of each GPU type, and the front. Each one's
-  // `design->scenario.document` stands alone, and simulates to the same figures.
+  // `design->document` stands alone, and simulates to the same figures.
   std::vector<Candidate> designs;
   std::vector<int> front;               // of `designs`: those that no other beats on both cost and time, cheapest first
   std::vector<int> best_of_type;        // of `designs`
@@ -26,6 +26,6 @@ struct Plan {
 
 // Searches GPU type, count, transport, oversubscription, storage and cooling for the scenario's `plan`. If cancelled,
 // it returns the best so far. Throws InputError.
-Plan plan(const Scenario& scenario, Context& context);
+Plan plan(const Resolved& resolved, Context& context);
 
 }  // namespace flopcast::core

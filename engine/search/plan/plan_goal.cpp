@@ -40,9 +40,7 @@ bool Metrics::has(Metric metric) const { return std::isfinite((*this)[metric]); 
 Candidate candidate_of(SharedDesign design) {
   const Cluster& cluster = design->scenario.cluster;
   const Report& report = design->report;
-  Findings findings = report.findings();
-  std::erase_if(findings, [](const Finding& finding) { return finding.code == "site_power"; });  // it is a limit
-  Candidate candidate{.sound = workable(findings), .nodes = cluster.nodes(), .nodes_used = cluster.nodes()};
+  Candidate candidate{.sound = report.works_given_power(), .nodes = cluster.nodes(), .nodes_used = cluster.nodes()};
 
   Metrics& metrics = candidate.metrics;
   metrics[Metric::capex] = report.cost.capex.base();
@@ -81,8 +79,9 @@ Goal goal_of(const Scenario& scenario) {
   const PlanLimits& plan = scenario.plan;
   const Objective grow = scenario.model ? Objective::fastest : Objective::most_work;
   const Objective objective = plan.objective.value_or(plan.deadline || plan.max_wait ? Objective::cheapest : grow);
-  constexpr std::array minimized{Metric::cost, Metric::time, Metric::pace};
-  Goal goal{minimized[index_of(objective)]};
+  Goal goal{objective == Objective::cheapest  ? Metric::cost
+            : objective == Objective::fastest ? Metric::time
+                                              : Metric::pace};
   goal.most[Metric::time] = limit_of(plan.deadline);
   goal.most[Metric::wait] = limit_of(plan.max_wait);
   goal.most[Metric::capex] = limit_of(plan.max_capex);

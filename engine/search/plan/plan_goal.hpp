@@ -1,16 +1,19 @@
 #pragma once
+#include <algorithm>
 #include <array>
 
 #include "engine/search/design.hpp"
 
 namespace flopcast::core {
 
-// Less of each is better. The first three fall as a cluster grows, and the rest rise. `time` is the run's at p90, and
+// Less of each is better.   `time` is the run's at p90, and
 // `pace` is the inverse of the work done in a second.
 enum class Metric { time, wait, pace, capex, power, cost };
 inline constexpr std::array falling_metrics{Metric::time, Metric::wait, Metric::pace};
 inline constexpr std::array rising_metrics{Metric::capex, Metric::power, Metric::cost};
 inline constexpr std::array limited_metrics{Metric::time, Metric::wait, Metric::capex, Metric::power};
+
+constexpr bool falls_with_size(Metric metric) { return std::ranges::count(falling_metrics, metric) > 0; }
 
 // Times within this share of each other are a tie, which the cheaper design wins.
 inline constexpr double as_quick = 0.003;
@@ -40,7 +43,7 @@ struct Goal {
   Metric least = Metric::cost;
   Metrics most;
 
-  bool wants_small() const { return least >= Metric::capex; }
+  bool wants_small() const { return !falls_with_size(least); }
   // The largest share of its limit that any of the three takes; 0 with no limit on them.
   double constraint_ratio(const Metrics& metrics, const std::array<Metric, 3>& which) const;
   bool met_by(const Candidate& candidate) const;

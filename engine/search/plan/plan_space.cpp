@@ -72,7 +72,7 @@ std::vector<Settings> coolings_of(const Document& document, const Library& libra
   std::vector<std::pair<Settings, Metrics>> able;
   for (const Settings& cooling : all) {
     const Candidate sample = priced(resolve(edited(document, cooling), library), context);
-    if (std::ranges::count(sample.design->report.site.findings, "cooling_too_weak", &Finding::code) == 0) {
+    if (sample.design->report.site.cooling_suffices) {
       able.emplace_back(cooling, sample.metrics);
     }
   }
@@ -92,10 +92,10 @@ bool job_keeps_its_size(const Scenario& scenario) {
 }
 
 // Without what belongs to a cluster of one size.
-Document sizeless(const Scenario& scenario) {
+Document sizeless(const Resolved& resolved) {
   Document document =
-      edited(self_contained(scenario.document), {{"name", {}}, {"cluster.faults", {}}, {"finance.quote", {}}});
-  if (job_keeps_its_size(scenario)) return document;
+      edited(self_contained(resolved.document), {{"name", {}}, {"cluster.faults", {}}, {"finance.quote", {}}});
+  if (job_keeps_its_size(resolved.scenario)) return document;
   return edited(document, {{"training.gpus", {}}, {"training.layout.dp", {}}});
 }
 
@@ -124,23 +124,25 @@ void bound_sizes(const Scenario& sample, bool fixed_job, PlanSpace& space) {
   space.most_nodes = (sample.plan.max_gpus > 0 ? sample.plan.max_gpus : most_gpus) / cluster.gpus_per_node;
 }
 
-void note_divisibility(const Scenario& sample, PlanSpace& space) {
+void note_divisibility(const Resolved& resolved, PlanSpace& space) {
+  const Scenario& sample = resolved.scenario;
   const Training& training = sample.training;
   const LayoutRequest& layout = training.layout;
   if (!sample.model || !layout.tp || !layout.pp) return;
   space.gpus_step = std::int64_t{*layout.tp} * *layout.pp * layout.cp.value_or(1);
-  if (!given(sample.document, "training.global_batch")) return;
+  if (!given(resolved.document, "training.global_batch")) return;
   space.most_ways = std::int64_t{training.global_batch} * (layout.cp ? 1 : training.seq_len);
 }
 
-PlanSpace space_for(const Scenario& scenario, const std::string& gpu_name, const Document& document, Context& context) {
+PlanSpace space_for(const Resolved& resolved, const std::string& gpu_name, const Document& document, Context& context) {
+  const Scenario& scenario = resolved.scenario;
   PlanSpace space{.gpu_name = gpu_name, .document = document};
   try {
     const bool has_model = scenario.model.has_value();
-    const Scenario sample = resolve(document, *scenario.library);
-    bound_sizes(sample, job_keeps_its_size(scenario), space);
+    const Resolved sample = resolve(document, *resolved.library);
+    bound_sizes(sample.scenario, job_keeps_its_size(scenario), space);
     if (!job_keeps_its_size(scenario)) note_divisibility(sample, space);
-    space.sites = combined(storages_of(document, has_model), coolings_of(document, *scenario.library, context));
+    space.sites = combined(storages_of(document, has_model), coolings_of(document, *resolved.library, context));
     space.fabrics = fabrics_of(document, has_model);
   } catch (const InputError& error) {
     space.refusal = reason_for(error);
@@ -155,18 +157,18 @@ bool PlanSpace::may_divide(int nodes) const {
   return gpus % gpus_step == 0 && most_ways % (gpus / gpus_step) == 0;
 }
 
-Candidate priced(Scenario scenario, Context& context) {
-  scenario.model.reset();
-  scenario.demand = {};
-  Report report = simulate(scenario, {Depth::figures}, context);
-  return candidate_of(std::make_shared<const Design>(Design{std::move(scenario), std::move(report)}));
+Candidate priced(Resolved resolved, Context& context) {
+  resolved.scenario.model.reset();
+  resolved.scenario.demand = {};
+  return candidate_of(simulate_design(std::move(resolved), {Depth::figures}, context));
 }
 
-std::vector<PlanSpace> plan_spaces(const Scenario& scenario, Context& context) {
-  const Document document = sizeless(scenario);
+std::vector<PlanSpace> plan_spaces(const Resolved& resolved, Context& context) {
+  const Document document = sizeless(resolved);
+  const Scenario& scenario = resolved.scenario;
   const Cluster& cluster = scenario.cluster;
   const std::vector<Gpu>& gpus = scenario.plan.gpu_types;
-  if (gpus.empty()) return {space_for(scenario, cluster.gpu.name, document, context)};
+  if (gpus.empty()) return {space_for(resolved, cluster.gpu.name, document, context)};
 
   const std::vector<Value> written = as_list(*given(document, "plan.gpu_types"));
   std::vector<PlanSpace> spaces;
@@ -174,7 +176,7 @@ std::vector<PlanSpace> plan_spaces(const Scenario& scenario, Context& context) {
     // The cluster's own GPU keeps the price and figures that the scenario gives it.
     const bool own = written[i].is(Value::Type::text) && gpus[i].id == cluster.gpu.id;
     spaces.push_back(
-        space_for(scenario, gpus[i].name, own ? document : on_another_gpu(document, cluster, written[i]), context));
+        space_for(resolved, gpus[i].name, own ? document : on_another_gpu(document, cluster, written[i]), context));
   }
   return spaces;
 }

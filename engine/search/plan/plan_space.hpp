@@ -21,9 +21,9 @@ struct PlanSpace {
   bool may_divide(int nodes) const;
 };
 
-std::vector<PlanSpace> plan_spaces(const Scenario& scenario, Context& context);
+std::vector<PlanSpace> plan_spaces(const Resolved& resolved, Context& context);
 
 // Capex, power and cost of a design, with no step, run or queue simulated. Throws InputError.
-Candidate priced(Scenario scenario, Context& context);
+Candidate priced(Resolved resolved, Context& context);
 
 }  // namespace flopcast::core

@@ -26,7 +26,7 @@ Trials::Trials(const PlanSpace& space, int fabric, const Library& library, Conte
       library_(&library),
       context_(&context) {}
 
-Scenario Trials::scenario_of(int site, int nodes) const {
+Resolved Trials::scenario_of(int site, int nodes) const {
   context_->throw_if_cancelled();
   Document document = edited(document_, space_->sites[site]);
   document.set("cluster.gpus", nodes * space_->gpus_per_node);
@@ -38,41 +38,25 @@ const Metrics* Trials::price(int site, int nodes) {
                     [&] { return priced(scenario_of(site, nodes), *context_).metrics; });
 }
 
-TrainingResult Trials::training_of(const Scenario& scenario) {
-  const int nodes = scenario.cluster.nodes();
-  const Seconds input = input_time_per_step(scenario);
-  if (const auto known = steps_.find(nodes); known != steps_.end() && input < known->second->step.time) {
-    return *known->second;
-  }
+SharedDesign Trials::design_of(Resolved resolved) {
+  const Scenario& scenario = resolved.scenario;
   try {
-    TrainingResult training = study_training(scenario.cluster, *scenario.model, scenario.training, scenario.seed, input,
-                                             {Depth::figures}, *context_);
-    if (training.step.breakdown.of(Activity::input) == Seconds{}) steps_.emplace(nodes, training);
-    return training;
+    // The context keeps the step, so the design below does not search again.
+    if (scenario.model) {
+      const StepResult step = study_training(training_input(scenario), {Depth::figures}, *context_).step;
+      if (step.breakdown.of(Activity::input) == Seconds{}) searched_.insert(scenario.cluster.nodes());
+    }
   } catch (const InputError&) {
-    steps_.emplace(nodes, std::nullopt);
+    indivisible_.insert(scenario.cluster.nodes());
     throw;
   }
+  return simulate_design(std::move(resolved), {Depth::figures}, *context_);
 }
 
 const Candidate* Trials::simulate(int site, int nodes) {
-  if (!space_->may_divide(nodes)) return nullptr;
-  if (const auto known = steps_.find(nodes); known != steps_.end() && !known->second) return nullptr;
-  return remembered(candidates_, {site, nodes}, last_refusal_, [&] {
-    auto design = std::make_shared<Design>(Design{scenario_of(site, nodes)});
-    const Scenario& scenario = design->scenario;
-    design->report = simulate_after(scenario, scenario.model ? std::optional(training_of(scenario)) : std::nullopt,
-                                    {Depth::figures}, *context_);
-    return candidate_of(std::move(design));
-  });
-}
-
-std::vector<int> Trials::sizes_searched() const {
-  std::vector<int> sizes;
-  for (const auto& [nodes, step] : steps_) {
-    if (step) sizes.push_back(nodes);
-  }
-  return sizes;
+  if (!space_->may_divide(nodes) || indivisible_.contains(nodes)) return nullptr;
+  return remembered(candidates_, {site, nodes}, last_refusal_,
+                    [&] { return candidate_of(design_of(scenario_of(site, nodes))); });
 }
 
 std::vector<std::pair<Trials::Key, const Candidate*>> Trials::candidates() const {

@@ -1,5 +1,6 @@
 #pragma once
 #include <map>
+#include <set>
 
 #include "engine/search/plan/plan_space.hpp"
 
@@ -20,13 +21,13 @@ class Trials {
   const Candidate* simulate(int site, int nodes);
 
   // The sizes that cost little to simulate again, ascending.
-  std::vector<int> sizes_searched() const;
+  std::vector<int> sizes_searched() const { return {searched_.begin(), searched_.end()}; }
   std::vector<std::pair<Key, const Candidate*>> candidates() const;
   const std::string& last_refusal() const { return last_refusal_; }
 
  private:
-  Scenario scenario_of(int site, int nodes) const;
-  TrainingResult training_of(const Scenario& scenario);
+  Resolved scenario_of(int site, int nodes) const;
+  SharedDesign design_of(Resolved resolved);
 
   const PlanSpace* space_;
   Document document_;
@@ -34,7 +35,8 @@ class Trials {
   Context* context_;
   std::map<Key, std::optional<Metrics>> prices_;
   std::map<Key, std::optional<Candidate>> candidates_;
-  std::map<int, std::optional<TrainingResult>> steps_;  // that storage does not hold back; none where nothing divides
+  std::set<int> searched_;     // sizes with a step that storage does not hold back
+  std::set<int> indivisible_;  // sizes that no layout divides
   std::string last_refusal_;
 };
 

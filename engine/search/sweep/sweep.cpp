@@ -15,7 +15,7 @@ Sweep::Sweep(Document document, Grid grid, Shard shard, const Library& library)
 
 Document Sweep::document_at(int point) const { return comparable_with(document_, edited(document_, grid_.at(point))); }
 
-Scenario Sweep::find_sample() const {
+Resolved Sweep::find_sample() const {
   constexpr int most_tries = 400;  // a larger grid is sampled at random
   RandomStream random(0, "sample");
   std::exception_ptr first;

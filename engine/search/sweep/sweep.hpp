@@ -26,7 +26,7 @@ class Sweep {
 
   const Grid& grid() const { return grid_; }
   // One valid point.
-  const Scenario& sample() const { return sample_; }
+  const Resolved& sample() const { return sample_; }
   // Rows in the shard.
   int size() const;
 
@@ -37,13 +37,13 @@ class Sweep {
  private:
   int first_point() const { return (shard_.index + shard_.count - 1) % shard_.count; }
   Document document_at(int point) const;
-  Scenario find_sample() const;
+  Resolved find_sample() const;
 
   Document document_;
   Grid grid_;
   Shard shard_;
   const Library& library_;
-  Scenario sample_;
+  Resolved sample_;
 };
 
 }  // namespace flopcast::core

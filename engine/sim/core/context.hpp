@@ -2,9 +2,14 @@
 #include <atomic>
 #include <exception>
 #include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
+#include <typeindex>
+
+#include "engine/sim/core/cache.hpp"
 
 namespace flopcast::core {
 
@@ -32,21 +37,24 @@ class Context {
     if (cancelled()) throw Cancelled();
   }
 
-  // `key` names the stage and every input of it. The least recently used results are dropped.
-  template <class T, class Make>
-  std::shared_ptr<const T> cached(const std::string& key, Make make) {
-    if (auto known = find(key)) return std::static_pointer_cast<const T>(known);
-    auto made = std::make_shared<const T>(make());
-    keep(key, made);
+  // The result of the stage whose input has this type. About the last `kept` that were used are remembered.
+  template <class Input, class Make, class Result = std::invoke_result_t<Make>>
+  std::shared_ptr<const Result> cached(const Input& input, std::size_t kept, Make make) {
+    using Results = Cache<Input, Result>;
+    auto& cache = *static_cast<Results*>(
+        cache_for(typeid(Results), []() -> std::shared_ptr<void> { return std::make_shared<Results>(); }));
+    if (auto known = cache.find(input)) return known;
+    auto made = std::make_shared<const Result>(make());
+    cache.keep(input, made, kept);
     return made;
   }
 
  private:
-  std::shared_ptr<const void> find(const std::string& key);
-  void keep(const std::string& key, std::shared_ptr<const void> result);
+  void* cache_for(std::type_index type, std::shared_ptr<void> (*make)());
 
-  struct Cache;
-  std::unique_ptr<Cache> cache_;
+  std::mutex mutex_;
+  std::map<std::type_index, std::shared_ptr<void>> caches_;
+
   std::atomic<bool> cancelled_ = false;
 };
 

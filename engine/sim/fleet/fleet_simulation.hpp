@@ -15,7 +15,7 @@ namespace flopcast::core {
 struct Allocation;
 
 // The cluster, and the rules by which it is shared.
-struct FleetSetup {
+struct FleetRules {
   NodeLayout layout;
   SchedulerKind scheduler = SchedulerKind::backfill;
   bool preemption = true;
@@ -28,6 +28,10 @@ struct FleetSetup {
   std::vector<Maintenance> maintenance;
   std::uint64_t seed = 1;
 
+  auto operator<=>(const FleetRules&) const = default;
+};
+
+struct FleetSetup : FleetRules {
   // For those who check the schedule: each stay as it ends, and each reservation as it is made or renewed.
   std::function<void(const Allocation&, CoarseInstant end)> on_vacate;
   std::function<void(int job, CoarseInstant start)> on_reserve;

@@ -9,6 +9,10 @@ constexpr int nodes_per_disturbance = 32;  // moving so many costs about as much
 
 std::int64_t ticks_in(Seconds time) { return CoarseInstant{}.after(time).ticks; }
 
+std::int64_t ticks_for(std::int64_t work, double rate) {
+  return rate == 1 ? work : ticks_in(CoarseInstant{work}.since_start() / rate);
+}
+
 Seconds gpu_time(int parts, std::int64_t ticks) { return CoarseInstant{ticks}.since_start() * parts / parts_per_gpu; }
 
 Use use_of(Tenant outage) { return outage == Tenant::repair ? Use::failed : Use::maintenance; }
@@ -25,6 +29,8 @@ FleetState::FleetState(const FleetSetup& fleet_setup, const FleetLoad& fleet_wor
   outcome.jobs.resize(workload.jobs.size());
   outcome.kinds.resize(workload.kinds.size());
   outcome.service_time.resize(workload.services.size());
+  for (std::size_t job = 0; job < progress_.size(); ++job)
+    progress_[job].work_left = ticks_in(workload.jobs[job].duration);
   form_groups();
   const bool ranked =
       std::ranges::adjacent_find(workload.jobs, std::not_equal_to{}, &FleetJob::priority) != workload.jobs.end();
@@ -59,18 +65,20 @@ std::int64_t FleetState::restart_ticks(int job) const {
   return progress_[job].stopped == CoarseInstant::never() ? 0 : ticks_in(setup.restart);
 }
 
-std::int64_t FleetState::ticks_left(int job, Seconds length) const {
-  return restart_ticks(job) + ticks_in(length) - progress_[job].kept;
+std::int64_t FleetState::ticks_left(int job, double rate) const {
+  return restart_ticks(job) + ticks_for(progress_[job].work_left, rate);
 }
 
-std::int64_t FleetState::expected_ticks(int job) const {
-  return ticks_left(job, std::max(workload.jobs[job].duration, workload.jobs[job].limit));
+std::int64_t FleetState::expected_ticks(int job, double rate) const {
+  const FleetJob& asked = workload.jobs[job];
+  const std::int64_t slack = asked.limit > asked.duration ? ticks_in(asked.limit) - ticks_in(asked.duration) : 0;
+  return ticks_left(job, rate) + ticks_for(slack, rate);
 }
 
 void FleetState::enqueue(int job) {
   outcome.jobs[job].state = JobState::waiting;
   outcome.usage.change(Use::waiting, parts_of_job(job));
-  groups[group_of(job)].line.join(seats_[job], expected_ticks(job));
+  groups[group_of(job)].line.join(seats_[job], expected_ticks(job, kind_of(job).rate));
 }
 
 void FleetState::dequeue(int job, JobState state) {
@@ -88,8 +96,10 @@ void FleetState::start(int job, int rest_node) {
   dequeue(job, JobState::running);
   record_wait(job);
   const int parts = parts_of_job(job);
-  const int id = occupancy.admit({Tenant::job, job, parts, now(), {now().ticks + expected_ticks(job)}}, rest_node);
-  events.schedule({now().ticks + ticks_left(job, workload.jobs[job].duration)},
+  const double rate = kind_of(job).rate;
+  const int id =
+      occupancy.admit({Tenant::job, job, parts, now(), {now().ticks + expected_ticks(job, rate)}, rate}, rest_node);
+  events.schedule({now().ticks + ticks_left(job, rate)},
                   {FleetEvent::Kind::allocation_ends, id, occupancy[id].generation});
   QuotaGroup& group = groups[group_of(job)];
   group.used += parts;
@@ -126,12 +136,13 @@ void FleetState::evict(int allocation, Interruption cause) {
   const std::int64_t worked = settle_job(allocation);
   Progress& progress = progress_[job];
   // Maintenance is announced, so jobs save first. A job whose end falls on this very tick has nothing to lose.
-  const bool saved =
-      cause == Interruption::maintenance || progress.kept + worked == ticks_in(workload.jobs[job].duration);
-  const std::int64_t unsaved = saved ? 0 : worked % ticks_in(setup.checkpoint_interval);
-  progress.kept += worked - unsaved;
+  const double rate = occupancy[allocation].rate;
+  const bool done = worked == ticks_for(progress.work_left, rate);
+  const std::int64_t unsaved =
+      done || cause == Interruption::maintenance ? 0 : worked % ticks_in(setup.checkpoint_interval);
+  progress.work_left -= static_cast<std::int64_t>(static_cast<double>(worked - unsaved) * rate);
   vacate(allocation);
-  if (progress.kept == ticks_in(workload.jobs[job].duration)) {
+  if (done) {
     outcome.jobs[job].state = JobState::finished;
     --jobs_left_;
     return;
@@ -146,7 +157,7 @@ void FleetState::evict(int allocation, Interruption cause) {
 void FleetState::burst(int job) {
   dequeue(job, JobState::burst);
   record_wait(job);
-  const CoarseInstant end{now().ticks + ticks_left(job, workload.jobs[job].duration)};
+  const CoarseInstant end{now().ticks + ticks_left(job, kind_of(job).rate)};
   const CoarseInstant counted_until = workload.horizon ? std::min(end, CoarseInstant{}.after(*workload.horizon)) : end;
   outcome.kinds[workload.jobs[job].kind].cloud += gpu_time(parts_of_job(job), counted_until.ticks - now().ticks);
   outcome.usage.change(Use::cloud, parts_of_job(job));

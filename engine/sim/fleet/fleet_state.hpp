@@ -82,7 +82,7 @@ class FleetState {
 
  private:
   struct Progress {
-    std::int64_t kept = 0;  // ticks of work that a restart would not lose
+    std::int64_t work_left = 0;  // in ticks at a rate of 1, from its last checkpoint
     CoarseInstant stopped = CoarseInstant::never();
     Interruption cause = Interruption::failure;  // of the last stop
     bool started = false;
@@ -90,8 +90,9 @@ class FleetState {
 
   void form_groups();
   std::int64_t restart_ticks(int job) const;
-  std::int64_t ticks_left(int job, Seconds length) const;
-  std::int64_t expected_ticks(int job) const;
+  std::int64_t ticks_left(int job, double rate) const;
+  // What the scheduler is told: the time limit, where that is the longer.
+  std::int64_t expected_ticks(int job, double rate) const;
   void dequeue(int job, JobState state);
   void record_wait(int job);
   std::int64_t settle_job(int allocation);

@@ -18,6 +18,7 @@ struct NodeLayout {
 
   int nodes() const { return ceil_div(gpus, gpus_per_node); }
   int parts_on(int node) const;
+  auto operator<=>(const NodeLayout&) const = default;
 };
 
 // Room on one node.

@@ -19,6 +19,7 @@ struct Allocation {
   int owner = 0;  // which job or service
   int parts = 0;
   CoarseInstant start, expected_end;
+  double rate = 1;  // at which a job works here
   std::vector<Grant> grants;
   int generation = 0;  // ids are reused; this tells an event that its tenancy is over
 };

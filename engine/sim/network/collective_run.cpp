@@ -3,20 +3,35 @@
 #include <fmt/core.h>
 #include <algorithm>
 
-#include "engine/sim/step/fidelity.hpp"
-#include "engine/sim/step/step_network.hpp"
+#include "engine/sim/network/communicator_routes.hpp"
 #include "models/base/format.hpp"
+#include "models/schema/input_error.hpp"
 
 namespace flopcast::core {
 
+namespace {
+
+constexpr int collectives_kept = 2048;
+
+struct CollectiveInput {
+  Pattern pattern;
+  TopologySpec topology;
+  Placement placement;
+  std::uint64_t seed;
+  auto operator<=>(const CollectiveInput&) const = default;
+};
+
+}  // namespace
+
 CollectiveRun::CollectiveRun(const Machine& machine, Placement placement, std::uint64_t seed, Context& context)
     : machine_(machine),
+      spec_(topology_spec(machine)),
+      placement_(placement),
       seed_(seed),
       context_(context),
-      topology_(topology_of(machine, context)),
-      gpus_(place_ranks(machine, std::max(1, working_gpus(machine)), 1, placement, seed)),
-      shape_(shape_of(*topology_, gpus_)),
-      key_(fmt::format("{} | {} {}", Topology::key_of(machine), seed, name_of(placement))) {}
+      topology_(topology_of(spec_, context)),
+      gpus_(place_ranks(spec_, std::max(1, working_gpus(spec_)), 1, placement, seed)),
+      shape_(shape_of(*topology_, gpus_)) {}
 
 Footprint CollectiveRun::footprint(Pattern pattern) const {
   context_.throw_if_cancelled();
@@ -27,8 +42,8 @@ Footprint CollectiveRun::footprint(Pattern pattern) const {
 std::optional<Transfer> CollectiveRun::tune(const Call& call) {
   return core::tune(call, machine_, shape_, [this](Pattern pattern) {
     if (const auto known = bottlenecks_.find(pattern); known != bottlenecks_.end()) return known->second;
-    const std::string key = fmt::format("collective {} {}", static_cast<int>(pattern), key_);
-    return bottlenecks_[pattern] = *context_.cached<Bottlenecks>(key, [&] { return footprint(pattern).bottlenecks; });
+    return bottlenecks_[pattern] = *context_.cached(CollectiveInput{pattern, spec_, placement_, seed_},
+                                                    collectives_kept, [&] { return footprint(pattern).bottlenecks; });
   });
 }
 

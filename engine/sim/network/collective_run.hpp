@@ -2,8 +2,8 @@
 #include <string>
 
 #include "engine/sim/core/context.hpp"
+#include "models/collectives/device_mesh.hpp"
 #include "models/collectives/tuner.hpp"
-#include "models/training/training.hpp"
 
 namespace flopcast::core {
 
@@ -23,12 +23,14 @@ class CollectiveRun {
 
  private:
   const Machine& machine_;
+  TopologySpec spec_;
+  Placement placement_;
   std::uint64_t seed_;
   Context& context_;
   std::shared_ptr<const Topology> topology_;
   std::vector<int> gpus_;
   Bottlenecks shape_;
-  std::string key_;
+
   std::map<Pattern, Bottlenecks> bottlenecks_;
 };
 

@@ -37,9 +37,9 @@ Fidelity default_fidelity(const TrainingJob& job, std::uint64_t seed, Context& c
   const bool one_group = l.gpus() == l.dp && l.ep == 1;
   if (one_group || l.gpus() > most_gpus_kept_apart || flows_by_rank(job) > most_flows_kept_apart)
     return Fidelity::folded;
-  StepNetwork network(job, seed, Fidelity::folded, context);
-  step_program(job, network);  // for the wiring to learn which transfers there are
-  return network.is_uneven() ? Fidelity::by_rank : Fidelity::folded;
+  CommunicatorRoutes routes = routes_of(job, seed, Fidelity::folded, context);
+  step_program(job, routes);  // for the wiring to learn which transfers there are
+  return routes.is_uneven() ? Fidelity::by_rank : Fidelity::folded;
 }
 
 void refuse_if_too_large_for_exact(const TrainingJob& job) {

@@ -1,9 +1,8 @@
 #pragma once
-#include "engine/sim/step/step_network.hpp"
+#include "engine/sim/network/communicator_routes.hpp"
+#include "models/training/training_job.hpp"
 
 namespace flopcast::core {
-
-inline constexpr int most_exact_gpus = 1024;
 
 // Where some groups are slower than others, a stage's ranks drift apart, and moving them in step is several percent
 // too slow. Small jobs on such fabrics can afford to keep their ranks apart.

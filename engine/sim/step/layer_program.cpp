@@ -9,10 +9,10 @@ namespace {
 // Writes one pass: its kernels, with each transfer beside the kernels that may hide it.
 class PassWriter {
  public:
-  PassWriter(const TrainingJob& job, StepNetwork& network, Pass pass, const LayerCost& cost, Program& program)
+  PassWriter(const TrainingJob& job, CommunicatorRoutes& routes, Pass pass, const LayerCost& cost, Program& program)
       : job_(job),
         stack_(job.stack()),
-        network_(network),
+        routes_(routes),
         pass_(pass),
         cost_(cost),
         program_(program),
@@ -51,7 +51,7 @@ class PassWriter {
     unspent_ -= window;
     const Seconds lost = interference * std::min(window, transfer->time_alone);
     program_.count(activity_of(stream), lost);
-    if (network_.is_private(stream)) {
+    if (routes_.is_private(stream)) {
       program_.spend(window + lost);
       program_.idle(activity_of(stream), std::max(Seconds{}, transfer->time_alone - window - lost));
       return;
@@ -63,7 +63,7 @@ class PassWriter {
 
   void tensor(Collective collective, Bytes element, Seconds window) {
     beside(Communicator::tp,
-           network_.transfer(Communicator::tp, collective, job_.tokens() * job_.model.hidden * element), window,
+           routes_.transfer(Communicator::tp, collective, job_.tokens() * job_.model.hidden * element), window,
            stack_.tp_interference);
   }
 
@@ -79,7 +79,7 @@ class PassWriter {
   void tensor_block(Seconds column_parallel, Seconds row_parallel) {
     const Layout& layout = job_.layout;
     // The pipelined kernels work through memory that only one scale-up domain shares.
-    const bool pipelined = layout.tp > 1 && *stack_.tp_overlap && network_.shape(Communicator::tp).domains == 1;
+    const bool pipelined = layout.tp > 1 && *stack_.tp_overlap && routes_.shape(Communicator::tp).domains == 1;
     const double hidden = pipelined ? 1 - 1.0 / layout.tp : 0;
     const Bytes operand = job_.fp8() && stack_.caches_fp8_weights ? units::byte : bf16_size;
     if (pass_ == Pass::backward) {
@@ -101,16 +101,16 @@ class PassWriter {
     const Seconds window = cost_.attention * hops / job_.layout.cp;
     const bool forward = pass_ == Pass::forward;
     beside(Communicator::cp,
-           network_.transfer(Communicator::cp, Collective::send_recv, (forward ? hops : 2 * hops - 1) * block, hops),
+           routes_.transfer(Communicator::cp, Collective::send_recv, (forward ? hops : 2 * hops - 1) * block, hops),
            window, stack_.interference);
-    if (!forward) beside(Communicator::cp, network_.transfer(Communicator::cp, Collective::send_recv, block), {}, 0);
+    if (!forward) beside(Communicator::cp, routes_.transfer(Communicator::cp, Collective::send_recv, block), {}, 0);
   }
 
   // Copies of each token that leave their GPU, as the size of a uniform all_to_all.
   double copies_sent() {
     const double experts = job_.model.experts_per_token;
     if (!stack_.deduplicates_dispatch) return experts;
-    const Bottlenecks& shape = network_.shape(Communicator::ep);
+    const Bottlenecks& shape = routes_.shape(Communicator::ep);
     const double targets = shape.domains > 1 ? shape.domains : shape.ranks;
     return targets * (1 - std::pow(1 - 1 / targets, experts));
   }
@@ -119,9 +119,9 @@ class PassWriter {
     const Bytes routed = job_.routed_tokens() * job_.model.hidden * bf16_size;
     const Bytes sent = routed / job_.layout.etp * copies_sent() / job_.model.experts_per_token;
     for (const Collective around : {Collective::all_gather, Collective::reduce_scatter}) {
-      beside(Communicator::ep, network_.transfer(Communicator::ep, Collective::all_to_all, sent),
+      beside(Communicator::ep, routes_.transfer(Communicator::ep, Collective::all_to_all, sent),
              stack_.ep_overlap * cost_.experts / 2, stack_.interference);
-      beside(Communicator::etp, network_.transfer(Communicator::etp, around, routed), {}, 0);
+      beside(Communicator::etp, routes_.transfer(Communicator::etp, around, routed), {}, 0);
     }
   }
 
@@ -135,7 +135,7 @@ class PassWriter {
 
   const TrainingJob& job_;
   const Stack& stack_;
-  StepNetwork& network_;
+  CommunicatorRoutes& routes_;
   Pass pass_;
   const LayerCost& cost_;
   Program& program_;
@@ -143,43 +143,43 @@ class PassWriter {
 };
 
 template <class Write>
-Program written(const TrainingJob& job, StepNetwork& network, Pass pass, const LayerCost& cost, Write write) {
+Program written(const TrainingJob& job, CommunicatorRoutes& routes, Pass pass, const LayerCost& cost, Write write) {
   Program program;
   program.count(Activity::matmul, cost.gemms());
   program.count(Activity::attention, cost.attention);
   program.count(Activity::memory_bound, cost.memory_bound);
-  PassWriter writer(job, network, pass, cost, program);
+  PassWriter writer(job, routes, pass, cost, program);
   write(writer);
   return program;
 }
 
 }  // namespace
 
-ModelPart embedding_part(const TrainingJob& job, StepNetwork& network) {
+ModelPart embedding_part(const TrainingJob& job, CommunicatorRoutes& routes) {
   const auto pass = [&](Pass which) {
-    return written(job, network, which, embedding_cost(job, which), [](PassWriter& writer) { writer.embedding(); });
+    return written(job, routes, which, embedding_cost(job, which), [](PassWriter& writer) { writer.embedding(); });
   };
   return {job.embedding_parameters(), pass(Pass::forward), pass(Pass::backward)};
 }
 
-ModelPart head_part(const TrainingJob& job, StepNetwork& network) {
+ModelPart head_part(const TrainingJob& job, CommunicatorRoutes& routes) {
   const auto pass = [&](Pass which) {
-    return written(job, network, which, head_cost(job, which), [](PassWriter& writer) { writer.head(); });
+    return written(job, routes, which, head_cost(job, which), [](PassWriter& writer) { writer.head(); });
   };
   return {job.head_parameters(), pass(Pass::forward), pass(Pass::backward)};
 }
 
-ModelPart layer_part(const TrainingJob& job, bool moe, StepNetwork& network) {
+ModelPart layer_part(const TrainingJob& job, bool moe, CommunicatorRoutes& routes) {
   const auto write = [moe](PassWriter& writer) { writer.layer(moe); };
   const LayerCost forward = layer_cost(job, moe, Pass::forward), again = recomputed(job, forward);
-  ModelPart part{job.layer_parameters(moe), written(job, network, Pass::forward, forward, write)};
+  ModelPart part{job.layer_parameters(moe), written(job, routes, Pass::forward, forward, write)};
   part.backward.count(Activity::recompute, again.total());
   if (job.layout.recompute == Recompute::full) {
-    PassWriter(job, network, Pass::forward, again, part.backward).layer(moe);
+    PassWriter(job, routes, Pass::forward, again, part.backward).layer(moe);
   } else {
     part.backward.spend(again.total());
   }
-  part.backward.append(written(job, network, Pass::backward, layer_cost(job, moe, Pass::backward), write));
+  part.backward.append(written(job, routes, Pass::backward, layer_cost(job, moe, Pass::backward), write));
   return part;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
-#include "engine/sim/step/step_network.hpp"
+#include "engine/sim/network/communicator_routes.hpp"
+#include "engine/sim/step/program.hpp"
 #include "models/llm/kernels.hpp"
-#include "models/llm/layer_cost.hpp"
+#include "models/training/training_cost.hpp"
+#include "models/training/training_job.hpp"
 
 namespace flopcast::core {
 
@@ -11,8 +13,8 @@ struct ModelPart {
   Program forward, backward;  // with tensor, context and expert traffic, but no data-parallel traffic
 };
 
-ModelPart embedding_part(const TrainingJob& job, StepNetwork& network);
-ModelPart layer_part(const TrainingJob& job, bool moe, StepNetwork& network);
-ModelPart head_part(const TrainingJob& job, StepNetwork& network);
+ModelPart embedding_part(const TrainingJob& job, CommunicatorRoutes& routes);
+ModelPart layer_part(const TrainingJob& job, bool moe, CommunicatorRoutes& routes);
+ModelPart head_part(const TrainingJob& job, CommunicatorRoutes& routes);
 
 }  // namespace flopcast::core

@@ -5,10 +5,9 @@
 namespace flopcast::core {
 
 Activity activity_of(Communicator stream) {
-  constexpr std::array<Activity, communicator_count> activities = {Activity::tp, Activity::cp, Activity::ep,
-                                                                   Activity::ep, Activity::dp, Activity::dp,
-                                                                   Activity::dp, Activity::pp, Activity::pp};
-  return activities[index_of(stream)];
+  if (is_pipeline(stream)) return Activity::pp;
+  if (!is_within_layer(stream)) return Activity::dp;
+  return stream == Communicator::tp ? Activity::tp : stream == Communicator::cp ? Activity::cp : Activity::ep;
 }
 
 void Program::spend(Seconds duration, Seconds fixed) {

@@ -3,8 +3,9 @@
 #include <vector>
 
 #include "engine/sim/step/step_result.hpp"
+#include "models/collectives/process_groups.hpp"
 #include "models/collectives/tuner.hpp"
-#include "models/training/placement.hpp"
+#include "models/training/training.hpp"
 
 namespace flopcast::core {
 

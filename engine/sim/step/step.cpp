@@ -17,7 +17,7 @@ constexpr std::int64_t most_timeline_passes = 4'096;
 // Calls `action` with the job on the machine as it would be racked for it.
 template <class Action>
 auto when_racked(const TrainingJob& job, Action action) {
-  const int domain = racked_domain(job.machine, job.layout.gpus(), ranks_together(job.machine, job.layout));
+  const int domain = racked_domain(job.machine, job.mesh);
   if (domain == job.machine.scale_up_domain) return action(job);
   Machine racked = job.machine;
   racked.scale_up_domain = domain;
@@ -48,9 +48,10 @@ Execution extrapolated(const StepProgram& programs, const RankMap& rank_map, int
 
 StepResult simulate_racked(const TrainingJob& job, std::uint64_t seed, const StepOptions& options, Context& context) {
   if (options.exact) refuse_if_too_large_for_exact(job);
-  StepNetwork network(job, seed, options.exact ? Fidelity::exact : default_fidelity(job, seed, context), context);
-  const StepProgram programs = step_program(job, network);
-  const RankMap rank_map = network.rank_map();
+  CommunicatorRoutes routes =
+      routes_of(job, seed, options.exact ? Fidelity::exact : default_fidelity(job, seed, context), context);
+  const StepProgram programs = step_program(job, routes);
+  const RankMap rank_map = map_ranks(routes, context);
   const int micro_batches = job.micro_batches(), round = job.layout.pp;
   Execution execution = options.exact ? execute(programs, rank_map, micro_batches, options.timeline, context)
                                       : extrapolated(programs, rank_map, micro_batches, context);
@@ -73,12 +74,12 @@ StepResult simulate_step(const TrainingJob& job, std::uint64_t seed, const StepO
 
 std::vector<Seconds> link_busy_times(const TrainingJob& job, std::uint64_t seed, Context& context) {
   return when_racked(job, [&](const TrainingJob& racked) {
-    StepNetwork network(racked, seed, Fidelity::folded, context);
-    const StepProgram programs = step_program(racked, network);
-    std::vector<Seconds> busy(network.topology().link_count());
+    CommunicatorRoutes routes = routes_of(racked, seed, Fidelity::folded, context);
+    const StepProgram programs = step_program(racked, routes);
+    std::vector<Seconds> busy(routes.topology().link_count());
     for (int stage = 0; stage < racked.layout.pp; ++stage) {
       for (const auto& [use, volume] : volumes_sent(programs, stage, racked.micro_batches())) {
-        for (const LinkUse& link : path_of(network.footprint(use.first, use.second, stage).loads, network.topology()))
+        for (const LinkUse& link : path_of(routes.footprint(use.first, use.second, stage).loads, routes.topology()))
           busy[link.link] += volume * link.time;
       }
     }
@@ -88,17 +89,17 @@ std::vector<Seconds> link_busy_times(const TrainingJob& job, std::uint64_t seed,
 
 StepEstimate estimate_step(const TrainingJob& job, std::uint64_t seed, Context& context) {
   return when_racked(job, [&](const TrainingJob& racked) {
-    StepNetwork network(racked, seed, Fidelity::folded, context);
-    const StepProgram programs = step_program(racked, network);
-    const Execution execution = extrapolated(programs, network.rank_map(), racked.micro_batches(), context);
+    CommunicatorRoutes routes = routes_of(racked, seed, Fidelity::folded, context);
+    const StepProgram programs = step_program(racked, routes);
+    const Execution execution = extrapolated(programs, map_ranks(routes, context), racked.micro_batches(), context);
     return StepEstimate{execution.time, execution.effort};
   });
 }
 
 Seconds least_step_time(const TrainingJob& job, std::uint64_t seed, Context& context) {
   return when_racked(job, [&](const TrainingJob& racked) {
-    StepNetwork network(racked, seed, Fidelity::folded, context);
-    return least_step_time(step_program(racked, network), racked.micro_batches());
+    CommunicatorRoutes routes = routes_of(racked, seed, Fidelity::folded, context);
+    return least_step_time(step_program(racked, routes), racked.micro_batches());
   });
 }
 

@@ -3,6 +3,7 @@
 #include <deque>
 #include <numeric>
 
+#include "models/schema/input_error.hpp"
 #include "models/training/pipeline_order.hpp"
 
 namespace flopcast::core {

@@ -1,5 +1,7 @@
 #pragma once
-#include "engine/sim/step/step_network.hpp"
+
+#include "engine/sim/network/rank_map.hpp"
+#include "engine/sim/step/program.hpp"
 
 namespace flopcast::core {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "engine/sim/step/step_program.hpp"
-#include "models/llm/layer_cost.hpp"
+#include "models/training/training_cost.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -16,7 +16,7 @@ Seconds stretched_time(const StepProgram& programs, int micro_batches) {
   for (const auto& stage : programs.stages) {
     for_each_program(*stage, micro_batches, [&stretched](const Program& program, double times) {
       for (const Instruction& instruction : program.instructions()) stretched += times * instruction.duration;
-      for (std::size_t i = 0; i <= index_of(Activity::optimizer); ++i) stretched -= times * program.busy()[i];
+      for (const Activity kernels : kernel_activities) stretched -= times * program.busy().of(kernels);
     });
   }
   return stretched / count_of(programs.stages);

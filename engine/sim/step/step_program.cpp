@@ -24,15 +24,15 @@ struct Bucket {
 // Adds data parallelism to the model's parts, stage by stage.
 class StepBuilder {
  public:
-  StepBuilder(const TrainingJob& job, StepNetwork& network)
+  StepBuilder(const TrainingJob& job, CommunicatorRoutes& routes)
       : job_(job),
         stack_(job.stack()),
         zero_(job.layout.zero),
-        network_(network),
-        embedding_(embedding_part(job, network)),
-        head_(head_part(job, network)) {
-    if (job.model.moe_layers() < job.model.layers) dense_ = layer_part(job, false, network);
-    if (job.model.moe_layers() > 0) moe_ = layer_part(job, true, network);
+        routes_(routes),
+        embedding_(embedding_part(job, routes)),
+        head_(head_part(job, routes)) {
+    if (job.model.moe_layers() < job.model.layers) dense_ = layer_part(job, false, routes);
+    if (job.model.moe_layers() > 0) moe_ = layer_part(job, true, routes);
   }
 
   StagePrograms stage(int stage) {
@@ -59,8 +59,8 @@ class StepBuilder {
   }
 
   const Transfer* send(Communicator direction) {
-    return network_.transfer(direction, Collective::send_recv,
-                             job_.tokens() * job_.model.hidden / job_.layout.tp * bf16_size);
+    return routes_.transfer(direction, Collective::send_recv,
+                            job_.tokens() * job_.model.hidden / job_.layout.tp * bf16_size);
   }
 
  private:
@@ -87,7 +87,7 @@ class StepBuilder {
   const Transfer* transfer(Communicator stream, Collective collective, Parameters parameters, Bytes element) {
     const Bytes size = (stream == Communicator::expert_shard ? parameters.expert : parameters.dense) * element;
     // FSDP moves a part in one call; elsewhere a bucket limits the call.
-    return network_.transfer(stream, collective, size, zero_ >= 2 ? 1 : std::max(1.0, size / bucket_size()));
+    return routes_.transfer(stream, collective, size, zero_ >= 2 ? 1 : std::max(1.0, size / bucket_size()));
   }
 
   Tickets start(Program& program, Collective collective, Parameters parameters, Bytes element) {
@@ -193,7 +193,7 @@ class StepBuilder {
     program.barrier();
     if (job_.model.tied_embeddings) {
       const Bytes table = job_.embedding_parameters().total() * stack_.reduced_size;
-      if (const Transfer* tied = network_.transfer(Communicator::pp_forward, Collective::send_recv, table))
+      if (const Transfer* tied = routes_.transfer(Communicator::pp_forward, Collective::send_recv, table))
         program.idle(Activity::pp, tied->time_alone);
     }
     program.compute(Activity::optimizer, optimizer_time(job_, parameters));
@@ -209,15 +209,23 @@ class StepBuilder {
   const TrainingJob& job_;
   const Stack& stack_;
   int zero_;
-  StepNetwork& network_;
+  CommunicatorRoutes& routes_;
   ModelPart embedding_, head_, dense_, moe_;
   Seconds in_flight_;
 };
 
 }  // namespace
 
-StepProgram step_program(const TrainingJob& job, StepNetwork& network) {
-  StepBuilder builder(job, network);
+CommunicatorRoutes routes_of(const TrainingJob& job, std::uint64_t seed, Fidelity fidelity, Context& context) {
+  return {job.machine,
+          {topology_spec(job.machine), job.mesh, job.training.neighbours, seed},
+          fidelity,
+          job.stack().network_efficiency,
+          context};
+}
+
+StepProgram step_program(const TrainingJob& job, CommunicatorRoutes& routes) {
+  StepBuilder builder(job, routes);
   StepProgram programs{.schedule = job.training.schedule,
                        .activations = builder.send(Communicator::pp_forward),
                        .gradients = builder.send(Communicator::pp_backward),

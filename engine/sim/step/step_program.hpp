@@ -1,10 +1,14 @@
 #pragma once
-#include "engine/sim/step/step_network.hpp"
+#include "engine/sim/network/communicator_routes.hpp"
+#include "engine/sim/step/program.hpp"
+#include "models/training/training_job.hpp"
 
 namespace flopcast::core {
 
-// Writes every stage's programs. The plan points into `wiring`.
-StepProgram step_program(const TrainingJob& job, StepNetwork& network);
+CommunicatorRoutes routes_of(const TrainingJob& job, std::uint64_t seed, Fidelity fidelity, Context& context);
+
+// Writes every stage's programs. They point into `routes`.
+StepProgram step_program(const TrainingJob& job, CommunicatorRoutes& routes);
 
 // Each of a stage's programs, with how many times it runs in a step.
 void for_each_program(const StagePrograms& stage, int micro_batches,

@@ -30,6 +30,9 @@ constexpr auto names_of(Activity) {
 }
 inline constexpr std::size_t activity_count = names_of(Activity{}).size();
 
+inline constexpr std::array kernel_activities = {Activity::matmul, Activity::attention, Activity::memory_bound,
+                                                 Activity::recompute, Activity::optimizer};
+
 struct Breakdown : std::array<Seconds, activity_count> {
   Seconds& of(Activity activity) { return (*this)[index_of(activity)]; }
   Seconds of(Activity activity) const { return (*this)[index_of(activity)]; }

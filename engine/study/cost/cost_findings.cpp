@@ -4,7 +4,6 @@
 
 #include "models/base/format.hpp"
 #include "models/finance/price_list.hpp"
-#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -63,14 +62,14 @@ void check_rental_extras(const Ledger& book, Findings& findings) {
 
 }  // namespace
 
-Findings cost_findings(const Scenario& scenario, const CostModel& model) {
-  const Finance& finance = scenario.finance;
+Findings cost_findings(const CostInput& input, const CostModel& model) {
+  const Finance& finance = input.finance;
   const Ledger& book = model.ledger;
   Findings findings = model.purchase.findings;
   const auto warn = [&](const char* code, std::string message) {
     findings.push_back({Severity::warning, code, std::move(message)});
   };
-  const Gpu& bought = scenario.cluster.gpu;
+  const Gpu& bought = input.gpu;
   if (bought.price == Usd{} && !finance.quote) {
     warn("gpu_price_missing", fmt::format("The {} is priced at $0, so buying looks cheaper than it is. Give "
                                           "cluster.gpu.price_usd.",

@@ -1,10 +1,9 @@
 #pragma once
-#include "models/finance/cost_model.hpp"
+
+#include "engine/study/cost/cost_study.hpp"
 
 namespace flopcast::core {
 
-struct Scenario;
-
-Findings cost_findings(const Scenario& scenario, const CostModel& model);
+Findings cost_findings(const CostInput& input, const CostModel& model);
 
 }  // namespace flopcast::core

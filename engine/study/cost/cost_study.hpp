@@ -4,14 +4,22 @@
 
 #include "engine/sim/core/context.hpp"
 #include "engine/study/options.hpp"
+#include "models/base/bill.hpp"
 #include "models/base/finding.hpp"
 #include "models/base/units.hpp"
+#include "models/finance/cost_model.hpp"
 
 namespace flopcast::core {
 
-struct Scenario;
-struct Report;
 struct CostDetail;
+
+struct CostInput {
+  Finance finance;
+  Gpu gpu;  // that is bought
+  Bill bill;
+  CostBasis basis;  // but for its purchase, which follows from the bill and any quote
+  std::uint64_t seed = 1;
+};
 
 struct CostResult {
   Usd capex;
@@ -30,7 +38,6 @@ struct CostResult {
   std::shared_ptr<const CostDetail> detail;  // every line of the model
 };
 
-// Needs all the rest of the report.
-CostResult study_cost(const Scenario& scenario, const Report& report, const Options& options, Context& context);
+CostResult study_cost(const CostInput& input, const Options& options, Context& context);
 
 }  // namespace flopcast::core

@@ -2,10 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/study/fleet/fleet_detail.hpp"
-#include "engine/study/report.hpp"
-#include "engine/study/run/failure_model.hpp"
-#include "models/scenario/scenario.hpp"
 #include "models/site/node.hpp"
 
 namespace flopcast::core {
@@ -15,10 +11,13 @@ namespace {
 constexpr int most_gpus_of_state = 64;
 
 // A job with no model, whose checkpoint is as large as its GPUs' memory.
-FailureModel plain_job(const Scenario& scenario, int nodes) {
-  const int gpus = nodes * node_gpus(scenario.cluster);
-  const Bytes state = std::min(gpus, most_gpus_of_state) * scenario.cluster.gpu.memory;
-  return {scenario.reliability, nodes, {}, checkpoint_times(scenario, state, gpus, 0)};
+FailureModel plain_job(const SpotInput& input, int nodes) {
+  const int gpus = nodes * node_gpus(input.machine);
+  const Bytes state = std::min(gpus, most_gpus_of_state) * input.machine.gpu.memory;
+  return {input.reliability,
+          nodes,
+          {},
+          checkpoint_times(input.machine, input.storage, {state, gpus, input.reliability.async_checkpoint})};
 }
 
 double share_kept(FailureModel job, Seconds step) {
@@ -34,22 +33,21 @@ double share_kept(FailureModel job, Seconds step) {
 
 }  // namespace
 
-double spot_goodput(const Scenario& scenario, const Report& report) {
-  const double of_run = report.training
-                            ? share_kept(failure_model_of(scenario, *report.training), report.training->step.time)
-                            : share_kept(plain_job(scenario, 1), units::second);
-  if (!report.fleet.detail) return of_run;
+double spot_goodput(const SpotInput& input) {
+  const double of_run =
+      input.run ? share_kept(input.run->job, input.run->step) : share_kept(plain_job(input, 1), units::second);
+  if (!input.gpu_time_by_size) return of_run;
 
   Seconds work, rented;
   const auto add = [&](Seconds gpu_time, double kept) {
     work += gpu_time;
     rented += gpu_time / std::max(kept, 1e-12);
   };
-  const Seconds run = report.run ? scenario.training.gpus * report.run->steady_p50 : Seconds{};
+  const Seconds run = input.run ? input.run->gpus * input.run->time : Seconds{};
   add(run, of_run);
-  for (auto [gpus, gpu_time] : report.fleet.detail->asked_by_size) {
-    if (gpus == scenario.training.gpus) gpu_time = std::max(Seconds{}, gpu_time - run);
-    add(gpu_time, share_kept(plain_job(scenario, ceil_div(gpus, scenario.cluster.gpus_per_node)), units::second));
+  for (auto [gpus, gpu_time] : *input.gpu_time_by_size) {
+    if (input.run && gpus == input.run->gpus) gpu_time = std::max(Seconds{}, gpu_time - run);
+    add(gpu_time, share_kept(plain_job(input, ceil_div(gpus, input.machine.gpus_per_node)), units::second));
   }
   return work > Seconds{} ? work / rented : of_run;
 }

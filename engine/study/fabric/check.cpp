@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/search/calibration/measurement.hpp"
+#include "engine/study/fabric/as_tested.hpp"
+#include "engine/study/stage_inputs.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
-#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -15,13 +15,13 @@ namespace {
 constexpr Bytes large_size = 256 * units::mib, acceptance_size = 8 * units::gib;
 constexpr double suspiciously_fast = 1.3, suspiciously_late = 3;
 
-CheckedTest checked(const Scenario& tested, Collective collective, const MeasuredSweep& sweep, Context& context) {
+CheckedTest checked(const Resolved& tested, Collective collective, const MeasuredSweep& sweep, Context& context) {
   CollectiveRequest request{.collective = collective, .rows_only = true};
   for (const MeasuredPoint& point : sweep.points) request.sizes.push_back(point.bytes);
-  const CollectiveResult predicted = study_collective(tested, request, context);
+  const CollectiveResult predicted = study_collective(fabric_input(tested.scenario), request, context);
   if (predicted.rows.empty())
     throw tested.document.located({"cluster.faults", "partition the fabric, so no test can have run. Remove them."});
-  CheckedTest test{collective, predicted.ranks, tested.cluster.nodes()};
+  CheckedTest test{collective, predicted.ranks, tested.scenario.cluster.nodes()};
   const Bytes largest = std::ranges::max(request.sizes);
   test.large = largest >= large_size / 8;
   std::vector<double> shares;
@@ -37,9 +37,9 @@ CheckedTest checked(const Scenario& tested, Collective collective, const Measure
 }
 
 // Each cause is tried against the figures, and against what NCCL's own messages show.
-std::string likely_causes(const Scenario& tested, const CheckedTest& test, const MeasuredSweep& sweep,
+std::string likely_causes(const Resolved& tested, const CheckedTest& test, const MeasuredSweep& sweep,
                           Context& context) {
-  const Cluster& cluster = tested.cluster;
+  const Cluster& cluster = tested.scenario.cluster;
   if (cluster.gpus <= cluster.scale_up_domain) {
     return "No NIC is involved, so suspect the scale-up links: one that is down, peer-to-peer access turned off, or "
            "the fabric manager not running.";
@@ -76,15 +76,15 @@ std::string likely_causes(const Scenario& tested, const CheckedTest& test, const
 }
 
 // The driver's name for a GPU has the catalog's first word in it.
-bool is_other_gpu(const std::string& logged, const Scenario& scenario) {
-  const Catalog& catalog = scenario.library->catalog;
+bool is_other_gpu(const std::string& logged, const Resolved& resolved) {
+  const Catalog& catalog = resolved.library->catalog;
   const auto named = [&](std::string_view id) {
     return normalized(logged).find(split(id, '-').front()) != std::string::npos;
   };
-  return !named(scenario.cluster.gpu.id) && std::ranges::any_of(catalog.ids(Gpu::catalog_kind), named);
+  return !named(resolved.scenario.cluster.gpu.id) && std::ranges::any_of(catalog.ids(Gpu::catalog_kind), named);
 }
 
-void judge(const Scenario& tested, const CheckedTest& test, const MeasuredSweep& sweep, Context& context,
+void judge(const Resolved& tested, const CheckedTest& test, const MeasuredSweep& sweep, Context& context,
            Findings& findings) {
   const std::string what = fmt::format("{} on {} GPUs", name_of(test.collective), test.ranks);
   if (sweep.wrong_values > 0)
@@ -120,14 +120,15 @@ void judge(const Scenario& tested, const CheckedTest& test, const MeasuredSweep&
   }
 }
 
-std::vector<AcceptanceTest> acceptance_tests(const Scenario& scenario, Context& context) {
-  const Cluster& cluster = scenario.cluster;
+std::vector<AcceptanceTest> acceptance_tests(const Resolved& resolved, Context& context) {
+  const Cluster& cluster = resolved.scenario.cluster;
   std::vector<AcceptanceTest> tests;
   const auto add = [&](const char* purpose, Collective collective, const char* program, int ranks) {
     if (ranks < 2) return;
-    const Scenario tested = resolve(as_tested(scenario, {.ranks = ranks}), *scenario.library);
+    const Resolved tested = resolve(as_tested(resolved, {.ranks = ranks}), *resolved.library);
     const CollectiveResult result =
-        study_collective(tested, {.collective = collective, .sizes = {acceptance_size}, .rows_only = true}, context);
+        study_collective(fabric_input(tested.scenario),
+                         {.collective = collective, .sizes = {acceptance_size}, .rows_only = true}, context);
     if (result.rows.empty()) return;
     tests.push_back({purpose,
                      fmt::format("mpirun -np {} -N {} {} -b 8 -e 8G -f 2 -g 1", ranks,
@@ -147,9 +148,9 @@ std::vector<AcceptanceTest> acceptance_tests(const Scenario& scenario, Context& 
 
 }  // namespace
 
-CheckResult study_check(const Scenario& scenario, const std::vector<MeasuredSweep>& log, Context& context) {
+CheckResult study_check(const Resolved& resolved, const std::vector<MeasuredSweep>& log, Context& context) {
   CheckResult result;
-  if (log.empty()) result.to_run = acceptance_tests(scenario, context);
+  if (log.empty()) result.to_run = acceptance_tests(resolved, context);
   for (const MeasuredSweep& sweep : log) {
     const std::optional<Collective> collective = named<Collective>(sweep.op);
     if (!collective || sweep.points.empty() || sweep.ranks == 1) {
@@ -159,23 +160,23 @@ CheckResult study_check(const Scenario& scenario, const std::vector<MeasuredSwee
                        sweep.line)});
       continue;
     }
-    const Scenario tested = resolve(as_tested(scenario, sweep), *scenario.library);
+    const Resolved tested = resolve(as_tested(resolved, sweep), *resolved.library);
     result.tests.push_back(checked(tested, *collective, sweep, context));
     judge(tested, result.tests.back(), sweep, context, result.findings);
   }
   if (!log.empty() && result.tests.empty())
     throw InputError("LOG", "has no test that can be checked. Run all_reduce_perf on two GPUs or more.");
-  if (!log.empty() && is_other_gpu(log.front().gpu, scenario)) {
+  if (!log.empty() && is_other_gpu(log.front().gpu, resolved)) {
     result.findings.push_back({Severity::warning, "other_gpu",
                                fmt::format("The log is from {}, but the scenario has {}. Set cluster.gpu.",
-                                           log.front().gpu, scenario.cluster.gpu.name)});
+                                           log.front().gpu, resolved.scenario.cluster.gpu.name)});
   }
-  if (!result.tests.empty() && result.tests.front().ranks > scenario.cluster.gpus) {
+  if (!result.tests.empty() && result.tests.front().ranks > resolved.scenario.cluster.gpus) {
     result.findings.push_back(
         {Severity::warning, "more_ranks",
          fmt::format(
              "The log has {} ranks, but the scenario has {} GPUs. The prediction is for a cluster of the log's size.",
-             result.tests.front().ranks, scenario.cluster.gpus)});
+             result.tests.front().ranks, resolved.scenario.cluster.gpus)});
   }
   return result;
 }

@@ -4,6 +4,8 @@
 
 namespace flopcast::core {
 
+struct Resolved;
+
 // A test fails below this share of the predicted rate. Healthy clusters of one design differ by up to a fifth.
 inline constexpr double least_healthy_share = 0.8;
 
@@ -34,6 +36,6 @@ struct CheckResult {
   Findings findings;
 };
 
-CheckResult study_check(const Scenario& scenario, const std::vector<MeasuredSweep>& log, Context& context);
+CheckResult study_check(const Resolved& resolved, const std::vector<MeasuredSweep>& log, Context& context);
 
 }  // namespace flopcast::core

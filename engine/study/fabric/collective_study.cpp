@@ -6,7 +6,7 @@
 #include <map>
 
 #include "engine/sim/network/collective_run.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/schema/input_error.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -52,11 +52,11 @@ std::vector<BusyLink> busiest_links(const CollectiveRun& run, const Transfer& tr
   return links;
 }
 
-std::vector<Bandwidth> over_seeds(const Scenario& scenario, const CollectiveRequest& request, Bytes size,
+std::vector<Bandwidth> over_seeds(const FabricInput& input, const CollectiveRequest& request, Bytes size,
                                   Context& context) {
   std::vector<Bandwidth> rates;
-  for (int i = 0; i < std::clamp(gpus_routed_for_seeds / scenario.cluster.gpus, least_seeds, most_seeds); ++i) {
-    CollectiveRun run(scenario.cluster, scenario.training.placement, scenario.seed + i, context);
+  for (int i = 0; i < std::clamp(gpus_routed_for_seeds / input.machine.gpus, least_seeds, most_seeds); ++i) {
+    CollectiveRun run(input.machine, input.placement, input.seed + i, context);
     const Transfer transfer = tuned(run, request, size);
     rates.push_back(row_of(transfer, transfer.time_alone, request.collective, size, run.ranks()).bus_bandwidth);
   }
@@ -64,8 +64,8 @@ std::vector<Bandwidth> over_seeds(const Scenario& scenario, const CollectiveRequ
   return rates;
 }
 
-void fill(CollectiveResult& result, const Scenario& scenario, const CollectiveRequest& request, Context& context) {
-  CollectiveRun run(scenario.cluster, scenario.training.placement, scenario.seed, context);
+void fill(CollectiveResult& result, const FabricInput& input, const CollectiveRequest& request, Context& context) {
+  CollectiveRun run(input.machine, input.placement, input.seed, context);
   result.ranks = run.ranks();
   for (const Bytes size : request.sizes) {
     if (request.exact) context.progress("Simulating", 1.0 * count_of(result.rows) / count_of(request.sizes));
@@ -76,9 +76,9 @@ void fill(CollectiveResult& result, const Scenario& scenario, const CollectiveRe
   if (request.rows_only || run.ranks() == 1) return;
   const CollectiveRow largest = std::ranges::max(result.rows, {}, &CollectiveRow::size);
   result.busiest = busiest_links(run, tuned(run, request, largest.size), largest.time);
-  const bool drawn = run.topology().hashes() || scenario.training.placement == Placement::random;
+  const bool drawn = run.topology().hashes() || input.placement == Placement::random;
   if (drawn && !run.topology().switches().levels().empty())
-    result.over_seeds = over_seeds(scenario, request, largest.size, context);
+    result.over_seeds = over_seeds(input, request, largest.size, context);
 }
 
 }  // namespace
@@ -89,15 +89,13 @@ std::vector<Bytes> usual_sizes(int factor) {
   return sizes;
 }
 
-CollectiveResult study_collective(const Scenario& scenario, const CollectiveRequest& request, Context& context) {
-  CollectiveResult result{request.collective, scenario.cluster.gpus};
+CollectiveResult study_collective(const FabricInput& input, const CollectiveRequest& request, Context& context) {
+  CollectiveResult result{request.collective, input.machine.gpus};
   try {
-    fill(result, scenario, request, context);
+    fill(result, input, request, context);
   } catch (const Partitioned& partition) {
     result.findings.push_back(
         {Severity::error, "partitioned", fmt::format("The faults partition the fabric, and {}.", partition.what())});
-  } catch (const InputError& error) {
-    throw scenario.document.located(error);
   }
   return result;
 }

@@ -7,10 +7,16 @@
 #include "models/base/finding.hpp"
 #include "models/base/units.hpp"
 #include "models/collectives/collective.hpp"
+#include "models/training/training.hpp"
 
 namespace flopcast::core {
 
-struct Scenario;
+// A machine whose GPUs are handed out in some order.
+struct FabricInput {
+  const Machine& machine;
+  Placement placement = Placement::packed;
+  std::uint64_t seed = 1;
+};
 
 struct CollectiveRequest {
   Collective collective = Collective::all_reduce;
@@ -48,6 +54,6 @@ struct CollectiveResult {
 std::vector<Bytes> usual_sizes(int factor);
 
 // Throws InputError if NCCL would not run the algorithm here.
-CollectiveResult study_collective(const Scenario& scenario, const CollectiveRequest& request, Context& context);
+CollectiveResult study_collective(const FabricInput& input, const CollectiveRequest& request, Context& context);
 
 }  // namespace flopcast::core

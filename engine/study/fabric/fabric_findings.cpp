@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/sim/step/step_network.hpp"
+#include "engine/sim/network/communicator_routes.hpp"
 #include "models/base/format.hpp"
 #include "models/fabric/cable_list.hpp"
 
@@ -58,7 +58,7 @@ Findings design_findings(const Machine& machine, const FabricSummary& fabric) {
 
 Findings fault_findings(const Machine& machine, Context& context) {
   if (machine.faults.empty()) return {};
-  const int cut_off = nodes_cut_off(cable_list(machine, *topology_of(machine, context)));
+  const int cut_off = nodes_cut_off(cable_list(machine, *topology_of(topology_spec(machine), context)));
   if (cut_off == 0) return {};
   return {{Severity::error, "partitioned",
            fmt::format("The faults partition the fabric: {} of {} nodes are cut off from the rest. Repair a cable or "

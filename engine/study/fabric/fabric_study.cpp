@@ -5,33 +5,24 @@
 #include <map>
 
 #include "engine/sim/network/collective_run.hpp"
-#include "engine/sim/step/step.hpp"
-#include "engine/sim/step/step_network.hpp"
-#include "engine/study/training/training_study.hpp"
+#include "engine/sim/network/communicator_routes.hpp"
 #include "models/fabric/cable_list.hpp"
-#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {
 
 constexpr int most_groups_in_a_tier = 16;
 
-std::vector<double> loads_in_step(const Scenario& scenario, const TrainingResult& training, Context& context) {
-  std::vector<double> loads;
-  for (const Seconds busy : link_busy_times({scenario.cluster, *scenario.model, scenario.training, training.layout},
-                                            scenario.seed, context)) {
-    loads.push_back(busy / training.step.time);
-  }
-  return loads;
-}
-
-std::vector<double> loads_in_all_to_all(const Scenario& scenario, Context& context) {
-  CollectiveRun run(scenario.cluster, scenario.training.placement, scenario.seed, context);
+// Empty if the faults stop it.
+std::vector<double> loads_in_all_to_all(const FabricInput& input, Context& context) try {
+  CollectiveRun run(input.machine, input.placement, input.seed, context);
   const Transfer transfer = *run.tune({Collective::all_to_all, 16 * units::gib});
   std::vector<double> loads(run.topology().link_count());
   for (const LinkUse& use : path_of(run.footprint(transfer.pattern).loads, run.topology()))
     loads[use.link] = transfer.volume * use.time / transfer.time_alone;
   return loads;
+} catch (const Partitioned&) {
+  return {};
 }
 
 // Returns each device's group.
@@ -53,17 +44,16 @@ std::vector<int> group_devices(const CableList& wiring, std::vector<DeviceGroup>
 
 }  // namespace
 
-FabricDetail study_fabric_detail(const Scenario& scenario, const TrainingResult* training, Context& context) {
-  FabricDetail detail{.traffic = training != nullptr ? "a training step" : "an all_to_all"};
-  const auto topology = topology_of(scenario.cluster, context);
-  std::vector<double> loads;
-  try {
-    loads = training != nullptr ? loads_in_step(scenario, *training, context) : loads_in_all_to_all(scenario, context);
-  } catch (const Partitioned&) {
+FabricDetail study_fabric_detail(const FabricInput& input, const std::optional<Performance>& training,
+                                 Context& context) {
+  FabricDetail detail{.traffic = training ? "a training step" : "an all_to_all"};
+  const auto topology = topology_of(topology_spec(input.machine), context);
+  std::vector<double> loads = training ? training->link_loads : loads_in_all_to_all(input, context);
+  if (loads.empty()) {
     detail.traffic = "no traffic, since the faults stop it";
     loads.resize(topology->link_count());
   }
-  const CableList wiring = cable_list(scenario.cluster, *topology);
+  const CableList wiring = cable_list(input.machine, *topology);
   const std::vector<int> group_of = group_devices(wiring, detail.devices);
   std::map<std::pair<int, int>, CableGroup> groups;
   for (const Cable& cable : wiring.cables) {
@@ -75,9 +65,9 @@ FabricDetail study_fabric_detail(const Scenario& scenario, const TrainingResult*
   }
   for (const auto& [ends, group] : groups) detail.cables.push_back(group);
   detail.ring =
-      study_collective(scenario, {.algorithm = Algorithm::ring, .sizes = usual_sizes(4), .rows_only = true}, context);
+      study_collective(input, {.algorithm = Algorithm::ring, .sizes = usual_sizes(4), .rows_only = true}, context);
   detail.tree =
-      study_collective(scenario, {.algorithm = Algorithm::tree, .sizes = usual_sizes(4), .rows_only = true}, context);
+      study_collective(input, {.algorithm = Algorithm::tree, .sizes = usual_sizes(4), .rows_only = true}, context);
   return detail;
 }
 

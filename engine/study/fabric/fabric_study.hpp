@@ -1,10 +1,9 @@
 #pragma once
 #include "engine/study/fabric/collective_study.hpp"
+#include "engine/study/performance.hpp"
 #include "models/fabric/fabric_bill.hpp"
 
 namespace flopcast::core {
-
-struct TrainingResult;
 
 // Neighbouring nodes or switches of one tier, drawn as one.
 struct DeviceGroup {
@@ -25,6 +24,7 @@ struct FabricDetail {
 };
 
 // The loads are a training step's if there is one, and otherwise an all_to_all's.
-FabricDetail study_fabric_detail(const Scenario& scenario, const TrainingResult* training, Context& context);
+FabricDetail study_fabric_detail(const FabricInput& input, const std::optional<Performance>& training,
+                                 Context& context);
 
 }  // namespace flopcast::core

@@ -80,18 +80,6 @@ struct FleetSummary {
 
 FleetSummary summarize_fleet(const FleetLoad& workload, const FleetOutcome& outcome, int gpus);
 
-// The same work on a cluster of another size.
-struct SizePoint {
-  int gpus = 0;
-  double utilization = 0;
-  Waits waits;
-  int too_large = 0, left_waiting = 0;  // jobs
-  double cloud_share = 0;               // of the GPU time used
-  bool site_carries_it = true;
-  std::optional<Usd> present_cost;
-  std::optional<UsdRate> gpu_rate;
-};
-
 struct UsefulWork {
   double assumed_mfu = 0;  // of work that names no model
   Seconds at_peak;         // the GPU time that it would take at the dense peak
@@ -102,11 +90,7 @@ struct FleetDetail : FleetSummary {
   double time_factor = 1;  // of durations measured on demand.measured_on
   bool failures = false;
 
-  // Beyond the depth of figures:
-  std::optional<UsefulWork> useful;
-  std::vector<Usd> team_costs;  // shares of the present cost of owning, by team
-  std::vector<SizePoint> sizes;
-  std::optional<int> knee_gpus;  // the least of the sizes that runs every job and keeps to the target wait
+  std::optional<UsefulWork> useful;  // beyond the depth of figures
 };
 
 }  // namespace flopcast::core

@@ -4,9 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/study/report.hpp"
 #include "models/base/format.hpp"
-#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -37,13 +35,13 @@ void note_trace(const JobTrace& trace, Findings& findings) {
                                   routine ? "" : " Mend those that are jobs, or demand is understated.")});
 }
 
-void note_too_large(const Scenario& scenario, const FleetSummary& fleet, Findings& findings) {
+void note_too_large(const FleetInput& input, const FleetSummary& fleet, Findings& findings) {
   if (fleet.jobs.too_large == 0) return;
   const std::string obstacle =
       fleet.largest_job > fleet.gpus
           ? fmt::format("the cluster has {}", with_commas(fleet.gpus))
           : "less is left by services, quotas or nodes under repair with no reliability.spare_nodes";
-  const bool nothing_runs = fleet.jobs.too_large == fleet.jobs.submitted && scenario.demand.services.empty();
+  const bool nothing_runs = fleet.jobs.too_large == fleet.jobs.submitted && input.demand.services.empty();
   findings.push_back({nothing_runs ? Severity::error : Severity::warning, "job_too_large",
                       fmt::format("{} ({}) can never start, being too large: the largest job asks for {} GPUs, and {}. "
                                   "Add GPUs, or set demand.burst_after_hours to send such jobs to the cloud.",
@@ -51,13 +49,13 @@ void note_too_large(const Scenario& scenario, const FleetSummary& fleet, Finding
                                   with_commas(fleet.largest_job), obstacle)});
 }
 
-void note_training_run(const Scenario& scenario, const FleetJob& run, const FleetSummary& fleet, Findings& findings) {
+void note_training_run(const FleetInput& input, const RunAsJob& run, const FleetSummary& fleet, Findings& findings) {
   const Seconds hours = run.gpus * run.duration;
   if (run.gpus + fleet.service_peak > fleet.gpus) {
     findings.push_back({Severity::warning, "run_does_not_fit_beside_services",
                         fmt::format("The training run takes {} GPUs and services up to {}, of {}. Lower training.gpus.",
                                     with_commas(run.gpus), with_commas(fleet.service_peak), with_commas(fleet.gpus))});
-  } else if (scenario.demand.trace && fleet.span < scenario.finance.horizon / 2 && hours > 0.1 * fleet.asked) {
+  } else if (input.demand.trace && fleet.span < input.horizon / 2 && hours > 0.1 * fleet.asked) {
     findings.push_back({Severity::note, "run_recurs",
                         fmt::format("The training run is {} of the replay's hours. The replay stands for the whole "
                                     "horizon, so costs assume such a run every {}. To count it once, raise "
@@ -67,8 +65,8 @@ void note_training_run(const Scenario& scenario, const FleetJob& run, const Flee
 }
 
 // Long jobs near the end of a trace leave the cluster all but idle while they finish. Says whether it matters.
-bool note_drain(const Scenario& scenario, const FleetSummary& fleet, Findings& findings) {
-  if (!scenario.demand.trace || fleet.last_submission < units::day) return false;
+bool note_drain(const FleetInput& input, const FleetSummary& fleet, Findings& findings) {
+  if (!input.demand.trace || fleet.last_submission < units::day) return false;
   const Seconds period = std::ceil(fleet.last_submission / units::day) * units::day;
   const double steady = std::min(1.0, fleet.utilization() * (fleet.span / period));
   if (steady < fleet.utilization() + noticeable_points) return false;
@@ -78,20 +76,20 @@ bool note_drain(const Scenario& scenario, const FleetSummary& fleet, Findings& f
            "The trace's jobs are submitted over {} and end after {}, so costs assume a utilization of {}. If work kept "
            "coming at that rate it would be about {}: set demand.trace_repeat to {} to play it over the whole horizon.",
            readable(period), readable(fleet.span), percent(fleet.utilization(), 0), percent(steady, 0),
-           std::ceil(std::max(2.0, scenario.finance.horizon / period) * scenario.demand.trace_repeat))});
+           std::ceil(std::max(2.0, input.horizon / period) * input.demand.trace_repeat))});
   return true;
 }
 
-void note_load(const Scenario& scenario, const FleetSummary& fleet, Findings& findings) {
-  const bool drains = note_drain(scenario, fleet, findings);
-  const Seconds target = scenario.demand.target_wait;
+void note_load(const FleetInput& input, const FleetSummary& fleet, Findings& findings) {
+  const bool drains = note_drain(input, fleet, findings);
+  const Seconds target = input.demand.target_wait;
   if (fleet.jobs.waiting > backlog_share * fleet.jobs.submitted && fleet.jobs.waiting > 1) {
     findings.push_back({Severity::warning, "cluster_overloaded",
                         fmt::format("{} of {} are still waiting at the end, so waits are understated: the work needs "
                                     "{} GPUs on average. Add GPUs, or set demand.burst_after_hours.",
                                     counted(fleet.jobs.waiting, "job"), with_commas(fleet.jobs.submitted),
                                     rounded((fleet.asked + fleet.services) / fleet.span))});
-  } else if (fleet.waits.p95 > target && fleet.waits.p95 > scenario.demand.burst_after.value_or(Seconds{})) {
+  } else if (fleet.waits.p95 > target && fleet.waits.p95 > input.demand.burst_after.value_or(Seconds{})) {
     findings.push_back({Severity::warning, "long_waits",
                         fmt::format("One job in twenty waits over {}, against a target of {}. Add GPUs, or set "
                                     "demand.burst_after_hours.",
@@ -106,10 +104,9 @@ void note_load(const Scenario& scenario, const FleetSummary& fleet, Findings& fi
 
 }  // namespace
 
-Findings plain_demand_findings(const Scenario& scenario, const Report& report, double utilization) {
-  if (!report.run || !report.run->finishes) return {};
-  const double needed =
-      scenario.training.gpus * report.run->steady_p50 / (scenario.cluster.gpus * scenario.finance.horizon);
+Findings plain_demand_findings(const FleetInput& input, double utilization) {
+  if (!input.run) return {};
+  const double needed = input.run->gpus * input.run->duration / (input.pool.gpus * input.horizon);
   if (needed <= utilization) return {};
   return {{Severity::warning, "run_exceeds_utilization",
            fmt::format("The training run alone needs {} of the horizon's GPU-hours, but costs assume a utilization of "
@@ -118,12 +115,12 @@ Findings plain_demand_findings(const Scenario& scenario, const Report& report, d
                        needed > 1 ? "finance.years or cluster.gpus" : "demand.utilization")}};
 }
 
-Findings fleet_findings(const Scenario& scenario, const FleetWork& work, const FleetSummary& fleet) {
+Findings fleet_findings(const FleetInput& input, const FleetWork& work, const FleetSummary& fleet) {
   Findings findings = work.findings();
-  if (scenario.demand.trace) note_trace(*scenario.demand.trace, findings);
-  note_too_large(scenario, fleet, findings);
-  if (work.training_run()) note_training_run(scenario, *work.training_run(), fleet, findings);
-  note_load(scenario, fleet, findings);
+  if (input.demand.trace) note_trace(*input.demand.trace, findings);
+  note_too_large(input, fleet, findings);
+  if (input.run) note_training_run(input, *input.run, fleet, findings);
+  note_load(input, fleet, findings);
   if (fleet.unserved > noticeable_share * fleet.services) {
     findings.push_back({Severity::warning, "services_short",
                         fmt::format("Services go without {} of the GPU-hours that they want: they peak at {} GPUs, of "

@@ -3,8 +3,8 @@
 
 namespace flopcast::core {
 
-// For a utilization that is given or assumed. Needs the report's run if there is a model.
-Findings plain_demand_findings(const Scenario& scenario, const Report& report, double utilization);
-Findings fleet_findings(const Scenario& scenario, const FleetWork& work, const FleetSummary& fleet);
+// For a utilization that is given or assumed.
+Findings plain_demand_findings(const FleetInput& input, double utilization);
+Findings fleet_findings(const FleetInput& input, const FleetWork& work, const FleetSummary& fleet);
 
 }  // namespace flopcast::core

@@ -5,16 +5,16 @@
 #include <set>
 
 #include "engine/study/fleet/fleet_result.hpp"
+#include "engine/study/fleet/fleet_work.hpp"
 #include "engine/study/parallel.hpp"
-#include "engine/study/report.hpp"
-#include "models/scenario/scenario.hpp"
+#include "models/schema/input_error.hpp"
 
 namespace flopcast::core {
 namespace {
 
 // About the mean demand, which is where waits turn. None is too small for a job that has nowhere else to go.
-std::vector<int> default_sizes(const Scenario& scenario, const FleetSummary& fleet) {
-  const Demand& demand = scenario.demand;
+std::vector<int> default_sizes(const FleetInput& input, const FleetSummary& fleet) {
+  const Demand& demand = input.demand;
   if (fleet.long_to_simulate || fleet.span == Seconds{}) return {};
   // A replay that outlasts its submissions because of the queue would understate its own demand.
   Seconds span = fleet.span;
@@ -24,7 +24,7 @@ std::vector<int> default_sizes(const Scenario& scenario, const FleetSummary& fle
   // A few long jobs can make the mean look larger than all of them running at once.
   const double all_at_once = fleet.service_peak + 1.0 * fleet.jobs.submitted * fleet.largest_job;
   const double base = std::max(std::min(mean, all_at_once), least);
-  const int step = base < scenario.cluster.gpus_per_node ? 1 : scenario.cluster.gpus_per_node;
+  const int step = base < input.pool.gpus_per_node ? 1 : input.pool.gpus_per_node;
   std::vector<int> sizes;
   for (const double factor : {0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.25, 3.0}) {
     const double gpus = std::ceil(factor * base / step) * step;
@@ -34,59 +34,50 @@ std::vector<int> default_sizes(const Scenario& scenario, const FleetSummary& fle
   return sizes;
 }
 
-// Faults belong to one size of cluster, so they are left out of all. What was contracted or quoted scales with it.
-Scenario resized(const Scenario& scenario, int gpus) {
-  const Finance& finance = scenario.finance;
-  Document document{.own = scenario.document.merged(), .path = scenario.document.path};
-  document.set("cluster.gpus", gpus);
-  document.set("training.gpus", std::min(gpus, scenario.training.gpus));
-  document.set("cluster.faults", {});
-  if (finance.quote) document.set("finance.quote_gpus", finance.quote_gpus.value_or(scenario.cluster.gpus));
-  if (finance.contracted_power)
-    document.set("finance.contracted_kw", *finance.contracted_power / units::kilowatt * gpus / scenario.cluster.gpus);
-  return resolve(document, *scenario.library);
-}
-
-// The step and the run stay as they are: the job keeps its GPUs.
-Report priced_at(const Scenario& scenario, Report report, const FleetSummary& fleet, Context& context) {
-  const Scenario other = resized(scenario, fleet.gpus);
-  report.servers = server_bill(other.cluster);
-  report.fabric = summarize_fabric(other.cluster, needs_storage_network(other));
-  report.site = study_site(other, report);
-  report.fleet = fleet_result(scenario.demand, fleet);
-  report.cost = study_cost(other, report, {Depth::figures}, context);
-  return report;
-}
-
-SizePoint point_at(const Scenario& scenario, const Report& report, const FleetSummary& fleet, Context& context) {
+SizePoint point_at(const SizingInput& input, const FleetSummary& fleet) {
   const Seconds used = fleet.chain.allocated + fleet.cloud;
   SizePoint point{fleet.gpus,           fleet.utilization(), fleet.waits,
                   fleet.jobs.too_large, fleet.jobs.waiting,  used > Seconds{} ? fleet.cloud / used : 0};
   try {
-    const Report priced = priced_at(scenario, report, fleet, context);
-    point.site_carries_it = std::ranges::count(priced.site.findings, "site_power", &Finding::code) == 0;
-    point.present_cost = priced.cost.present_cost_of_owning;
-    point.gpu_rate = priced.cost.owned_gpu_rate;
+    const SizePrice price = input.price(fleet.gpus, fleet_result(input.fleet.demand, fleet));
+    point.site_carries_it = price.site_carries_it;
+    point.present_cost = price.present_cost;
+    point.gpu_rate = price.gpu_rate;
   } catch (const InputError&) {
     point.present_cost.reset();  // the fabric cannot be built at this size; its waits still stand
   }
   return point;
 }
 
-}  // namespace
-
-std::vector<SizePoint> study_sizes(const Scenario& scenario, const Report& report, Context& context) {
-  const std::vector<int>& listed = scenario.demand.cluster_sizes;
-  std::set<int> wanted = {scenario.cluster.gpus};
-  for (const int gpus : listed.empty() ? default_sizes(scenario, *report.fleet.detail) : listed) wanted.insert(gpus);
+std::vector<SizePoint> points_of(const SizingInput& input, Context& context) {
+  const std::vector<int>& listed = input.fleet.demand.cluster_sizes;
+  std::set<int> wanted = {input.fleet.pool.gpus};
+  for (const int gpus : listed.empty() ? default_sizes(input.fleet, input.summary) : listed) wanted.insert(gpus);
   if (wanted.size() == 1) return {};
 
-  const FleetWork work(scenario, report, context);
+  const FleetWork work(input.fleet, context);
   const std::vector<int> sizes(wanted.begin(), wanted.end());
   std::vector<SizePoint> points(sizes.size());
-  for_each_index(count_of(sizes),
-                 [&](int i) { points[i] = point_at(scenario, report, *work.summary_on(sizes[i], context), context); });
+  for_each_index(count_of(sizes), [&](int i) { points[i] = point_at(input, *work.summary_on(sizes[i], context)); });
   return points;
+}
+
+std::optional<int> knee_of(const std::vector<SizePoint>& sizes, double service_peak, Seconds target_wait) {
+  const auto enough = std::ranges::find_if(sizes, [&](const SizePoint& size) {
+    return size.site_carries_it && size.too_large == 0 && size.gpus >= service_peak && size.waits.p95 <= target_wait;
+  });
+  return enough == sizes.end() ? std::nullopt : std::optional(enough->gpus);
+}
+
+}  // namespace
+
+FleetSizing study_sizing(const SizingInput& input, Context& context) {
+  const Demand& demand = input.fleet.demand;
+  FleetSizing sizing{.sizes = points_of(input, context)};
+  for (const TeamUse& team : input.summary.teams) sizing.team_costs.push_back(team.share * input.present_cost);
+  // With bursting, waits are short at any size.
+  if (!demand.burst_after) sizing.knee_gpus = knee_of(sizing.sizes, input.summary.service_peak, demand.target_wait);
+  return sizing;
 }
 
 }  // namespace flopcast::core

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/sim/core/context.hpp"
+#include "engine/study/fleet/fleet_input.hpp"
 #include "engine/study/options.hpp"
 #include "models/base/finding.hpp"
 #include "models/base/units.hpp"
@@ -11,8 +12,6 @@
 
 namespace flopcast::core {
 
-struct Scenario;
-struct Report;
 struct FleetDetail;
 
 struct FleetResult {
@@ -28,9 +27,6 @@ struct FleetResult {
   Findings findings;
 };
 
-// Needs the report's training and run if there is a model.
-FleetResult study_fleet(const Scenario& scenario, const Report& report, const Options& options, Context& context);
-// Adds what needs the report's cost: each team's share, and the cost at other cluster sizes.
-void price_fleet(const Scenario& scenario, Report& report, const Options& options, Context& context);
+FleetResult study_fleet(const FleetInput& input, const Options& options, Context& context);
 
 }  // namespace flopcast::core

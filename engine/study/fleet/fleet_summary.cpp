@@ -85,14 +85,15 @@ void count_jobs(const FleetLoad& workload, const FleetOutcome& outcome, FleetSum
     const FleetJob& job = workload.jobs[i];
     const JobState state = outcome.jobs[i].state;
     if (state == JobState::unsubmitted) continue;
-    summary.asked += job.gpus * job.duration;
+    const Seconds duration = job.duration / workload.kinds[job.kind].rate;
+    summary.asked += job.gpus * duration;
     summary.last_submission = std::max(summary.last_submission, job.submit);
-    if (state == JobState::waiting) summary.asked_by_waiting += job.gpus * job.duration;
+    if (state == JobState::waiting) summary.asked_by_waiting += job.gpus * duration;
     if (state == JobState::too_large) {
-      summary.asked_by_too_large += job.gpus * job.duration;
+      summary.asked_by_too_large += job.gpus * duration;
     } else {
-      summary.asked_by_size[static_cast<int>(std::ceil(job.gpus))] += job.gpus * job.duration;
-      summary.last_end_unqueued = std::max(summary.last_end_unqueued, job.submit + job.duration);
+      summary.asked_by_size[static_cast<int>(std::ceil(job.gpus))] += job.gpus * duration;
+      summary.last_end_unqueued = std::max(summary.last_end_unqueued, job.submit + duration);
     }
     summary.largest_job = std::max(summary.largest_job, job.gpus);
   }

@@ -1,4 +1,5 @@
 #pragma once
+
 #include <map>
 #include <memory>
 #include <optional>
@@ -6,25 +7,34 @@
 #include <vector>
 
 #include "engine/study/fleet/fleet_detail.hpp"
-#include "engine/study/fleet/fleet_study.hpp"
+#include "engine/study/fleet/fleet_input.hpp"
+#include "models/base/finding.hpp"
 
 namespace flopcast::core {
 
-struct RunAsJob;
+// All that one simulation of the fleet depends on, short of the jobs themselves, which may be millions.
+struct FleetCase {
+  FleetRules rules;
+  FleetLoad load;  // without its jobs
+  std::shared_ptr<const JobTrace> trace;
+  double trace_scale = 1;
+  int trace_repeat = 1;
+  std::vector<JobClass> classes;
+  std::vector<std::vector<FleetJob>> shapes;  // by class
+  std::optional<FleetJob> training_run;
+  auto operator<=>(const FleetCase&) const = default;
+};
 
-// A scenario's demand as work for its cluster: who the teams are and how long each kind of job takes. The jobs
-// themselves, which may be millions, are drawn only if the context has no result for them.
+// The demand as work for a pool: who the teams are and how fast each kind of job runs.
 class FleetWork {
  public:
-  // Needs the report's training and run if there is a model. The scenario must outlive the plan.
-  FleetWork(const Scenario& scenario, const Report& report, Context& context);
+  // What the input refers to must outlive this.
+  FleetWork(const FleetInput& input, Context& context);
 
-  // The work on this many of the cluster's GPUs. Threads may call it together.
+  // The work on this many of the pool's GPUs. Threads may call it together.
   std::shared_ptr<const FleetSummary> summary_on(int gpus, Context& context) const;
-
   double time_factor() const { return time_factor_; }
-  bool nodes_fail() const { return setup_.node_failure_rate > Frequency{}; }
-  const std::optional<FleetJob>& training_run() const { return training_run_; }
+  bool nodes_fail() const { return case_.rules.node_failure_rate > Frequency{}; }
   const Findings& findings() const { return findings_; }
 
  private:
@@ -34,17 +44,11 @@ class FleetWork {
   void add_class(const JobClass& job_class, Context& context);
   void add_training_run(const RunAsJob& run);
   void note_unused_teams();
-  FleetLoad workload() const;
-  std::string work_key() const;
 
-  const Scenario& scenario_;
-  FleetSetup setup_;  // without its layout
+  FleetInput input_;
+  FleetCase case_;  // without its nodes
   double time_factor_;
-  FleetLoad frame_;                            // without its jobs
-  std::map<std::string, int> team_ids_;        // by normalized name
-  std::vector<std::vector<FleetJob>> shapes_;  // by class
-  std::optional<FleetJob> training_run_;
-  std::string key_;
+  std::map<std::string, int> team_ids_;  // by normalized name
   Findings findings_;
 };
 

@@ -4,7 +4,8 @@
 
 namespace flopcast::core {
 
-struct TrainingResult;
+struct Machine;
+struct RunInput;
 
 struct RunDetail {
   RunSpec spec;
@@ -16,6 +17,7 @@ struct RunDetail {
   std::vector<Progress> progress;         // of one replica, at the depth of charts
 };
 
-Findings run_findings(const Scenario& scenario, const TrainingResult& training, const RunDetail& run);
+Findings run_findings(const RunInput& input, const RunDetail& run);
+std::optional<Finding> unpriced_spares(const Machine& machine, const RunDetail& run);
 
 }  // namespace flopcast::core

@@ -2,9 +2,8 @@
 #include <algorithm>
 
 #include "engine/study/run/run_detail.hpp"
-#include "engine/study/training/training_study.hpp"
+#include "engine/study/run/run_study.hpp"
 #include "models/base/format.hpp"
-#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -42,11 +41,12 @@ void check_progress(const RunDetail& run, Findings& findings) {
                                 : "Use fewer or steadier nodes, restart faster, or save faster and more often.")});
 }
 
-void check_input(const Scenario& scenario, const StepResult& step, Findings& findings) {
+void check_input(const RunInput& run, Findings& findings) {
+  const StepResult& step = run.training.step;
   const Seconds stall = step.breakdown.of(Activity::input);
   if (stall < notable_loss * step.time) return;
-  const Storage& storage = scenario.cluster.storage;
-  const InputTimes input = input_times(scenario);
+  const Storage& storage = run.storage;
+  const InputTimes input = input_times(run.job.machine, storage, run.job.work.training);
   const Seconds unstalled = std::max(step.time - stall, units::microsecond);
   const std::string loss = fmt::format("GPUs wait for data for {} of each step", percent(stall / step.time, 0));
   if (input.host == input.longest()) {
@@ -56,7 +56,7 @@ void check_input(const Scenario& scenario, const StepResult& step, Findings& fin
                      abbreviated(storage.host_tokens_per_second),
                      abbreviated(storage.host_tokens_per_second * (input.host / unstalled)))});
   } else if (input.bandwidth == input.longest()) {
-    const Bytes batch = scenario.training.tokens_per_step() * storage.bytes_per_token * units::byte;
+    const Bytes batch = run.job.work.training.tokens_per_step() * storage.bytes_per_token * units::byte;
     findings.push_back({Severity::warning, "storage_too_slow",
                         fmt::format("{}. The job reads {} and needs {}: raise cluster.storage.read_gb_s or "
                                     "node_read_gb_s, or cache on local-nvme.",
@@ -104,21 +104,6 @@ void check_interval(const RunDetail& run, Findings& findings) {
                                   readable(run.best_interval), share_of_run(run, saved))});
 }
 
-// The days and the capex then describe different clusters, which matters if no node stands idle.
-void check_unpriced_spares(const Scenario& scenario, const RunDetail& run, Findings& findings) {
-  const FailureModel& job = run.spec.job;
-  const int idle = scenario.cluster.nodes() - job.nodes;
-  if (job.spares || !run.outcomes || run.paying_spares <= idle) return;
-  const double waiting = waiting_share(job, idle);
-  if (waiting < notable_unpriced_wait) return;
-  findings.push_back(
-      {Severity::note, "spares_not_priced",
-       fmt::format(
-           "The days assume that a failed node is replaced at once, and no spare is priced. Without any, the job "
-           "would wait for repairs {} of the time. Set reliability.spare_nodes to {}, the number that pays.",
-           percent(waiting, 0), run.paying_spares - idle)});
-}
-
 void check_spares(const RunDetail& run, Findings& findings) {
   const FailureModel& job = run.spec.job;
   if (!job.spares || *job.spares >= run.paying_spares) return;
@@ -132,8 +117,7 @@ void check_spares(const RunDetail& run, Findings& findings) {
                    *job.spares, share_of_run(run, waiting), run.paying_spares, run.paying_spares - *job.spares)});
 }
 
-void check_deadline(const Scenario& scenario, const RunDetail& run, Findings& findings) {
-  const std::optional<Seconds> deadline = scenario.plan.deadline;
+void check_deadline(std::optional<Seconds> deadline, const RunDetail& run, Findings& findings) {
   if (!deadline || !run.outcomes || run.outcomes->percentile(0.9) <= *deadline) return;
   findings.push_back(
       {Severity::warning, "deadline",
@@ -144,15 +128,30 @@ void check_deadline(const Scenario& scenario, const RunDetail& run, Findings& fi
 
 }  // namespace
 
-Findings run_findings(const Scenario& scenario, const TrainingResult& training, const RunDetail& run) {
+// The days and the capex then describe different clusters, which matters if no node stands idle.
+std::optional<Finding> unpriced_spares(const Machine& machine, const RunDetail& run) {
+  const FailureModel& job = run.spec.job;
+  const int idle = machine.nodes() - job.nodes;
+  if (job.spares || !run.outcomes || run.paying_spares <= idle) return std::nullopt;
+  const double waiting = waiting_share(job, idle);
+  if (waiting < notable_unpriced_wait) return std::nullopt;
+  return Finding{
+      Severity::note, "spares_not_priced",
+      fmt::format(
+          "The days assume that a failed node is replaced at once, and no spare is priced. Without any, the job "
+          "would wait for repairs {} of the time. Set reliability.spare_nodes to {}, the number that pays.",
+          percent(waiting, 0), run.paying_spares - idle)};
+}
+
+Findings run_findings(const RunInput& input, const RunDetail& run) {
   Findings findings;
   check_progress(run, findings);
-  check_input(scenario, training.step, findings);
+  check_input(input, findings);
   check_save_time(run, findings);
   check_interval(run, findings);
   check_spares(run, findings);
-  check_unpriced_spares(scenario, run, findings);
-  check_deadline(scenario, run, findings);
+  if (const auto note = unpriced_spares(input.job.machine, run)) findings.push_back(*note);
+  check_deadline(input.deadline, run, findings);
   return findings;
 }
 

@@ -2,10 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/study/report.hpp"
-#include "engine/study/run/failure_model.hpp"
 #include "engine/study/run/run_detail.hpp"
-#include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -19,29 +16,44 @@ bool makes_progress(const RunSpec& spec) {
   return goodput >= least_goodput || spec.job.interruption_rate() * spec.work <= few_interruptions * goodput;
 }
 
-RunDetail planned_run(const Scenario& scenario, const TrainingResult& training) {
+FailureModel failure_model_of(const RunInput& input, Bytes checkpoint) {
+  const Machine& machine = input.job.machine;
+  const Reliability& reliability = input.reliability;
+  const int gpus = input.training.layout.gpus(), nodes = ceil_div(gpus, machine.gpus_per_node);
+  const Seconds reading = input_times(machine, input.storage, input.job.work.training).bandwidth;
+  const CheckpointWrite write{checkpoint, gpus, reliability.async_checkpoint,
+                              std::min(1.0, reading / input.training.step.time)};
+  FailureModel job{reliability, nodes, {}, checkpoint_times(machine, input.storage, write)};
+  if (const auto bought = reliability.spare_nodes) job.spares = *bought + machine.nodes() - nodes;
+  return job;
+}
+
+RunDetail run_to_simulate(const RunInput& input) {
+  const TrainingResult& training = input.training;
   RunDetail run;
   RunSpec& spec = run.spec;
-  spec.job = failure_model_of(scenario, training);
-  spec.work = scenario.training.tokens / training.step.tokens_per_second;
-  run.checkpoint_size = checkpoint_size(scenario);
+  run.checkpoint_size = input.reliability.checkpoint_size(input.job.work.model.parameters());
+  spec.job = failure_model_of(input, run.checkpoint_size);
+  spec.work = input.job.work.training.tokens / training.step.tokens_per_second;
   run.paying_spares = paying_spares(spec.job);
   const Seconds shortest = std::max(training.step.time, spec.job.checkpoint.lag);
   run.best_interval = std::max(shortest, best_interval(spec.job, shortest, std::min(spec.work, units::year)));
-  spec.interval = std::max(shortest, scenario.reliability.checkpoint_interval.value_or(run.best_interval));
+  spec.interval = std::max(shortest, input.reliability.checkpoint_interval.value_or(run.best_interval));
   return run;
 }
 
 }  // namespace
 
-Seconds input_time_per_step(const Scenario& scenario) { return input_times(scenario).longest(); }
+InputTimes input_times(const Machine& machine, const Storage& storage, const Training& training) {
+  return input_times(machine, storage, training.gpus, {training.global_batch, training.tokens_per_step()});
+}
 
-RunResult study_run(const Scenario& scenario, const Report& report, const Options& options, Context& context) {
-  RunDetail run = planned_run(scenario, *report.training);
+RunResult study_run(const RunInput& input, const Options& options, Context& context) {
+  RunDetail run = run_to_simulate(input);
   RunResult result{.finishes = makes_progress(run.spec), .goodput = 0};
   if (result.finishes) {
     const RunOutcomes& outcomes =
-        run.outcomes.emplace(simulate_run(run.spec, scenario.seed, scenario.reliability.replicas, context));
+        run.outcomes.emplace(simulate_run(run.spec, input.job.seed, input.reliability.replicas, context));
     result.p10 = outcomes.percentile(0.1);
     result.p50 = outcomes.percentile(0.5);
     result.p90 = outcomes.percentile(0.9);
@@ -50,18 +62,19 @@ RunResult study_run(const Scenario& scenario, const Report& report, const Option
     result.steady_p50 = result.p50;
     result.steady_goodput = result.goodput;
     if (run.spec.job.preemption_rate() > Frequency{}) {
-      Scenario owned = scenario;
+      RunInput owned = input;
       owned.reliability.preemptions_per_node_hour.reset();
-      const RunResult steady = study_run(owned, report, {Depth::figures}, context);
+      const RunResult steady = study_run(owned, {Depth::figures}, context);
       result.steady_p50 = steady.p50;
       result.steady_goodput = steady.goodput;
     }
-    if (options.depth == Depth::charts) run.progress = trace_run(run.spec, scenario.seed, most_interruptions_drawn);
+    if (options.depth == Depth::charts) run.progress = trace_run(run.spec, input.job.seed, most_interruptions_drawn);
   }
-  if (const auto deadline = scenario.plan.deadline) {
+  if (const auto deadline = input.deadline) {
     run.deadline_chance = run.outcomes ? run.outcomes->chance_within(*deadline) : 0;
   }
-  result.findings = run_findings(scenario, *report.training, run);
+  result.findings = run_findings(input, run);
+  result.unpriced_spares = unpriced_spares(input.job.machine, run);
   result.detail = std::make_shared<const RunDetail>(std::move(run));
   return result;
 }

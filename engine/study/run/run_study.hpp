@@ -4,14 +4,23 @@
 
 #include "engine/sim/core/context.hpp"
 #include "engine/study/options.hpp"
+#include "engine/study/training/training_study.hpp"
 #include "models/base/finding.hpp"
 #include "models/base/units.hpp"
+#include "models/site/goodput.hpp"
+#include "models/site/storage.hpp"
 
 namespace flopcast::core {
 
-struct Scenario;
-struct Report;
 struct RunDetail;
+
+struct RunInput {
+  const TrainingInput& job;
+  const TrainingResult& training;
+  const Storage& storage;
+  Reliability reliability;
+  std::optional<Seconds> deadline;
+};
 
 struct RunResult {
   Seconds p10, p50, p90;  // time to train; a run that can make no progress has none, and says so
@@ -22,12 +31,13 @@ struct RunResult {
   // On nodes that are never preempted. Only spot has preemptions, so the fleet and the other options use these.
   Seconds steady_p50;
   double steady_goodput = 1;
+  std::optional<Finding> unpriced_spares;  // one of the findings, which a plan repeats
   std::shared_ptr<const RunDetail> detail;
 };
 
-// The least time in which storage and the hosts can feed one step.
-Seconds input_time_per_step(const Scenario& scenario);
-// Needs the report's training.
-RunResult study_run(const Scenario& scenario, const Report& report, const Options& options, Context& context);
+// What storage and the hosts need to feed one step.
+InputTimes input_times(const Machine& machine, const Storage& storage, const Training& training);
+
+RunResult study_run(const RunInput& input, const Options& options, Context& context);
 
 }  // namespace flopcast::core

@@ -4,16 +4,14 @@
 #include <cmath>
 
 #include "models/base/format.hpp"
-#include "models/scenario/scenario.hpp"
-#include "models/site/checkpoint.hpp"
 
 namespace flopcast::core {
 namespace {
 
-void check_capacity(const Scenario& scenario, const SiteResult& site, Findings& findings) {
-  const Bytes capacity = scenario.cluster.storage.capacity, checkpoint = checkpoint_size(scenario);
+void check_capacity(const SiteInput& input, const SiteResult& site, Findings& findings) {
+  const Bytes capacity = input.site.storage.capacity, checkpoint = input.storage_need.checkpoint;
   if (site.storage_needed <= capacity) return;
-  const int kept = scenario.reliability.checkpoints_kept;
+  const int kept = input.storage_need.checkpoints_kept;
   findings.push_back(
       {capacity < checkpoint ? Severity::error : Severity::warning, "storage_too_small",
        fmt::format("Storage holds {}, but the data set takes {} and {} checkpoints {}. Raise "
@@ -23,56 +21,66 @@ void check_capacity(const Scenario& scenario, const SiteResult& site, Findings& 
                    with_commas(std::ceil(site.storage_needed / units::terabyte)))});
 }
 
-void check_cooling(const Cluster& cluster, const SiteResult& site, Findings& findings) {
-  const Facility& facility = cluster.facility;
+void check_rack_split(const Machine& machine, const PoolRacks& racks, const Facility& facility, Findings& findings) {
+  const Server& server = machine.gpu.server;
+  if (racks.nodes_per_rack < std::min(server.max_per_rack, machine.nodes()) &&
+      server.max_per_rack * racks.node_peak_power > facility.rack_limit) {
+    findings.push_back({Severity::warning, "rack_split",
+                        fmt::format("{} is sold in racks of {} nodes and {}, but a rack here takes {}. Raise "
+                                    "cluster.facility.rack_kw, or lower cluster.scale_up_domain to what one holds.",
+                                    machine.gpu.name, server.max_per_rack,
+                                    readable(server.max_per_rack * racks.node_peak_power), racks.nodes_per_rack)});
+  }
+}
+
+// False if the cooling is too weak.
+bool check_cooling(const Machine& machine, const PoolRacks& racks, const Facility& facility, Findings& findings) {
   const Cooling& cooling = *facility.cooling;
-  const Server& server = cluster.gpu.server;
+  const Server& server = machine.gpu.server;
   if (server.needs_liquid && !cooling.liquid) {
     findings.push_back({Severity::error, "cooling_too_weak",
                         fmt::format("{} cooling cannot carry {} nodes, which need liquid for their {}. Set "
                                     "cluster.facility.cooling to \"direct-liquid\".",
-                                    cooling.name, cluster.gpu.name, readable(site.node_peak_power))});
-  } else if (site.node_peak_power > facility.rack_limit) {
+                                    cooling.name, machine.gpu.name, readable(racks.node_peak_power))});
+  } else if (racks.node_peak_power > facility.rack_limit) {
     findings.push_back({Severity::error, "cooling_too_weak",
                         fmt::format("One node is rated at {}, but a rack may take only {}. Raise "
                                     "cluster.facility.rack_kw, with cooling to match, or cap the GPUs' power.",
-                                    readable(site.node_peak_power), readable(facility.rack_limit))});
-  } else if (site.rack_peak_power > cooling.rack_limit) {
+                                    readable(racks.node_peak_power), readable(facility.rack_limit))});
+  } else if (racks.rack_peak_power > cooling.rack_limit) {
     findings.push_back({Severity::warning, "cooling_too_weak",
                         fmt::format("Racks are packed to {}, but {} cooling takes about {} from one. Lower "
                                     "cluster.facility.rack_kw, or choose stronger cooling.",
-                                    readable(site.rack_peak_power), cooling.name, readable(cooling.rack_limit))});
-  } else if (site.nodes_per_rack < std::min(server.max_per_rack, cluster.nodes()) &&
-             server.max_per_rack * site.node_peak_power > facility.rack_limit) {
-    findings.push_back({Severity::warning, "rack_split",
-                        fmt::format("{} is sold in racks of {} nodes and {}, but a rack here takes {}. Raise "
-                                    "cluster.facility.rack_kw, or lower cluster.scale_up_domain to what one holds.",
-                                    cluster.gpu.name, server.max_per_rack,
-                                    readable(server.max_per_rack * site.node_peak_power), site.nodes_per_rack)});
+                                    readable(racks.rack_peak_power), cooling.name, readable(cooling.rack_limit))});
+  } else {
+    check_rack_split(machine, racks, facility, findings);
+    return true;
   }
+  return false;
 }
 
-void check_feed(const Cluster& cluster, const SiteResult& site, Findings& findings) {
-  const std::optional<Watts> limit = cluster.facility.site_limit;
-  if (!limit || site.peak_power <= *limit) return;
-  const Watts excess = site.peak_power - *limit, cap = cluster.power_cap - excess / cluster.gpus;
-  const double nodes = std::floor(cluster.nodes() * (*limit / site.peak_power));
+// The remedies are for the first pool.
+std::optional<Finding> check_feed(const Machine& machine, const Facility& facility, Watts peak_power) {
+  const std::optional<Watts> limit = facility.site_limit;
+  if (!limit || peak_power <= *limit) return std::nullopt;
+  const Watts excess = peak_power - *limit, cap = machine.power_cap - excess / machine.gpus;
+  const double nodes = std::floor(machine.nodes() * (*limit / peak_power));
   std::string remedy = "Raise cluster.facility.site_kw";
-  if (nodes >= 1) remedy += fmt::format(", or cut to about {} GPUs", with_commas(nodes * cluster.gpus_per_node));
-  if (cap >= cluster.gpu.tdp / 2) remedy += fmt::format(", or cap each GPU at {:g} W", std::floor(cap / units::watt));
-  findings.push_back({Severity::error, "site_power",
-                      fmt::format("The cluster is rated at {}, which is {} over the site's {}. {}.",
-                                  readable(site.peak_power), readable(excess), readable(*limit), remedy)});
+  if (nodes >= 1) remedy += fmt::format(", or cut to about {} GPUs", with_commas(nodes * machine.gpus_per_node));
+  if (cap >= machine.gpu.tdp / 2) remedy += fmt::format(", or cap each GPU at {:g} W", std::floor(cap / units::watt));
+  return Finding{Severity::error, "site_power",
+                 fmt::format("The cluster is rated at {}, which is {} over the site's {}. {}.", readable(peak_power),
+                             readable(excess), readable(*limit), remedy)};
 }
 
 }  // namespace
 
-Findings site_findings(const Scenario& scenario, const SiteResult& site) {
-  Findings findings;
-  check_capacity(scenario, site, findings);
-  check_cooling(scenario.cluster, site, findings);
-  check_feed(scenario.cluster, site, findings);
-  return findings;
+void assess_site(const SiteInput& input, SiteResult& site) {
+  const Facility& facility = input.site.facility;
+  check_capacity(input, site, site.findings);
+  for (std::size_t i = 0; i < input.pools.size(); ++i)
+    site.cooling_suffices &= check_cooling(input.pools[i].machine, site.pools[i], facility, site.findings);
+  site.over_feed = check_feed(input.pools.front().machine, facility, site.peak_power);
 }
 
 }  // namespace flopcast::core

@@ -3,6 +3,7 @@
 
 namespace flopcast::core {
 
-Findings site_findings(const Scenario& scenario, const SiteResult& site);
+// Whether the storage, the cooling and the feed are enough.
+void assess_site(const SiteInput& input, SiteResult& site);
 
 }  // namespace flopcast::core

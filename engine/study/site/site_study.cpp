@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/study/report.hpp"
-#include "engine/study/run/run_detail.hpp"
 #include "engine/study/site/site_findings.hpp"
-#include "models/scenario/scenario.hpp"
 #include "models/site/node.hpp"
 
 namespace flopcast::core {
@@ -20,6 +17,8 @@ struct Equipment {
   Watts peak_power;
   double rack_units = 0;
 };
+
+double servers_of(const Machine& machine) { return machine.nodes() * host_share(machine); }
 
 Watts& power_of(PowerUse& use, BillCategory category) {
   if (category == BillCategory::nic) return use.nics;
@@ -36,47 +35,59 @@ void add_equipment(const Bill& bill, PowerUse& use, Equipment& equipment) {
   }
 }
 
-void work_out_power(const Cluster& cluster, const Equipment& equipment, SiteResult& site) {
-  const Server& server = cluster.gpu.server;
-  const double servers = cluster.nodes() * host_share(cluster);
-  site.busy.gpus = cluster.gpus * site.gpu_power;
-  site.busy.hosts = servers * server.host_busy;
-  site.busy_it_power = site.busy.total();
-  site.node_power = node_gpus(cluster) * site.gpu_power + (site.busy.hosts + site.busy.nics) / cluster.nodes();
-  site.node_peak_power = node_peak_power(cluster);
+// Nodes fill racks of their own, by power and by height.
+PoolRacks rack_pool(const HostedPool& pool, const Facility& facility) {
+  const Machine& machine = pool.machine;
+  const Server& server = machine.gpu.server;
+  PoolRacks racks{pool.gpu_power.value_or(std::min(machine.power_cap, busy_share_without_model * machine.gpu.tdp))};
+  Watts nics;
+  for (const BillLine& line : pool.hardware.fabric.bill) {
+    if (line.category == BillCategory::nic) nics += line.quantity * line.unit_power;
+  }
+  racks.node_power =
+      node_gpus(machine) * racks.gpu_power + (servers_of(machine) * server.host_busy + nics) / machine.nodes();
+  racks.node_peak_power = node_peak_power(machine);
+  const double by_power = std::floor(facility.rack_limit / racks.node_peak_power + 1e-9);
+  const int by_height = server.max_per_rack > 0 ? server.max_per_rack : facility.rack_units / node_rack_units(machine);
+  racks.nodes_per_rack = std::clamp(static_cast<int>(std::min<double>(by_power, by_height)), 1, machine.nodes());
+  racks.compute_racks = ceil_div(machine.nodes(), racks.nodes_per_rack);
+  racks.rack_peak_power = racks.nodes_per_rack * racks.node_peak_power;
+  return racks;
+}
 
+void add_up_power(const SiteInput& input, const Equipment& equipment, SiteResult& site) {
   PowerUse idle = site.busy;
-  idle.gpus = cluster.gpus * std::min(cluster.gpu.idle, site.gpu_power);
-  idle.hosts = servers * server.host_idle;
+  Watts nameplate;
+  for (std::size_t i = 0; i < input.pools.size(); ++i) {
+    const Machine& machine = input.pools[i].machine;
+    const Server& server = machine.gpu.server;
+    const double servers = servers_of(machine);
+    site.busy.gpus += machine.gpus * site.pools[i].gpu_power;
+    site.busy.hosts += servers * server.host_busy;
+    idle.gpus += machine.gpus * std::min(machine.gpu.idle, site.pools[i].gpu_power);
+    idle.hosts += servers * server.host_idle;
+    nameplate += machine.gpus * machine.power_cap + servers * server.host_peak;
+  }
+  site.busy_it_power = site.busy.total();
   site.idle_it_power = idle.total();
-  site.peak_power = std::max(site.busy_it_power,
-                             cluster.gpus * cluster.power_cap + servers * server.host_peak + equipment.peak_power);
+  site.peak_power = std::max(site.busy_it_power, nameplate + equipment.peak_power);
 }
 
-// Nodes fill racks of their own by power and height. The rest joins them only if it all fits in the last one.
-void pack_racks(const Cluster& cluster, const Equipment& equipment, SiteResult& site) {
-  const Facility& facility = cluster.facility;
-  const int sold_whole = cluster.gpu.server.max_per_rack, height = node_rack_units(cluster);
-  const double by_power = std::floor(facility.rack_limit / site.node_peak_power + 1e-9);
-  const int by_height = sold_whole > 0 ? sold_whole : facility.rack_units / height;
-  site.nodes_per_rack = std::clamp(static_cast<int>(std::min<double>(by_power, by_height)), 1, cluster.nodes());
-  site.compute_racks = ceil_div(cluster.nodes(), site.nodes_per_rack);
-  site.rack_peak_power = site.nodes_per_rack * site.node_peak_power;
-
+// The equipment joins the nodes only if it all fits in the last compute rack.
+int equipment_racks(const Machine& last, const PoolRacks& racks, const Facility& facility, const Equipment& equipment) {
   const auto racks_with = [&](int nodes) {
-    return std::ceil(std::max((equipment.peak_power + nodes * site.node_peak_power) / facility.rack_limit,
-                              (equipment.rack_units + nodes * height) / facility.rack_units));
+    return std::ceil(std::max((equipment.peak_power + nodes * racks.node_peak_power) / facility.rack_limit,
+                              (equipment.rack_units + nodes * node_rack_units(last)) / facility.rack_units));
   };
-  const int in_last_rack = cluster.nodes() - (site.compute_racks - 1) * site.nodes_per_rack;
-  site.racks =
-      site.compute_racks + (racks_with(in_last_rack) <= 1 ? 0 : static_cast<int>(std::min(racks_with(0), 1e9)));
+  const int in_last_rack = last.nodes() - (racks.compute_racks - 1) * racks.nodes_per_rack;
+  return racks_with(in_last_rack) <= 1 ? 0 : static_cast<int>(std::min(racks_with(0), 1e9));
 }
 
-void add_spares(const Cluster& cluster, const Bill& servers, int spares, Bill& bill) {
-  if (spares == 0) return;
-  for (BillLine line : servers) {
+void add_spares(const HostedPool& pool, Bill& bill) {
+  if (pool.spare_nodes == 0) return;
+  for (BillLine line : pool.hardware.servers) {
     line.item += " (spare)";
-    line.quantity = 1.0 * spares * (line.category == BillCategory::gpu ? node_gpus(cluster) : 1);
+    line.quantity = 1.0 * pool.spare_nodes * (line.category == BillCategory::gpu ? node_gpus(pool.machine) : 1);
     bill.push_back(std::move(line));
   }
 }
@@ -86,41 +97,34 @@ BillLine cooling_plant(const Cooling& cooling, Watts load) {
           cooling.price * units::kilowatt, cooling.provenance("usd_per_kw")};
 }
 
-// GPUs draw their training power for work that is later lost too, and idle while the job saves or recovers.
-RunFootprint footprint_of(const Scenario& scenario, const Report& report, const SiteResult& site) {
-  const RunOutcomes& run = *report.run->detail->outcomes;
-  const Facility& facility = scenario.cluster.facility;
-  const double training = (run.phases.of(RunPhase::kept) + run.phases.of(RunPhase::lost_work)) / run.mean;
-  const double share = static_cast<double>(report.training->layout.gpus()) / scenario.cluster.gpus;
-  const Joules it_energy = share * site.it_power_at(training) * run.mean;
+RunFootprint run_footprint(const RunOnSite& run, int gpus, const Facility& facility, const SiteResult& site) {
+  const Joules it_energy = 1.0 * run.gpus / gpus * site.it_power_at(run.training_share) * run.time;
   return {it_energy * site.pue, it_energy * site.pue / units::kwh * facility.carbon_kg_per_kwh,
           it_energy / units::kwh * facility.cooling->litres_per_kwh};
 }
 
 }  // namespace
 
-bool needs_storage_network(const Scenario& scenario) {
-  return scenario.cluster.storage.network == StorageNetwork::own && scenario.cluster.nodes() > 1;
-}
-
-SiteResult study_site(const Scenario& scenario, const Report& report) {
-  const Cluster& cluster = scenario.cluster;
-  SiteResult site;
-  site.pue = cluster.facility.pue;
-  site.storage_needed = storage_needed(scenario);
-  site.bill = storage_bill(cluster.storage, cluster.nodes());
-  site.gpu_power = report.training ? report.training->step.gpu_power
-                                   : std::min(cluster.power_cap, busy_share_without_model * cluster.gpu.tdp);
+SiteResult study_site(const SiteInput& input) {
+  const auto& [storage, facility] = input.site;
+  SiteResult site{.pue = facility.pue, .storage_needed = storage.space_for(input.storage_need)};
   Equipment equipment;
-  add_equipment(report.fabric.bill, site.busy, equipment);
+  int nodes = 0, gpus = 0;
+  for (const HostedPool& pool : input.pools) {
+    nodes += pool.machine.nodes();
+    gpus += pool.machine.gpus;
+    add_equipment(pool.hardware.fabric.bill, site.busy, equipment);
+    site.racks += site.pools.emplace_back(rack_pool(pool, facility)).compute_racks;
+  }
+  site.bill = storage_bill(storage, nodes);
   add_equipment(site.bill, site.busy, equipment);
-  work_out_power(cluster, equipment, site);
-  pack_racks(cluster, equipment, site);
+  add_up_power(input, equipment, site);
+  site.racks += equipment_racks(input.pools.back().machine, site.pools.back(), facility, equipment);
 
-  add_spares(cluster, report.servers, scenario.reliability.spare_nodes.value_or(0), site.bill);
-  site.bill.push_back(cooling_plant(*cluster.facility.cooling, site.peak_power));
-  if (report.run && report.run->finishes) site.footprint = footprint_of(scenario, report, site);
-  site.findings = site_findings(scenario, site);
+  for (const HostedPool& pool : input.pools) add_spares(pool, site.bill);
+  site.bill.push_back(cooling_plant(*facility.cooling, site.peak_power));
+  if (input.run) site.footprint = run_footprint(*input.run, gpus, facility, site);
+  assess_site(input, site);
   return site;
 }
 

@@ -1,13 +1,34 @@
 #pragma once
 #include <optional>
 
+#include "engine/study/site/pool_study.hpp"
 #include "models/base/bill.hpp"
 #include "models/base/finding.hpp"
+#include "models/site/site.hpp"
 
 namespace flopcast::core {
 
-struct Scenario;
-struct Report;
+// A pool as the site sees it.
+struct HostedPool {
+  const Machine& machine;
+  const PoolResult& hardware;
+  std::optional<Watts> gpu_power;  // the mean of one GPU under its workload, where that is simulated
+  int spare_nodes = 0;
+};
+
+// A training run that finishes.
+struct RunOnSite {
+  int gpus = 0;
+  Seconds time;
+  double training_share = 1;  // of the time; GPUs idle while the job saves or recovers
+};
+
+struct SiteInput {
+  const Site& site;
+  std::vector<HostedPool> pools;
+  StorageNeed storage_need;
+  std::optional<RunOnSite> run;
+};
 
 // Of the whole cluster, before PUE.
 struct PowerUse {
@@ -22,7 +43,14 @@ struct RunFootprint {
   double carbon_kg = 0, water_liters = 0;
 };
 
-// Power, racks and storage.
+// One pool's nodes, and the racks that they fill.
+struct PoolRacks {
+  Watts gpu_power, node_power, node_peak_power;  // of one; the first two when busy
+  int nodes_per_rack = 0, compute_racks = 0;
+  Watts rack_peak_power;  // of the fullest
+};
+
+// Power, racks and storage, over all the pools.
 struct SiteResult {
   Watts busy_it_power, idle_it_power;  // of the whole cluster, before PUE, with all and with none of its GPUs training
   Watts peak_power;                    // IT nameplate, after any cap
@@ -32,18 +60,16 @@ struct SiteResult {
   // Storage, any spare nodes, and in the facility category the cooling plant that only an own facility pays for.
   Bill bill;
   Findings findings;
+  std::optional<Finding> over_feed;  // apart from the others, since to a plan the feed is a limit like the budget
+  bool cooling_suffices = true;
 
   PowerUse busy;
-  Watts gpu_power, node_power, node_peak_power;  // of one; the first two in training
-  int nodes_per_rack = 0, compute_racks = 0;
-  Watts rack_peak_power;                  // of the fullest compute rack
+  std::vector<PoolRacks> pools;
   std::optional<RunFootprint> footprint;  // of a run that finishes
 
   Watts it_power_at(double utilization) const { return idle_it_power + utilization * (busy_it_power - idle_it_power); }
 };
 
-bool needs_storage_network(const Scenario& scenario);
-// Needs the report's servers and fabric, and its training and run if there is a model.
-SiteResult study_site(const Scenario& scenario, const Report& report);
+SiteResult study_site(const SiteInput& input);
 
 }  // namespace flopcast::core

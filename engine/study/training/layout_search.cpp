@@ -6,7 +6,7 @@
 #include <set>
 
 #include "engine/sim/step/step.hpp"
-#include "models/llm/layer_cost.hpp"
+#include "models/training/training_cost.hpp"
 
 namespace flopcast::core {
 namespace {

@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "models/base/format.hpp"
-#include "models/training/placement.hpp"
+#include "models/collectives/process_groups.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -51,7 +51,7 @@ void assess_range(const LayoutSpace& space, TrainingResult& result) {
   result.time_error = space.model.is_moe() ? space.training.stack.moe_step_error : space.training.stack.step_error;
   if (gpu.measured_gpus == 0) {
     result.time_error = std::max(result.time_error, uncalibrated_error);
-    result.findings.push_back(
+    result.speed_doubts.push_back(
         {Severity::warning, "uncalibrated_gpu",
          fmt::format(
              "This GPU ({}) is uncalibrated: no measured run of it was fitted, so the step time is an extrapolation "
@@ -63,7 +63,7 @@ void assess_range(const LayoutSpace& space, TrainingResult& result) {
   if (const int sources = precision == Precision::fp8 ? gpu.architecture.fp8_sources : gpu.architecture.bf16_sources;
       sources < 2) {
     result.time_error = std::max(result.time_error, uncalibrated_error);
-    result.findings.push_back(
+    result.speed_doubts.push_back(
         {Severity::warning, "thin_calibration",
          fmt::format("The {}'s {} speed rests on {}, so the step time may be {} off. Before choosing between GPUs on "
                      "it, fit a run of your own with calibrate.",
@@ -110,7 +110,7 @@ void assess_placement(const LayoutSpace& space, TrainingResult& result) {
                                            "Choose a global_batch and a GPU count with more factors in common.",
                                            with_commas(idle), with_commas(space.training.gpus))});
   }
-  const int domain = racked_domain(space.machine, layout.gpus(), ranks_together(space.machine, layout));
+  const int domain = racked_domain(space.machine, space.job(layout).mesh);
   if (const int full = space.machine.scale_up_domain; domain != full) {
     const int needed = ceil_div(layout.gpus(), domain), bought = ceil_div(space.machine.gpus, full);
     std::string message = fmt::format(
@@ -148,6 +148,7 @@ void assess_training(const LayoutSpace& space, TrainingResult& result) {
                      space.training.stack.lean_gradient_size > Bytes{} ? " and 16-bit gradients" : "")});
   }
   assess_range(space, result);
+  result.findings.insert(result.findings.end(), result.speed_doubts.begin(), result.speed_doubts.end());
   assess_placement(space, result);
   assess_waits(result);
 }

@@ -13,7 +13,7 @@
 namespace flopcast::core {
 namespace {
 
-constexpr int layouts_shown = 4;
+constexpr int layouts_shown = 4, steps_kept = 512;
 constexpr int scaling_steps_down = 4, scaling_steps_up = 2;
 
 std::vector<ScalingPoint> scaling_of(const LayoutSpace& space, const Layout& layout, std::uint64_t seed,
@@ -37,15 +37,26 @@ std::vector<ScalingPoint> scaling_of(const LayoutSpace& space, const Layout& lay
   return points;
 }
 
-void choose_layout(const LayoutSpace& space, std::uint64_t seed, const Options& options, Context& context,
+// All that the choice of a layout and its step depend on. Storage and prices change neither, so a sweep or a plan over
+// those searches once.
+struct StepInput {
+  Machine machine;
+  Transformer model;
+  Training training;
+  std::uint64_t seed;
+  Depth depth;
+  bool exact;
+  auto operator<=>(const StepInput&) const = default;
+};
+
+void choose_layout(const LayoutSpace& space, std::uint64_t seed, Depth depth, Context& context,
                    TrainingResult& result) {
   const std::vector<Layout> splits = space.splits();
   if (splits.size() == 1 && space.variants(splits.front()).size() == 1) {
     result.layout = space.variants(splits.front()).front();
     return;
   }
-  const auto [best, unexplored] =
-      fastest_layouts(space, options.depth == Depth::figures ? 1 : layouts_shown, seed, context);
+  const auto [best, unexplored] = fastest_layouts(space, depth == Depth::figures ? 1 : layouts_shown, seed, context);
   result.layout = best.empty() ? leanest_layout(space).layout : best.front().layout;
   if (best.empty()) return;
   result.runners_up.assign(best.begin() + 1, best.end());
@@ -56,6 +67,19 @@ void choose_layout(const LayoutSpace& space, std::uint64_t seed, const Options& 
                      "fix more of training.layout to search the rest fully.",
                      percent(1 - *unexplored / best.front().time, 0))});
   }
+}
+
+// As if data were always at hand.
+TrainingResult unstalled(const LayoutSpace& space, const StepInput& input, Context& context) {
+  TrainingResult result;
+  choose_layout(space, input.seed, input.depth, context, result);
+  const TrainingJob job = space.job(result.layout);
+  result.step = simulate_step(job, input.seed, {input.exact, input.depth == Depth::charts}, context);
+  for (int stage = 0; stage < job.layout.pp; ++stage) result.memory_by_stage.push_back(memory_of_stage(job, stage));
+  result.memory = std::ranges::max(result.memory_by_stage, {}, &MemoryUse::needed);
+  result.memory_capacity = space.machine.gpu.memory;
+  if (input.depth == Depth::charts) result.scaling = scaling_of(space, result.layout, input.seed, context);
+  return result;
 }
 
 void assess_faults(const LayoutSpace& space, std::uint64_t seed, Seconds input_time, Context& context,
@@ -71,32 +95,34 @@ void assess_faults(const LayoutSpace& space, std::uint64_t seed, Seconds input_t
                                          percent(result.step.time / healthy - 1, 0), readable(healthy))});
 }
 
-TrainingResult study_connected(const LayoutSpace& space, std::uint64_t seed, Seconds input_time, const Options& options,
-                               Context& context) {
-  TrainingResult result;
-  choose_layout(space, seed, options, context, result);
+TrainingResult study_connected(const Machine& machine, const TrainingWorkload& work, std::uint64_t seed,
+                               const Options& options, Context& context) {
+  const LayoutSpace space(machine, work.model, work.training);
+  const StepInput input{machine, work.model, work.training, seed, options.depth, options.exact};
+  TrainingResult result = *context.cached(input, steps_kept, [&] { return unstalled(space, input, context); });
   const TrainingJob job = space.job(result.layout);
-  result.step = simulate_step(job, seed, {options.exact, options.depth == Depth::charts, input_time}, context);
-  for (int stage = 0; stage < job.layout.pp; ++stage) result.memory_by_stage.push_back(memory_of_stage(job, stage));
-  result.memory = std::ranges::max(result.memory_by_stage, {}, &MemoryUse::needed);
-  result.memory_capacity = space.machine.gpu.memory;
-  if (options.depth == Depth::charts) result.scaling = scaling_of(space, result.layout, seed, context);
-  if (options.depth != Depth::figures && !space.machine.faults.empty())
-    assess_faults(space, seed, input_time, context, result);
+  const bool charts = options.depth == Depth::charts;
+  if (work.input_time > result.step.time)
+    result.step = simulate_step(job, seed, {options.exact, charts, work.input_time}, context);
+  if (charts) {
+    for (const Seconds busy : link_busy_times(job, seed, context)) result.link_loads.push_back(busy / result.step.time);
+  }
+  if (options.depth != Depth::figures && !machine.faults.empty())
+    assess_faults(space, seed, work.input_time, context, result);
   assess_training(space, result);
   return result;
 }
 
 }  // namespace
 
-TrainingResult study_training(const Machine& machine, const Transformer& model, const Training& training,
-                              std::uint64_t seed, Seconds input_time, const Options& options, Context& context) {
+TrainingResult study_training(const TrainingInput& input, const Options& options, Context& context) {
   try {
-    return study_connected({machine, model, training}, seed, input_time, options, context);
+    return study_connected(input.machine, input.work, input.seed, options, context);
   } catch (const Partitioned& partition) {
-    Machine repaired = machine;
+    Machine repaired = input.machine;
     repaired.faults.clear();
-    TrainingResult result = study_connected({repaired, model, training}, seed, input_time, options, context);
+    TrainingResult result = study_connected(repaired, input.work, input.seed, options, context);
+    result.link_loads.clear();
     result.findings.push_back(
         {Severity::error, "partitioned",
          std::string("The faults stop the job: ") + partition.what() + ". The figures are for the repaired cluster."});

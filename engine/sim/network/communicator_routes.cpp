@@ -1,0 +1,129 @@
+#include "engine/sim/network/communicator_routes.hpp"
+
+#include <algorithm>
+
+#include "models/base/random.hpp"
+
+namespace flopcast::core {
+namespace {
+
+constexpr int topologies_kept = 64, bottlenecks_kept = 8192;
+
+// With no pattern, it asks for the groups' shape alone.
+struct BottlenecksInput {
+  Communicator communicator;
+  std::optional<Pattern> pattern;
+  PlacedMesh placed;
+  auto operator<=>(const BottlenecksInput&) const = default;
+};
+
+}  // namespace
+
+std::shared_ptr<const Topology> topology_of(const TopologySpec& spec, Context& context) {
+  return context.cached(spec, topologies_kept, [&] { return Topology(spec); });
+}
+
+CommunicatorRoutes::CommunicatorRoutes(const Machine& machine, PlacedMesh placed, Fidelity fidelity, double efficiency,
+                                       Context& context)
+    : machine_(machine),
+      placed_(std::move(placed)),
+      fidelity_(fidelity),
+      efficiency_(efficiency),
+      context_(context),
+      topology_(topology_of(placed_.topology, context)) {}
+
+const ProcessGroups& CommunicatorRoutes::groups() {
+  return groups_ ? *groups_ : groups_.emplace(placed_.topology, placed_.mesh, placed_.seed);
+}
+
+Router& CommunicatorRoutes::router() { return router_ ? *router_ : router_.emplace(*topology_); }
+
+std::uint64_t CommunicatorRoutes::hash_for(Communicator communicator) const {
+  return hash_of(placed_.seed, index_of(communicator));
+}
+
+const Bottlenecks& CommunicatorRoutes::shape(Communicator communicator) {
+  if (const auto known = shapes_.find(communicator); known != shapes_.end()) return known->second;
+  return shapes_[communicator] = *context_.cached(BottlenecksInput{communicator, {}, placed_}, bottlenecks_kept, [&] {
+    Bottlenecks widest;
+    for (int stage = 0; stage < placed_.mesh.pp; ++stage) {
+      for (const std::vector<int>& group : groups().groups(communicator, stage))
+        widest.widen(shape_of(*topology_, group));
+    }
+    return widest;
+  });
+}
+
+const Footprint& CommunicatorRoutes::footprint(Communicator communicator, Pattern pattern, int stage) {
+  const auto [known, added] = footprints_.try_emplace({{communicator, pattern}, stage});
+  if (!added) return known->second;
+  context_.throw_if_cancelled();
+  return known->second =
+             footprint_of(pattern, groups().groups(communicator, stage), hash_for(communicator), *topology_, router());
+}
+
+Bottlenecks CommunicatorRoutes::over_stages(Communicator communicator, Pattern pattern) {
+  // Groups that each lie in one domain are all alike.
+  if (shape(communicator).domains == 1)
+    return footprint_of(pattern, {groups().groups(communicator, 0).front()}, 0, *topology_, router()).bottlenecks;
+  Bottlenecks widest = footprint(communicator, pattern, 0).bottlenecks;
+  for (int stage = 1; stage < placed_.mesh.pp; ++stage) {
+    const Bottlenecks& own = footprint(communicator, pattern, stage).bottlenecks;
+    widest.widen(own);
+    for (std::size_t kind = 0; kind < link_kinds; ++kind)
+      widest.lightest[kind] = std::min(widest.lightest[kind], own.busiest[kind]);
+  }
+  return widest;
+}
+
+const Bottlenecks& CommunicatorRoutes::bottlenecks(Communicator communicator, Pattern pattern) {
+  const Use use{communicator, pattern};
+  if (const auto known = bottlenecks_.find(use); known != bottlenecks_.end()) return known->second;
+  return bottlenecks_[use] = *context_.cached(BottlenecksInput{communicator, pattern, placed_}, bottlenecks_kept,
+                                              [&] { return over_stages(communicator, pattern); });
+}
+
+bool CommunicatorRoutes::is_private(Communicator communicator) {
+  return fidelity_ == Fidelity::folded && is_within_layer(communicator) && shape(communicator).domains == 1;
+}
+
+const Transfer* CommunicatorRoutes::transfer(Communicator communicator, Collective collective, Bytes size,
+                                             double pieces) {
+  if (size <= Bytes{} || group_size(placed_.mesh, communicator) == 1) return nullptr;
+  const auto [known, added] = transfers_.try_emplace({communicator, collective, size, pieces});
+  Transfer& result = known->second;
+  if (!added) return &result;
+
+  const Call call{collective, size / pieces, Algorithm::automatic, is_pipeline(communicator), efficiency_};
+  result =
+      *tune(call, machine_, shape(communicator), [&](Pattern pattern) { return bottlenecks(communicator, pattern); });
+  result.latency *= pieces;
+  result.volume *= pieces;
+  result.time_alone *= pieces;
+  result.least_time *= pieces;
+  if (!is_private(communicator)) uses_.insert({communicator, result.pattern});
+  return &result;
+}
+
+Footprint CommunicatorRoutes::neighbours_footprint() {
+  if (placed_.neighbours == Neighbours::none || placed_.mesh.ranks() + 2 > placed_.topology.gpus) return {};
+  std::vector<int> others = groups().other_gpus(placed_.topology);
+  if (others.size() < 2) return {};
+  return footprint_of(placed_.neighbours == Neighbours::all_reduce ? Pattern::ring : Pattern::exchange,
+                      {std::move(others)}, hash_of(placed_.seed, communicator_count), *topology_, router());
+}
+
+Route CommunicatorRoutes::route(Use use, const std::vector<int>& group) {
+  Route edges = exact_route(use.second, group, hash_for(use.first), *topology_, router());
+  edges.exact = fidelity_ == Fidelity::exact;
+  return edges;
+}
+
+bool CommunicatorRoutes::is_uneven() {
+  return !placed_.topology.faults.empty() || std::ranges::any_of(uses_, [this](const Use& use) {
+    const Bottlenecks& known = bottlenecks(use.first, use.second);
+    return known.busiest.of(LinkKind::uplink) > 1.001 * known.busiest.of(LinkKind::nic);
+  });
+}
+
+}  // namespace flopcast::core

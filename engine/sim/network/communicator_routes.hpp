@@ -1,0 +1,85 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <tuple>
+
+#include "engine/sim/network/traffic.hpp"
+#include "models/collectives/process_groups.hpp"
+
+namespace flopcast::core {
+
+inline constexpr int most_exact_gpus = 1024;
+
+enum class Fidelity {
+  folded,
+  by_rank,  // every rank and edge, with each collective's steps merged into one
+  exact,
+};
+
+std::shared_ptr<const Topology> topology_of(const TopologySpec& spec, Context& context);
+
+// All that decides where a job's traffic goes.
+struct PlacedMesh {
+  TopologySpec topology;
+  DeviceMesh mesh;
+  Neighbours neighbours = Neighbours::none;  // what the other GPUs run
+  std::uint64_t seed = 1;
+  auto operator<=>(const PlacedMesh&) const = default;
+};
+
+// Lays a mesh's collectives on the wires. Routing is cached by placement, so other sizes and constants cost nothing
+// more.
+class CommunicatorRoutes {
+ public:
+  using Use = std::pair<Communicator, Pattern>;
+
+  // `efficiency` is the share of a benchmark's rate between nodes that the caller's software reaches.
+  CommunicatorRoutes(const Machine& machine, PlacedMesh placed, Fidelity fidelity, double efficiency, Context& context);
+
+  // The call, made in `pieces` one after another. The transfer lasts as long as this does. Null for a group of one.
+  const Transfer* transfer(Communicator communicator, Collective collective, Bytes size, double pieces = 1);
+  // Folding counts a group's own scale-up traffic as plain time, since little else shares those links.
+  bool is_private(Communicator communicator);
+  const Bottlenecks& shape(Communicator communicator);
+
+  // Of the transfers asked for so far, those that share links.
+  const std::set<Use>& uses() const { return uses_; }
+  // On an uneven fabric, uplinks or faults set the pace of some groups.
+  bool is_uneven();
+
+  const Footprint& footprint(Communicator communicator, Pattern pattern, int stage);
+  Footprint neighbours_footprint();
+  // Edge by edge, for one group.
+  Route route(Use use, const std::vector<int>& group);
+
+  const Machine& machine() const { return machine_; }
+  const PlacedMesh& placed() const { return placed_; }
+  Fidelity fidelity() const { return fidelity_; }
+  const Topology& topology() const { return *topology_; }
+  const ProcessGroups& groups();
+
+ private:
+  Router& router();
+  std::uint64_t hash_for(Communicator communicator) const;
+  const Bottlenecks& bottlenecks(Communicator communicator, Pattern pattern);
+  Bottlenecks over_stages(Communicator communicator, Pattern pattern);
+
+  const Machine& machine_;
+  PlacedMesh placed_;
+  Fidelity fidelity_;
+  double efficiency_;
+  Context& context_;
+  std::shared_ptr<const Topology> topology_;
+  std::optional<ProcessGroups> groups_;
+  std::optional<Router> router_;
+  std::map<Communicator, Bottlenecks> shapes_;
+  std::map<Use, Bottlenecks> bottlenecks_;
+  std::map<std::pair<Use, int>, Footprint> footprints_;
+  std::map<std::tuple<Communicator, Collective, Bytes, double>, Transfer> transfers_;
+  std::set<Use> uses_;
+};
+
+}  // namespace flopcast::core

@@ -1,0 +1,31 @@
+#include "engine/study/fabric/as_tested.hpp"
+
+#include <algorithm>
+
+namespace flopcast::core {
+
+Document as_tested(const Resolved& resolved, const MeasuredSweep& sweep) {
+  const Scenario& scenario = resolved.scenario;
+  const Cluster& cluster = scenario.cluster;
+  const int ranks = sweep.ranks.value_or(std::clamp(cluster.gpus, sweep.fewest_ranks, sweep.most_ranks));
+  const int per_node = sweep.nodes ? ceil_div(ranks, *sweep.nodes) : cluster.gpus_per_node;
+  Value merged = resolved.document.merged();
+  Document document{Value::object(), Value::object(), resolved.document.path};
+  for (const char* key : {"catalog", "seed", "cluster"}) {
+    if (const Value* section = merged.find(key)) document.own.set(key, *section);
+  }
+  document.set("training.placement", name_of(scenario.training.placement));
+  document.set("cluster.gpus", ranks);
+  if (ranks != cluster.gpus) document.set("cluster.faults", {});
+  if (per_node != cluster.gpus_per_node && ranks > per_node) {
+    // A test on some of each node's GPUs drives only their NICs.
+    document.set("cluster.gpus_per_node", per_node);
+    document.set("cluster.scale_up_domain", per_node * std::max(1, cluster.scale_up_domain / cluster.gpus_per_node));
+    document.set("cluster.fabric.nics_per_node",
+                 std::min(cluster.fabric.nics_per_node,
+                          ceil_div(cluster.fabric.nics_per_node * per_node, cluster.gpus_per_node)));
+  }
+  return document;
+}
+
+}  // namespace flopcast::core

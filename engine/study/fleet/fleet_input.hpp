@@ -1,0 +1,32 @@
+#pragma once
+
+#include "models/demand/demand.hpp"
+#include "models/demand/fleet_load.hpp"
+#include "models/schema/library.hpp"
+#include "models/site/reliability.hpp"
+#include "models/site/storage.hpp"
+#include "models/training/training.hpp"
+
+namespace flopcast::core {
+
+// One training run as a job.
+struct RunAsJob {
+  int gpus = 0;
+  Seconds duration;    // failures, checkpoints and restarts included
+  SimulatedPace pace;  // its MFU is over all the GPUs that it holds
+  bool workable = true;
+};
+
+struct FleetInput {
+  const Demand& demand;
+  const Machine& pool;
+  const Storage& storage;
+  const Reliability& reliability;
+  const Training& training;  // its stack, precision and sequence length serve the job classes that name a model
+  const Library& library;    // for the reference job's defaults
+  Seconds horizon;
+  std::uint64_t seed = 1;
+  std::optional<RunAsJob> run;  // the scenario's own, if it finishes
+};
+
+}  // namespace flopcast::core

@@ -1,0 +1,17 @@
+#include "engine/study/site/pool_study.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "engine/study/fabric/fabric_findings.hpp"
+
+namespace flopcast::core {
+
+PoolResult study_pool(const PoolInput& input, Context& context) {
+  PoolResult pool{server_bill(input.machine), summarize_fabric(input.machine, input.storage_network)};
+  pool.findings = design_findings(input.machine, pool.fabric);
+  if (input.idle) std::ranges::move(fault_findings(input.machine, context), std::back_inserter(pool.findings));
+  return pool;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/sim/core/context.hpp"
+#include "models/base/finding.hpp"
+#include "models/fabric/fabric_bill.hpp"
+
+namespace flopcast::core {
+
+struct PoolInput {
+  const Machine& machine;
+  bool storage_network = true;
+  bool idle = false;  // no simulated job runs on it, and so none would come up against its faults
+};
+
+// The hardware of one pool.
+struct PoolResult {
+  Bill servers;
+  FabricSummary fabric;
+  Findings findings;
+};
+
+PoolResult study_pool(const PoolInput& input, Context& context);
+
+}  // namespace flopcast::core

@@ -1,0 +1,131 @@
+#include "engine/study/stage_inputs.hpp"
+
+#include <fmt/format.h>
+
+#include "engine/study/cost/spot_goodput.hpp"
+#include "engine/study/fleet/fleet_detail.hpp"
+#include "engine/study/fleet/fleet_speed.hpp"
+#include "engine/study/run/run_detail.hpp"
+#include "engine/study/workload.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// The same job on the same network, with the rented GPU. A provider has neither the owner's power cap nor its faults.
+double rented_gpu_speed(const Resolved& resolved, const Trained& trained, Context& context) {
+  const Scenario& scenario = resolved.scenario;
+  const Finance& finance = scenario.finance;
+  const Pool& owned = scenario.cluster;
+  const bool capped = owned.power_cap < owned.gpu.tdp;
+  if (finance.rented_gpu_speed) return *finance.rented_gpu_speed;
+  if (!finance.rented_gpu && !capped && owned.faults.empty()) return 1;
+
+  Machine rented = owned;
+  rented.gpu = finance.rented_gpu.value_or(owned.gpu);
+  if (!trained.training) {
+    return rented.gpu.peak_bf16 / owned.gpu.peak_bf16 *
+           (capped ? time_factor(fleet_input(resolved, trained), owned.gpu, {}, context) : 1);
+  }
+  rented.power_cap = rented.gpu.tdp;
+  rented.faults.clear();
+  const RelativeSpeed speed =
+      relative_speed(training_input(scenario).work, rented, trained.training->performance(), scenario.seed, context);
+  if (speed.outgrows_it) {
+    throw InputError("finance.rented_gpu",
+                     fmt::format("{} has too little memory for this job. Rent another GPU, or give "
+                                 "finance.rented_gpu_speed.",
+                                 rented.gpu.name));
+  }
+  return speed.ratio;
+}
+
+SpotInput spot_input(const Scenario& scenario, const Trained& trained, const FleetResult& fleet) {
+  SpotInput input{scenario.cluster, scenario.cluster.storage, scenario.reliability};
+  if (const auto& run = trained.run)
+    input.run = {run->detail->spec.job, trained.training->step.time, scenario.training.gpus, run->steady_p50};
+  if (fleet.detail) input.gpu_time_by_size = fleet.detail->asked_by_size;
+  return input;
+}
+
+}  // namespace
+
+PoolInput pool_input(const Scenario& scenario, const Pool& pool) {
+  return {pool, scenario.cluster.storage.has_own_network(pool.nodes()), !scenario.model};
+}
+
+FabricInput fabric_input(const Scenario& scenario) {
+  return {scenario.cluster, scenario.training.placement, scenario.seed};
+}
+
+TrainingInput training_input(const Scenario& scenario) {
+  const Cluster& cluster = scenario.cluster;
+  const Seconds input_time = input_times(cluster, cluster.storage, scenario.training).longest();
+  return {static_cast<const Pool&>(cluster), {*scenario.model, scenario.training, input_time}, scenario.seed};
+}
+
+RunInput run_input(const Scenario& scenario, const TrainingInput& job, const TrainingResult& training) {
+  return {job, training, scenario.cluster.storage, scenario.reliability, scenario.plan.deadline};
+}
+
+FleetInput fleet_input(const Resolved& resolved, const Trained& trained) {
+  const Scenario& scenario = resolved.scenario;
+  FleetInput input{scenario.demand,   scenario.cluster,  scenario.cluster.storage, scenario.reliability,
+                   scenario.training, *resolved.library, scenario.finance.horizon, scenario.seed};
+  if (trained.finishes()) input.run = run_as_job(scenario.training.gpus, *trained.training, *trained.run);
+  return input;
+}
+
+SiteInput site_input(const Scenario& scenario, const std::vector<PoolResult>& pools, const Trained& trained) {
+  SiteInput input{scenario.cluster, {}, scenario.storage_need()};
+  for (std::size_t i = 0; i < pools.size(); ++i) input.pools.push_back({scenario.pools()[i], pools[i]});
+  HostedPool& first = input.pools.front();
+  first.spare_nodes = scenario.reliability.spare_nodes.value_or(0);
+  if (trained.training) first.gpu_power = trained.training->performance().gpu_power;
+  if (trained.finishes()) {
+    // GPUs draw their training power for work that is later lost too.
+    const RunOutcomes& run = *trained.run->detail->outcomes;
+    input.run = {trained.training->layout.gpus(), run.mean,
+                 (run.phases.of(RunPhase::kept) + run.phases.of(RunPhase::lost_work)) / run.mean};
+  }
+  return input;
+}
+
+Bill bill_of(const std::vector<PoolResult>& pools, const SiteResult& site) {
+  Bill all;
+  const auto add = [&all](const Bill& part) { all.insert(all.end(), part.begin(), part.end()); };
+  for (const PoolResult& pool : pools) {
+    add(pool.servers);
+    add(pool.fabric.bill);
+  }
+  add(site.bill);
+  return all;
+}
+
+CostInput cost_input(const Resolved& resolved, const Trained& trained, const FleetResult& fleet,
+                     const std::vector<PoolResult>& pools, const SiteResult& site, Context& context) {
+  const Scenario& scenario = resolved.scenario;
+  const char* stated = scenario.demand.utilization ? "The scenario" : "Flopcast's default";
+  CostBasis basis{
+      .gpus = scenario.cluster.gpus,
+      .utilization = fleet.utilization,
+      .burst_share = fleet.burst_share,
+      .inference_share = fleet.inference_share,
+      .demand_curve = fleet.demand_curve,
+      .years = fleet.years,
+      .utilization_source = {FigureKind::user,
+                             fleet.demand_curve.empty() ? stated : "Simulated from the scenario's jobs", ""},
+      .busy_power = site.busy_it_power,
+      .idle_power = site.idle_it_power,
+      .peak_power = site.peak_power,
+      .pue = site.pue,
+      .storage = site.storage_needed,
+      .spot_goodput = spot_goodput(spot_input(scenario, trained, fleet)),
+      .rented_gpu_speed = rented_gpu_speed(resolved, trained, context)};
+  if (trained.finishes()) {
+    basis.run = {scenario.training.gpus, trained.run->steady_p50, scenario.training.tokens, trained.training->step.mfu,
+                 trained.run->steady_goodput};
+  }
+  return {scenario.finance, scenario.cluster.gpu, bill_of(pools, site), std::move(basis), scenario.seed};
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <compare>
+
+#include "models/base/choice.hpp"
+
+namespace flopcast::core {
+
+enum class Placement { packed, random };
+constexpr auto names_of(Placement) { return names("packed", "random"); }
+
+enum class Neighbours { none, all_reduce, all_to_all };
+constexpr auto names_of(Neighbours) { return names("none", "all_reduce", "all_to_all"); }
+
+enum class Axis { tp, cp, dp, pp };
+constexpr auto names_of(Axis) { return names("tp", "cp", "dp", "pp"); }
+
+// How a job's ranks are arranged along its axes of parallelism.
+struct DeviceMesh {
+  int tp = 1, cp = 1, dp = 1, pp = 1;
+  int ep = 1, etp = 1;  // the experts' own axes, over the ranks of a stage
+  int shard = 1;        // of the dp x cp ranks that hold the same weights, those that share one copy
+  std::array<Axis, 4> order = {Axis::tp, Axis::cp, Axis::dp, Axis::pp};  // the innermost first
+  Placement placement = Placement::packed;
+
+  int ranks() const { return tp * cp * dp * pp; }
+  int degree(Axis axis) const { return axis == Axis::tp ? tp : axis == Axis::cp ? cp : axis == Axis::dp ? dp : pp; }
+  auto operator<=>(const DeviceMesh&) const = default;
+};
+
+enum class Communicator { tp, cp, ep, etp, shard, replica, expert_shard, pp_forward, pp_backward };
+inline constexpr std::size_t communicator_count = 9;
+
+constexpr bool is_pipeline(Communicator communicator) {
+  return communicator == Communicator::pp_forward || communicator == Communicator::pp_backward;
+}
+
+// These carry activations within a layer.
+constexpr bool is_within_layer(Communicator communicator) {
+  return communicator == Communicator::tp || communicator == Communicator::cp || communicator == Communicator::ep ||
+         communicator == Communicator::etp;
+}
+
+constexpr int group_size(const DeviceMesh& mesh, Communicator communicator) {
+  switch (communicator) {
+    case Communicator::tp:
+      return mesh.tp;
+    case Communicator::cp:
+      return mesh.cp;
+    case Communicator::ep:
+      return mesh.ep;
+    case Communicator::etp:
+      return mesh.etp;
+    case Communicator::shard:
+      return mesh.shard;
+    case Communicator::replica:
+      return mesh.dp * mesh.cp / mesh.shard;
+    case Communicator::expert_shard:
+      return mesh.tp * mesh.cp * mesh.dp / (mesh.ep * mesh.etp);
+    default:
+      return mesh.pp > 1 ? 2 : 1;
+  }
+}
+
+// The stage to which `stage` sends on a pipeline's communicator.
+constexpr int receiving_stage(Communicator communicator, int stage, int stages) {
+  return (stage + (communicator == Communicator::pp_forward ? 1 : stages - 1)) % stages;
+}
+
+}  // namespace flopcast::core

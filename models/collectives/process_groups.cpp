@@ -1,0 +1,160 @@
+#include "models/collectives/process_groups.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <numeric>
+
+#include "models/base/random.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// The run of ranks that a job wants in one domain: its tensor or expert group, if that fits in one.
+int ranks_together(int domain, const DeviceMesh& mesh) {
+  for (const int size : {std::lcm(mesh.tp, mesh.ep * mesh.etp), mesh.tp}) {
+    if (size <= domain) return size;
+  }
+  return 1;
+}
+
+std::vector<bool> dead_gpus(const TopologySpec& spec) {
+  std::vector<bool> dead(spec.gpus);
+  for (const Fault& fault : spec.faults) {
+    if (fault.kind == FaultKind::gpu && fault.speed == 0) dead[fault.node * spec.gpus_per_node + fault.gpu] = true;
+  }
+  return dead;
+}
+
+std::vector<bool> gpus_of_broken_nodes(const TopologySpec& spec) {
+  std::vector<bool> broken = dead_gpus(spec);
+  for (auto node = broken.begin(); node != broken.end();) {
+    const auto end = node + std::min<std::ptrdiff_t>(spec.gpus_per_node, broken.end() - node);
+    if (std::find(node, end, true) != end) std::fill(node, end, true);
+    node = end;
+  }
+  return broken;
+}
+
+// Fewer than `ranks` if the others run out.
+std::vector<int> place_around(const std::vector<bool>& avoided, const TopologySpec& spec, int ranks, int together,
+                              Placement placement, std::uint64_t seed) {
+  // Nodes that share a scale-up domain move together, and a part-filled one stays last.
+  const int block_size = std::max(spec.gpus_per_node, spec.scale_up_domain);
+  std::vector<int> blocks(ceil_div(spec.gpus, block_size));
+  std::iota(blocks.begin(), blocks.end(), 0);
+  if (placement == Placement::random) {
+    RandomStream random(seed, "placement");
+    for (int i = spec.gpus / block_size - 1; i > 0; --i) std::swap(blocks[i], blocks[random.below(i + 1)]);
+  }
+  std::vector<int> gpus;
+  for (const int block : blocks) {
+    for (int gpu = block * block_size; gpu < std::min(spec.gpus, (block + 1) * block_size); ++gpu) {
+      if (!avoided[gpu]) gpus.push_back(gpu);
+      if ((gpu + 1) % spec.scale_up_domain == 0) gpus.resize(gpus.size() - gpus.size() % together);
+    }
+    if (count_of(gpus) >= ranks) break;
+  }
+  gpus.resize(std::min(ranks, count_of(gpus)));
+  return gpus;
+}
+
+}  // namespace
+
+int working_gpus(const TopologySpec& spec) { return static_cast<int>(std::ranges::count(dead_gpus(spec), false)); }
+
+std::vector<int> place_ranks(const TopologySpec& spec, int ranks, int together, Placement placement,
+                             std::uint64_t seed) {
+  std::vector<int> gpus;
+  const auto fits = [&](const std::vector<bool>& avoided, int run) {
+    gpus = place_around(avoided, spec, ranks, run, placement, seed);
+    return count_of(gpus) == ranks;
+  };
+  if (!spec.faults.empty() && fits(gpus_of_broken_nodes(spec), together)) return gpus;
+  if (fits(dead_gpus(spec), together) || fits(dead_gpus(spec), 1)) return gpus;
+  throw Partitioned(fmt::format("the job needs {} GPUs, but only {} work", ranks, gpus.size()));
+}
+
+int racked_domain(const Machine& machine, const DeviceMesh& mesh) {
+  const int domain = machine.scale_up_domain, together = ranks_together(domain, mesh);
+  const int usable = domain - domain % together, ranks = mesh.ranks();
+  const int room = machine.gpus / domain * usable + machine.gpus % domain / together * together;
+  return room < ranks && usable % machine.gpus_per_node == 0 ? usable : domain;
+}
+
+ProcessGroups::ProcessGroups(const TopologySpec& spec, const DeviceMesh& mesh, std::uint64_t seed)
+    : mesh_(mesh), by_stage_(mesh.pp) {
+  const std::vector<int> gpus =
+      place_ranks(spec, mesh.ranks(), ranks_together(spec.scale_up_domain, mesh), mesh.placement, seed);
+  int stage_stride = 1;
+  for (const Axis axis : mesh.order) {
+    if (axis == Axis::pp) break;
+    stage_stride *= mesh.degree(axis);
+  }
+  for (int rank = 0; rank < mesh.ranks(); ++rank) by_stage_[rank / stage_stride % mesh.pp].push_back(gpus[rank]);
+}
+
+// Among a stage's ranks.
+int ProcessGroups::stride(Axis wanted) const {
+  int result = 1;
+  for (const Axis axis : mesh_.order) {
+    if (axis == wanted) break;
+    if (axis != Axis::pp) result *= mesh_.degree(axis);
+  }
+  return result;
+}
+
+Groups ProcessGroups::strided(const std::vector<int>& gpus, int size, int stride) {
+  Groups groups(gpus.size() / size);
+  for (std::vector<int>& group : groups) group.reserve(size);
+  for (int i = 0; i < count_of(gpus); ++i) groups[i / (stride * size) * stride + i % stride].push_back(gpus[i]);
+  return groups;
+}
+
+Groups ProcessGroups::groups(Communicator communicator, int stage) const {
+  const std::vector<int>& gpus = by_stage_[stage];
+  const int size = group_size(mesh_, communicator);
+  Groups result;
+  switch (communicator) {
+    case Communicator::tp:
+      return strided(gpus, size, stride(Axis::tp));
+    case Communicator::cp:
+      return strided(gpus, size, stride(Axis::cp));
+    case Communicator::etp:
+      return strided(gpus, size, 1);
+    case Communicator::ep:
+      return strided(gpus, size, mesh_.etp);
+    case Communicator::expert_shard:
+      return strided(gpus, size, mesh_.etp * mesh_.ep);
+    case Communicator::shard:
+    case Communicator::replica: {
+      // All that hold the same slice of the weights: the data and context axes together.
+      Groups alike(mesh_.tp);
+      const int tp_stride = stride(Axis::tp);
+      for (int i = 0; i < count_of(gpus); ++i) alike[i / tp_stride % mesh_.tp].push_back(gpus[i]);
+      for (const std::vector<int>& holders : alike) {
+        for (std::vector<int>& group : strided(holders, size, communicator == Communicator::shard ? 1 : mesh_.shard))
+          result.push_back(std::move(group));
+      }
+      return result;
+    }
+    default: {
+      const std::vector<int>& peers = by_stage_[receiving_stage(communicator, stage, mesh_.pp)];
+      for (std::size_t i = 0; i < gpus.size(); ++i) result.push_back({gpus[i], peers[i]});
+      return result;
+    }
+  }
+}
+
+std::vector<int> ProcessGroups::other_gpus(const TopologySpec& spec) const {
+  std::vector<bool> taken = dead_gpus(spec);
+  for (const std::vector<int>& gpus : by_stage_) {
+    for (const int gpu : gpus) taken[gpu] = true;
+  }
+  std::vector<int> others;
+  for (int gpu = 0; gpu < count_of(taken); ++gpu) {
+    if (!taken[gpu]) others.push_back(gpu);
+  }
+  return others;
+}
+
+}  // namespace flopcast::core
