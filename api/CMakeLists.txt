@@ -6,6 +6,6 @@ set_target_properties(flopcast_api PROPERTIES OUTPUT_NAME flopcast EXPORT_NAME f
 target_include_directories(flopcast_api PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(flopcast_api INTERFACE cxx_std_17)
-target_link_libraries(flopcast_api PRIVATE flopcast_io)
+target_link_libraries(flopcast_api PRIVATE flopcast_commands)
 target_link_options(flopcast_api PRIVATE LINKER:--exclude-libs,ALL)
 flopcast_strict(flopcast_api)

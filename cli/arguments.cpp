@@ -12,15 +12,15 @@ auto read_argument(std::string_view name, const Field& field, const std::string&
   try {
     return read(field, text);
   } catch (const InputError& error) {
-    const bool operand = name[0] >= 'A' && name[0] <= 'Z';
-    throw InputError((operand ? "" : "--") + std::string(name), error.problems().front().message);
+    throw InputError("--" + std::string(name), error.problems().front().message);
   }
 }
 
 }  // namespace
 
 std::optional<std::string> Arguments::text(std::string_view name) const {
-  return has(name) ? std::optional(texts(name).back()) : std::nullopt;
+  const std::vector<std::string> all = texts(name);
+  return all.empty() ? std::nullopt : std::optional(all.back());
 }
 
 std::vector<std::string> Arguments::texts(std::string_view name) const {
@@ -36,14 +36,8 @@ std::vector<std::string> Arguments::items(std::string_view name) const {
   return result;
 }
 
-std::optional<double> Arguments::number(std::string_view name, const FieldRules& rules, const Unit& unit) const {
-  return has(name) ? std::optional(number_in(name, *text(name), rules, unit)) : std::nullopt;
-}
-
 std::optional<int> Arguments::integer(std::string_view name, int min, int max) const {
-  if (!has(name)) return std::nullopt;
-  const Field field{.rules = {.min = 1.0 * min, .max = 1.0 * max}, .type = FieldType::integer};
-  return static_cast<int>(read_argument(name, field, *text(name), Reading::number));
+  return has(name) ? std::optional(integer_in(name, *text(name), min, max)) : std::nullopt;
 }
 
 std::optional<int> Arguments::choice(std::string_view name, const std::vector<std::string>& words) const {
@@ -53,6 +47,11 @@ std::optional<int> Arguments::choice(std::string_view name, const std::vector<st
 
 double number_in(std::string_view name, const std::string& text, const FieldRules& rules, const Unit& unit) {
   return read_argument(name, {.rules = rules, .unit = unit}, text, Reading::number);
+}
+
+int integer_in(std::string_view name, const std::string& text, int min, int max) {
+  const Field field{.rules = {.min = 1.0 * min, .max = 1.0 * max}, .type = FieldType::integer};
+  return static_cast<int>(read_argument(name, field, text, Reading::number));
 }
 
 }  // namespace flopcast::core

@@ -14,7 +14,8 @@ namespace flopcast::core {
 // names both.
 class Arguments {
  public:
-  void add(const std::string& name, std::string value) { values_[name].push_back(std::move(value)); }
+  using Values = std::map<std::string, std::vector<std::string>, std::less<>>;
+  explicit Arguments(Values values = {}) : values_(std::move(values)) {}
 
   bool has(std::string_view name) const { return values_.contains(name); }
   std::optional<std::string> text(std::string_view name) const;
@@ -23,8 +24,6 @@ class Arguments {
   // The same, split at commas.
   std::vector<std::string> items(std::string_view name) const;
 
-  // Read as scenarios' numbers are, so "16k", "80%" and, with a `unit`, "2 GiB" all work.
-  std::optional<double> number(std::string_view name, const FieldRules& rules = {}, const Unit& unit = {}) const;
   std::optional<int> integer(std::string_view name, int min, int max) const;
 
   // Gives the index of the word, whatever its letter case.
@@ -37,10 +36,12 @@ class Arguments {
   }
 
  private:
-  std::map<std::string, std::vector<std::string>, std::less<>> values_;
+  Values values_;
 };
 
-// A number in part of an option's value, such as one of its `items`.
+// A number in part of an option's value, such as one of its `items`. It is read as scenarios' numbers are, so "16k",
+// "80%" and, with a `unit`, "2 GiB" all work.
 double number_in(std::string_view name, const std::string& text, const FieldRules& rules = {}, const Unit& unit = {});
+int integer_in(std::string_view name, const std::string& text, int min, int max);
 
 }  // namespace flopcast::core

@@ -8,9 +8,7 @@
 #include "engine/io/scenario/scenario_file.hpp"
 #include "engine/io/scenario/scenario_paths.hpp"
 #include "engine/io/scenario/standard_library.hpp"
-#include "engine/present/page.hpp"
 #include "models/base/spelling.hpp"
-#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 
@@ -28,14 +26,9 @@ void apply_settings(const Arguments& arguments, Document& document) {
 Invocation::Invocation() = default;
 Invocation::~Invocation() = default;
 
-const Library& Invocation::library() {
-  if (!library_) library_ = standard_library();
-  return *library_;
-}
-
-Context& Invocation::context() {
-  if (!watch_) watch_ = std::make_unique<Watch>(context_);
-  return context_;
+const SharedLibrary& Invocation::library() {
+  if (!library_) library_ = std::make_shared<const Library>(standard_library());
+  return library_;
 }
 
 Document Invocation::load(const std::string& path) {
@@ -61,7 +54,19 @@ Document Invocation::document() {
   return empty;
 }
 
-Resolved Invocation::scenario() { return resolve(document(), library()); }
+SharedScenario Invocation::scenario() { return checked_scenario(document(), *library()); }
+
+Outcome Invocation::run(const Request& request) {
+  if (!watch_) watch_ = std::make_unique<Watch>(context_);
+  return core::run(request, context_);
+}
+
+ExitStatus Invocation::answer(const Request& request) {
+  const Outcome outcome = run(request);
+  save_report(outcome);
+  save_workbook(outcome);
+  return print(outcome.answer);
+}
 
 ExitStatus Invocation::print(const Answer& answer) {
   write(written(answer, format));
@@ -78,10 +83,25 @@ void Invocation::tell(std::string_view message) {
   write_error(fmt::format("{}\n", message));
 }
 
+Notify Invocation::notify() {
+  return [this](std::string_view message) { tell(message); };
+}
+
 void Invocation::save(std::string_view option, std::string_view bytes) {
   const std::string path = arguments.text(option).value();
   write_file(path, bytes);
   tell("Wrote " + path);
+}
+
+void Invocation::save_report(const Outcome& outcome) {
+  if (arguments.has("report")) save("report", html_report(outcome));
+}
+
+void Invocation::save_workbook(const Outcome& outcome, std::string_view option) {
+  if (const std::optional<std::string> path = arguments.text(option)) {
+    write_workbook(*path, outcome);
+    tell("Wrote " + *path);
+  }
 }
 
 const std::string* Invocation::scenario_text(const std::string& shown_path) const {

@@ -40,7 +40,7 @@ void declare_files(const Command& command, Invocation& invocation) {
   }
 }
 
-ExitStatus run(const Command& command, const std::vector<std::string>& words, Invocation& invocation) {
+ExitStatus run_command(const Command& command, const std::vector<std::string>& words, Invocation& invocation) {
   const Arguments& arguments = invocation.arguments = parse_command_line(command, words);
   if (arguments.has("help")) return show(command_help(command));
   declare_files(command, invocation);
@@ -59,12 +59,12 @@ ExitStatus dispatch(const std::vector<std::string>& words, Invocation& invocatio
     return ExitStatus::bad_input;
   }
   if (words[0] == "--version" || words[0] == "-V") {
-    return show(fmt::format("flopcast {} (catalog {})\n", program_version(), invocation.library().catalog.version()));
+    return show(fmt::format("flopcast {} (catalog {})\n", program_version(), invocation.library()->catalog.version()));
   }
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
     return show(words.size() > 1 ? command_help(command_named(words[1], commands)) : program_help(commands));
   }
-  return run(command_named(words[0], commands), {words.begin() + 1, words.end()}, invocation);
+  return run_command(command_named(words[0], commands), {words.begin() + 1, words.end()}, invocation);
 }
 
 ExitStatus guarded_dispatch(const std::vector<std::string>& words) {

@@ -1,12 +1,11 @@
 #pragma once
 #include "cli/command.hpp"
-#include "engine/search/calibration/measurement.hpp"
 
 namespace flopcast::core {
 
 // What validate and calibrate share: FILE operands of runs or logs, and the scenario that they were measured on.
 Operand measured_files_operand();
 Option measured_scenario_option();
-std::vector<Measurement> measured_files(Invocation& invocation);
+MeasuredFiles measured_files(Invocation& invocation);
 
 }  // namespace flopcast::core

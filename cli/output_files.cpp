@@ -36,7 +36,7 @@ void OutputFiles::add(const std::string& option, const std::string& path) {
 
 void OutputFiles::protect(const std::string& input) const {
   for (const auto& [option, path] : outputs_) {
-    if (same_file(path, input))
+    if (same_file(path, input == "-" ? "/dev/stdin" : input))
       throw InputError(option, fmt::format("\"{}\" is also an input of this command. Name another file.", path));
   }
 }

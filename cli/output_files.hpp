@@ -9,6 +9,7 @@ namespace flopcast::core {
 class OutputFiles {
  public:
   void add(const std::string& option, const std::string& path);
+  // "-" is whatever file standard input was opened on.
   void protect(const std::string& input) const;
 
  private:

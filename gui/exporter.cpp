@@ -4,11 +4,7 @@
 #include <array>
 
 #include "engine/io/files/text_file.hpp"
-#include "engine/io/workbook/workbook.hpp"
 #include "engine/io/writers/answer_writer.hpp"
-#include "engine/io/writers/html.hpp"
-#include "engine/present/report/report_answer.hpp"
-#include "engine/search/design.hpp"
 
 namespace flopcast::gui {
 namespace {
@@ -21,21 +17,9 @@ constexpr std::array<FileType, 4> file_types{
     {{"Report", "html"}, {"Workbook", "xlsx"}, {"JSON", "json"}, {"CSV", "csv"}}};
 
 void write_outcome(const std::string& path, Export kind, const Outcome& outcome) {
-  if (kind == Export::report) return write_file(path, html_report(outcome.answer, *outcome.resolved));
-  if (kind != Export::workbook)
-    return write_file(path, written(outcome.answer, kind == Export::json ? Format::json : Format::csv));
-  std::vector<WorkbookDesign> sheets;
-  sheets.reserve(outcome.designs.size());
-  for (const auto& [name, design] : outcome.designs) sheets.push_back({name, design.get(), &design->report});
-  sheets.empty() ? write_workbook(path, outcome.answer) : write_workbook(path, sheets);
-}
-
-void write_simulation(const std::string& path, Export kind, const std::shared_ptr<const Resolved>& resolved,
-                      Context& context) {
-  const Report report = simulate(*resolved, {.depth = kind == Export::report ? Depth::charts : Depth::report}, context);
-  if (kind == Export::workbook)
-    return write_workbook(path, WorkbookDesign{resolved->scenario.name, &*resolved, &report});
-  write_outcome(path, kind, {resolved, present(*resolved, report)});
+  if (kind == Export::workbook) return write_workbook(path, outcome);
+  if (kind == Export::report) return write_file(path, html_report(outcome));
+  write_file(path, written(outcome.answer, kind == Export::json ? Format::json : Format::csv));
 }
 
 }  // namespace
@@ -58,14 +42,11 @@ void Exporter::ask_and_write(Export kind) {
   if (path.isEmpty()) return;
 
   const Outcome* shown = workspace_.study_outcome();
-  worker_.start([this, kind, path, study = shown != nullptr ? *shown : Outcome{}, document = draft_.document(),
-                 library = workspace_.library()](Context& context, const Worker::Deliver& deliver) {
-    if (study.resolved) {
-      write_outcome(path.toStdString(), kind, study);
-    } else {
-      write_simulation(path.toStdString(), kind, std::make_shared<const Resolved>(resolve(document, *library)),
-                       context);
-    }
+  const Options options{.depth = kind == Export::report ? Depth::charts : Depth::report};
+  worker_.start([this, kind, path, study = shown != nullptr ? std::optional(*shown) : std::nullopt,
+                 simulation = study_of<SimulateRequest>(draft_.document(), workspace_.library(), options)](
+                    Context& context, const Worker::Deliver& deliver) {
+    write_outcome(path.toStdString(), kind, study ? *study : run(simulation(), context));
     deliver([this, path] { on_written(path); });
   });
 }

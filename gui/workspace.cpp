@@ -7,8 +7,6 @@
 
 #include "engine/io/scenario/scenario_file.hpp"
 #include "engine/io/scenario/standard_library.hpp"
-#include "engine/present/report/assumptions_page.hpp"
-#include "engine/present/report/dashboard.hpp"
 #include "gui/pages/compare_view.hpp"
 #include "gui/pages/page_view.hpp"
 #include "gui/pages/plan_view.hpp"
@@ -97,9 +95,9 @@ void Workspace::recompute() {
   overdue_.start();
   compare_->invalidate();
   plan_->invalidate();
-  if (!log_.isEmpty()) check_->run(log_check(draft_.document(), library_, log_.toStdString()));
+  if (!log_.isEmpty()) check_->run(study_of<CheckRequest>(draft_.document(), library_, log_.toStdString()));
   worker_.start([this, document = draft_.document(), library = library_](Context& context, const auto& deliver) {
-    const auto resolved = std::make_shared<const Resolved>(resolve(document, *library));
+    const SharedScenario resolved = checked_scenario(document, *library);
     deliver([this, resolved] {
       if (pages_.empty()) title_->setText(qt(resolved->scenario.name));
       form_.problems.clear();
@@ -107,7 +105,7 @@ void Workspace::recompute() {
     });
     // The figures first: the slower charts can take seconds.
     for (const Depth depth : {Depth::report, Depth::charts}) {
-      deliver([this, answer = simulated(*resolved, depth, context)] { show_answer(answer); });
+      deliver([this, outcome = run(SimulateRequest{resolved, {depth}}, context)] { show_simulation(outcome); });
     }
   });
 }
@@ -146,7 +144,7 @@ void Workspace::answer(const Example& example) {
 void Workspace::check_log(const QString& path) {
   log_ = path;
   check_->prompt("");
-  check_->run(log_check(draft_.document(), library_, path.toStdString()));
+  check_->run(study_of<CheckRequest>(draft_.document(), library_, path.toStdString()));
   list_tabs();
   show_page("Check");
 }
@@ -168,14 +166,14 @@ void Workspace::show_problems(const std::vector<Problem>& problems) {
       "error");
 }
 
-void Workspace::show_answer(const Answer& answer) {
+void Workspace::show_simulation(const Outcome& outcome) {
+  const Answer& answer = outcome.answer;
   overdue_.stop();
   title_->setText(qt(answer.title));
   // A name can outlive the design that it describes.
   subtitle_->setText(qt(resolved_->scenario.description() == answer.title ? "" : resolved_->scenario.description()));
   banner_->hide();
-  pages_ = answer.pages;
-  pages_.front() = dashboard(answer);
+  pages_ = window_pages(outcome);
   list_tabs();
   if (stack_->currentWidget() == page_ || current_title() == qt(pages_.front().title)) show_tab();
 }
@@ -222,7 +220,7 @@ void Workspace::show_tab() {
   if (title == "Plan") return stack_->setCurrentWidget(plan_);
   if (title == "Check") return stack_->setCurrentWidget(check_);
   stack_->setCurrentWidget(page_);
-  if (title == "Assumptions" && resolved_) return page_->show_page(assumptions_page(*resolved_));
+  if (title == "Assumptions" && resolved_) return page_->show_page(assumptions_of(*resolved_));
   page_->show_page(tabs_->currentIndex() < std::ssize(pages_) ? pages_[tabs_->currentIndex()] : Page{});
 }
 

@@ -47,7 +47,7 @@ class Workspace : public QSplitter {
   QWidget* make_results_side();
   void show_settings(const std::shared_ptr<const Resolved>& resolved);
   void show_problems(const std::vector<Problem>& problems);
-  void show_answer(const Answer& answer);
+  void show_simulation(const Outcome& outcome);
   void show_banner(const QString& text, const char* role);
   void list_tabs();
   void show_tab();

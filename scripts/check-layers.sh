@@ -9,7 +9,7 @@ forbid() {
   if grep -rnE --include='*.[ch]pp' "^\s*#\s*include\s*[\"<]($1)" "${@:2}"; then status=1; fi
 }
 
-layers=(models engine/sim engine/study engine/search engine/present engine/io)
+layers=(models engine/sim engine/study engine/search engine/present engine/io engine/commands)
 later='api|cli|gui|flopcast|tests|bench|fuzz'
 for ((i = ${#layers[@]} - 1; i >= 0; i--)); do
   forbid "($later|\.\.)/" "${layers[i]}"
@@ -17,9 +17,11 @@ for ((i = ${#layers[@]} - 1; i >= 0; i--)); do
 done
 forbid '(gui|tests|\.\.)/' api cli
 forbid '(cli|tests|\.\.)/' api gui
+# Fronts ask engine/commands for an answer. They may draw and write one, but not work one out.
+forbid 'engine/(study|search|commands/handlers|present/(designs/|report/|\w+_answer))' api cli gui
 forbid '(models|engine)/' include
 forbid 'Q[A-Zt]' models engine api cli
-forbid 'nlohmann/|xlsxwriter|fstream>|iostream>' "${layers[@]:0:5}"
+forbid 'nlohmann/|xlsxwriter|fstream>|iostream>' "${layers[@]:0:5}" engine/commands
 
 ((status == 0)) || echo "These include lines break the order of the layers: ${layers[*]}, then the fronts." >&2
 exit "$status"

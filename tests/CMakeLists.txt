@@ -27,8 +27,12 @@ add_dependencies(cli_tests flopcast)
 add_test(NAME cli COMMAND cli_tests "~[examples]")
 add_test(NAME examples COMMAND cli_tests "[examples]")
 
-add_executable(api_tests api/api_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
+add_executable(api_tests ${sources} cli/shell.cpp)
 target_link_libraries(api_tests PRIVATE test_support flopcast::flopcast)
+target_compile_definitions(api_tests PRIVATE FLOPCAST_PROGRAM="$<TARGET_FILE:flopcast>")
+set_target_properties(api_tests PROPERTIES UNITY_BUILD ${FLOPCAST_UNITY})
+add_dependencies(api_tests flopcast)
 add_test(NAME api COMMAND api_tests)
 
 add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}

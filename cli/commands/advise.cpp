@@ -1,16 +1,9 @@
 #include "cli/design_options.hpp"
-#include "engine/present/designs/advice_answer.hpp"
-#include "engine/search/compare/advice.hpp"
 
 namespace flopcast::core {
 namespace {
 
-ExitStatus run_advise(Invocation& invocation) {
-  const Resolved resolved = invocation.scenario();
-  const Answer answer = present(advise(resolved, invocation.context()));
-  save_report(invocation, answer, resolved);
-  return invocation.print(answer);
-}
+ExitStatus run_advise(Invocation& invocation) { return invocation.answer(AdviseRequest{invocation.scenario()}); }
 
 }  // namespace
 

@@ -1,36 +1,16 @@
 #include "cli/measured_files.hpp"
-#include "engine/io/json/json.hpp"
-#include "engine/io/readers/shipped_measurements.hpp"
-#include "engine/io/scenario/standard_library.hpp"
-#include "engine/present/calibration_answer.hpp"
-#include "models/base/format.hpp"
 
 namespace flopcast::core {
 namespace {
 
 ExitStatus run_calibrate(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  const bool shipped = arguments.has("shipped");
-  if (shipped == arguments.has("FILE"))
+  if (arguments.has("shipped") == arguments.has("FILE"))
     throw InputError("FILE", "give either files of your own measurements or --shipped.");
-  Library library = invocation.library();
-  if (shipped) library.catalog = unfitted_catalog();
-  const std::vector<Measurement> measurements = shipped ? shipped_measurements() : measured_files(invocation);
-  const Calibration calibration = calibrate(measurements, library, invocation.context());
-  if (arguments.has("output")) {
-    const Provenance provenance{FigureKind::fitted,
-                                "flopcast calibrate " + (shipped ? "--shipped" : joined(arguments.texts("FILE"), " ")),
-                                arguments.text("date").value_or(shipped ? library.catalog.version() : "")};
-    Value file = catalog_file(calibration, nullptr, library.catalog, provenance);
-    if (shipped) {
-      Library fitted = library;
-      fitted.catalog.add(file);
-      const Calibration held_out = validate(measurements, fitted, &library.catalog, invocation.context());
-      file = catalog_file(calibration, &held_out, library.catalog, provenance);
-    }
-    invocation.save("output", json_text(file));
-  }
-  return invocation.print(calibration_answer(calibration, library.catalog));
+  const Outcome outcome = invocation.run(CalibrateRequest{invocation.library(), measured_files(invocation),
+                                                          arguments.has("output"), arguments.text("date")});
+  if (arguments.has("output")) invocation.save("output", outcome.fitted_catalog);
+  return invocation.print(outcome.answer);
 }
 
 }  // namespace

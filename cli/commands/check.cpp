@@ -1,16 +1,10 @@
 #include "cli/command.hpp"
-#include "engine/io/readers/nccl_log.hpp"
-#include "engine/present/check_answer.hpp"
-#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
 
 ExitStatus run_check(Invocation& invocation) {
-  const Resolved resolved = invocation.scenario();
-  const std::optional<std::string> log = invocation.arguments.text("LOG");
-  return invocation.print(check_answer(
-      resolved, study_check(resolved, log ? read_nccl_log(*log) : std::vector<MeasuredSweep>{}, invocation.context())));
+  return invocation.answer(CheckRequest{invocation.scenario(), invocation.arguments.text("LOG")});
 }
 
 }  // namespace

@@ -1,7 +1,4 @@
 #include "cli/command.hpp"
-#include "engine/present/collective_answer.hpp"
-#include "engine/study/stage_inputs.hpp"
-#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -18,10 +15,7 @@ ExitStatus run_collective(Invocation& invocation) {
     request.sizes.push_back(
         number_in("bytes", binary ? size + "iB" : size, {.min = 1, .max = 0x1p44}, unit_of_key("bytes")) * units::byte);
   }
-  if (request.sizes.empty()) request.sizes = usual_sizes(request.exact ? 64 : 2);
-  const Resolved resolved = invocation.scenario();
-  return invocation.print(
-      collective_answer(resolved, study_collective(fabric_input(resolved.scenario), request, invocation.context())));
+  return invocation.answer(CollectiveTableRequest{invocation.scenario(), request});
 }
 
 }  // namespace

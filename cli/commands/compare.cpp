@@ -1,22 +1,11 @@
 #include "cli/design_options.hpp"
-#include "engine/present/designs/comparison_answer.hpp"
-#include "engine/search/compare/comparison.hpp"
 
 namespace flopcast::core {
 namespace {
 
 ExitStatus run_compare(Invocation& invocation) {
-  const Arguments& arguments = invocation.arguments;
-  const std::vector<NamedDesign> inputs = named_designs(invocation.documents(), grid_of(invocation, most_compared));
-  const Options options{arguments.has("workbook") ? Depth::report : Depth::figures};
-  const Comparison comparison = compare(inputs, invocation.library(), options, invocation.context());
-  const Answer answer = present(comparison);
-  save_report(invocation, answer, *comparison.designs.front().design);
-  std::vector<WorkbookDesign> sheets;
-  sheets.reserve(comparison.designs.size());
-  for (const auto& [label, design, cost] : comparison.designs) sheets.push_back({label, design.get(), &design->report});
-  save_workbook(invocation, sheets);
-  return invocation.print(answer);
+  return invocation.answer(CompareRequest{invocation.library(), invocation.documents(), variations_of(invocation),
+                                          invocation.arguments.has("workbook") ? Depth::report : Depth::figures});
 }
 
 }  // namespace

@@ -1,31 +1,16 @@
 #include "cli/command.hpp"
-#include "engine/io/writers/fabric_exports.hpp"
-#include "engine/present/report/fabric_page.hpp"
-#include "engine/study/stage_inputs.hpp"
-#include "models/fabric/topology.hpp"
-#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
 
-void export_fabric(const Machine& machine, Invocation& invocation) {
-  const Arguments& arguments = invocation.arguments;
-  const Topology topology(machine);
-  if (arguments.has("slurm")) invocation.save("slurm", slurm_topology(topology));
-  if (!arguments.has("cables") && !arguments.has("graphml") && !arguments.has("dot")) return;
-  const CableList wiring = cable_list(machine, topology);
-  if (arguments.has("cables")) invocation.save("cables", cable_list_csv(machine, wiring));
-  if (arguments.has("graphml")) invocation.save("graphml", graphml(machine, wiring));
-  if (arguments.has("dot")) invocation.save("dot", graphviz_dot(wiring));
-}
-
 ExitStatus run_fabric(Invocation& invocation) {
-  const Resolved resolved = invocation.scenario();
-  PoolInput input = pool_input(resolved.scenario, resolved.scenario.cluster);
-  input.idle = true;
-  const PoolResult pool = study_pool(input, invocation.context());
-  export_fabric(input.machine, invocation);
-  return invocation.print(fabric_answer(resolved, pool.fabric, pool.findings));
+  std::vector<FabricFile> files;
+  for (const std::string_view option : names_of(FabricFile{})) {
+    if (invocation.arguments.has(option)) files.push_back(*named<FabricFile>(option));
+  }
+  const Outcome outcome = invocation.run(FabricRequest{invocation.scenario(), files});
+  for (const auto& [file, text] : outcome.fabric_files) invocation.save(name_of(file), text);
+  return invocation.print(outcome.answer);
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ Resolved starter(const Arguments& arguments, const Library& library) {
 }
 
 ExitStatus run_init(Invocation& invocation) {
-  const Resolved resolved = starter(invocation.arguments, invocation.library());
+  const Resolved resolved = starter(invocation.arguments, *invocation.library());
   if (invocation.format != Format::text) return invocation.print({.data = resolved.document.own});
   invocation.write(starter_text(resolved));
   return ExitStatus::done;

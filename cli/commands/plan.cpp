@@ -1,17 +1,14 @@
 #include <fmt/core.h>
+
 #include <filesystem>
 
 #include "cli/design_options.hpp"
 #include "engine/io/files/text_file.hpp"
-
 #include "engine/io/scenario/scenario_writer.hpp"
-#include "engine/present/designs/plan_answer.hpp"
-#include "engine/search/plan/plan.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
-
-const Document& document_of(const Candidate& candidate) { return candidate.design->document; }
 
 std::string design_path(const std::string& folder, std::size_t index) {
   return (std::filesystem::path(folder) / fmt::format("design-{}.json", index + 1)).string();
@@ -27,39 +24,27 @@ void check_folder(Invocation& invocation, const std::string& folder) {
     invocation.outputs.add("--save", design_path(folder, i));
 }
 
-void save_designs(Invocation& invocation, const Plan& result) {
-  const std::optional<std::string> folder = invocation.arguments.text("save");
-  if (!folder) return;
-  for (std::size_t i = 0; i < result.designs.size(); ++i) {
-    const std::string path = design_path(*folder, i);
-    write_file(path, scenario_text(document_of(result.designs[i]), "", path));
+void save_designs(Invocation& invocation, const std::string& folder, const std::vector<ListedDesign>& designs) {
+  for (std::size_t i = 0; i < designs.size(); ++i) {
+    const std::string path = design_path(folder, i);
+    write_file(path, scenario_text(designs[i].scenario->document, "", path));
     invocation.tell("Wrote " + path);
   }
-  if (const std::string older = design_path(*folder, result.designs.size()); std::filesystem::exists(older))
+  if (const std::string older = design_path(folder, designs.size()); std::filesystem::exists(older))
     invocation.tell(older + ", and any after it, are left from an earlier plan.");
 }
 
-std::vector<WorkbookDesign> sheets_of(const Plan& result) {
-  std::vector<WorkbookDesign> sheets;
-  for (const Candidate& each : result.designs) {
-    const Design& design = *each.design;
-    sheets.push_back({fmt::format("{}. {}", sheets.size() + 1, design.scenario.name), &design, &design.report});
-  }
-  return sheets;
-}
-
 ExitStatus run_plan(Invocation& invocation) {
-  if (const auto folder = invocation.arguments.text("save")) check_folder(invocation, *folder);
-  const Resolved resolved = invocation.scenario();
-  const Plan result = plan(resolved, invocation.context());
-  const Answer answer = with_portable_scenarios(present(resolved, result));
-  if (!result.interrupted) {
-    save_designs(invocation, result);
-    save_report(invocation, answer, result.designs.empty() ? resolved : *result.designs.front().design);
-    if (!result.designs.empty()) save_workbook(invocation, sheets_of(result));
+  const std::optional<std::string> folder = invocation.arguments.text("save");
+  if (folder) check_folder(invocation, *folder);
+  const Outcome outcome = invocation.run(PlanRequest{invocation.scenario()});
+  if (!outcome.interrupted) {
+    if (folder) save_designs(invocation, *folder, outcome.designs);
+    invocation.save_report(outcome);
+    if (!outcome.designs.empty()) invocation.save_workbook(outcome);
   }
-  const ExitStatus status = invocation.print(answer);
-  return result.interrupted ? ExitStatus::failed : status;
+  const ExitStatus status = invocation.print(outcome.answer);
+  return outcome.interrupted ? ExitStatus::failed : status;
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace {
 std::string description(Invocation& invocation) {
   if (invocation.format == Format::text) return scenario_reference(Scenario::record());
   if (invocation.format == Format::csv) return csv_rows(scenario_keys(Scenario::record()));
-  return json_text(json_schema(Scenario::record(), invocation.library().catalog));
+  return json_text(json_schema(Scenario::record(), invocation.library()->catalog));
 }
 
 ExitStatus run_schema(Invocation& invocation) {

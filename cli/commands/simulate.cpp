@@ -1,31 +1,22 @@
-#include "cli/design_options.hpp"
-#include "engine/io/writers/chrome_trace.hpp"
-#include "engine/present/report/report_answer.hpp"
-#include "engine/study/report.hpp"
+#include "cli/command.hpp"
 #include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {
 namespace {
 
-void save_files(Invocation& invocation, const Resolved& resolved, const Report& report, const Answer& answer) {
-  const Arguments& arguments = invocation.arguments;
-  save_report(invocation, answer, resolved);
-  if (arguments.has("timeline")) invocation.save("timeline", chrome_trace(report.training->step));
-  save_workbook(invocation, WorkbookDesign{resolved.scenario.name, &resolved, &report});
-}
-
 ExitStatus run_simulate(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  const Resolved resolved = invocation.scenario();
-  if (arguments.has("timeline") && !resolved.scenario.model) {
+  const SharedScenario scenario = invocation.scenario();
+  if (arguments.has("timeline") && !scenario->scenario.model) {
     throw InputError("--timeline", "the scenario has no model, so there is no step to draw. Give it one.");
   }
   const bool pictures = arguments.has("report") || arguments.has("timeline");
-  const Options options{.depth = pictures ? Depth::charts : Depth::report, .exact = arguments.has("exact")};
-  const Report report = simulate(resolved, options, invocation.context());
-  const Answer answer = present(resolved, report);
-  save_files(invocation, resolved, report, answer);
-  return invocation.print(answer);
+  const Outcome outcome = invocation.run(
+      SimulateRequest{scenario, {.depth = pictures ? Depth::charts : Depth::report, .exact = arguments.has("exact")}});
+  invocation.save_report(outcome);
+  if (arguments.has("timeline")) invocation.save("timeline", timeline_of(outcome));
+  invocation.save_workbook(outcome);
+  return invocation.print(outcome.answer);
 }
 
 }  // namespace

@@ -1,19 +1,12 @@
 #include "cli/measured_files.hpp"
-#include "engine/io/readers/shipped_measurements.hpp"
-#include "engine/io/scenario/standard_library.hpp"
-#include "engine/present/calibration_answer.hpp"
 
 namespace flopcast::core {
 namespace {
 
 ExitStatus run_validate(Invocation& invocation) {
-  const Library& library = invocation.library();
-  if (invocation.arguments.has("constants")) return invocation.print(constants_answer(library.catalog));
-  const bool own = invocation.arguments.has("FILE"), hold_out = !own && !invocation.arguments.has("quick");
-  const Catalog unfitted = unfitted_catalog();
-  const std::vector<Measurement> measurements = own ? measured_files(invocation) : shipped_measurements();
-  return invocation.print(validation_answer(
-      validate(measurements, library, hold_out ? &unfitted : nullptr, invocation.context()), library.catalog));
+  const Arguments& arguments = invocation.arguments;
+  if (arguments.has("constants")) return invocation.answer(ConstantsRequest{invocation.library()});
+  return invocation.answer(ValidateRequest{invocation.library(), measured_files(invocation), !arguments.has("quick")});
 }
 
 }  // namespace

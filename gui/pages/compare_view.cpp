@@ -99,7 +99,7 @@ void CompareView::invalidate() {
   stale_ = !isVisible();
   const std::string variation = variation_->text().trimmed().toStdString();
   if (stale_) return prompt("");
-  if (advising_) return run(advice(draft_.document(), library_));
+  if (advising_) return run(study_of<AdviseRequest>(draft_.document(), library_));
   if (kept_.empty() && variation.empty()) {
     return prompt(
         "Duplicate this design to keep a copy, then change it in the form: both are shown, with what differs "

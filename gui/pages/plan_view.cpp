@@ -5,10 +5,10 @@
 #include <QLabel>
 #include <QPushButton>
 
-#include "engine/search/design.hpp"
 #include "gui/pages/page_view.hpp"
 #include "gui/studies.hpp"
 #include "gui/theme.hpp"
+#include "models/scenario/resolved.hpp"
 
 namespace flopcast::gui {
 
@@ -44,7 +44,7 @@ PlanView::PlanView(Draft& draft, const FormState& state, std::shared_ptr<const L
 void PlanView::search() {
   prompt("");
   searched_ = draft_.document().own;
-  run(cluster_plan(draft_.document(), library_));
+  run(study_of<PlanRequest>(draft_.document(), library_));
   invalidate();
 }
 
@@ -61,7 +61,7 @@ void PlanView::refresh() {
 
 bool PlanView::edited_since_search() const {
   const Value& now = draft_.document().own;
-  const auto is_open = [&now](const auto& design) { return design.second->document.own == now; };
+  const auto is_open = [&now](const auto& design) { return design.scenario->document.own == now; };
   return now != searched_ && !(outcome() && std::ranges::any_of(outcome()->designs, is_open));
 }
 
@@ -78,7 +78,7 @@ void PlanView::forget() {
 
 void PlanView::open_design(int row) {
   if (!outcome() || row >= std::ssize(outcome()->designs)) return;
-  const Document design = outcome()->designs[row].second->document;
+  const Document design = outcome()->designs[row].scenario->document;
   if (edited_since_search() &&
       !dialogs_.confirm("This design lacks the changes that you have made since the search. Open it all the same?"))
     return;

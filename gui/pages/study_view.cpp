@@ -61,7 +61,7 @@ void StudyView::run(Study study) {
   faded->setOpacity(0.35);
   page_->setGraphicsEffect(faded);
   worker_.start([this, study = std::move(study)](Context& context, const Worker::Deliver& deliver) {
-    deliver([this, outcome = study(context)] {
+    deliver([this, outcome = core::run(study(), context)] {
       outcome_ = outcome;
       show_current(one_page(outcome.answer));
     });

@@ -20,11 +20,11 @@ struct Office : Shell {
 }  // namespace
 
 TEST_CASE_METHOD(Office, "A planned design simulates to the same figures, printed or saved", "[cli][plan]") {
-  const Outcome planned = run("flopcast plan s.json --set plan.deadline_days=0.1 --format json --save out");
+  const Finished planned = run("flopcast plan s.json --set plan.deadline_days=0.1 --format json --save out");
   REQUIRE(planned.status == 0);
   write("elsewhere/best.json", json_text(planned.at("designs.0.scenario")));
   const std::string file = GENERATE("elsewhere/best.json", "out/design-1.json");
-  const Outcome again = run("flopcast simulate --format json " + file);
+  const Finished again = run("flopcast simulate --format json " + file);
   CHECK(again.status == 0);
   CHECK(again.at("run.days.p90") == planned.at("designs.0.days"));
   CHECK(again.at("cost.capex_usd") == planned.at("designs.0.capex_usd"));
@@ -33,7 +33,7 @@ TEST_CASE_METHOD(Office, "A planned design simulates to the same figures, printe
 
 TEST_CASE_METHOD(Office, "No plan gives status 3, and the relaxation that it names gives one", "[cli][plan]") {
   const std::string command = "flopcast plan s.json --format json --set plan.deadline_days=0.1 --set plan.max_kw=";
-  const Outcome none = run(command + "15");
+  const Finished none = run(command + "15");
   CHECK(none.status == 3);
   CHECK(none.at("designs").items().empty());
   const double needed = none.at("relaxations.1.needs").members().at(0).value.number();
@@ -45,8 +45,8 @@ TEST_CASE_METHOD(Office, "The batch script's shards join into the rows of a sing
   run("for task in 1 2 3 4; do SLURM_ARRAY_TASK_ID=$task SLURM_ARRAY_TASK_COUNT=4 bash '" FLOPCAST_SOURCE_DIR
       "/scripts/sweep.sbatch' rows" +
       grid + "; done");
-  const Outcome joined = run("head -qn1 rows/shard-*.csv | head -n1; tail -qn+2 rows/shard-*.csv | sort -t, -k1,1n");
-  const Outcome whole = run("flopcast sweep --format csv" + grid);
+  const Finished joined = run("head -qn1 rows/shard-*.csv | head -n1; tail -qn+2 rows/shard-*.csv | sort -t, -k1,1n");
+  const Finished whole = run("flopcast sweep --format csv" + grid);
   CHECK(contains(whole.output, "\n6,32,2,"));
   CHECK(joined.output == whole.output);
 }
@@ -54,7 +54,7 @@ TEST_CASE_METHOD(Office, "The batch script's shards join into the rows of a sing
 TEST_CASE_METHOD(Office, "A sweep that could not write its file resumes from the rows that it kept", "[cli][sweep]") {
   const std::string command = "flopcast sweep --output rows.csv" + grid;
   REQUIRE(run(command + " --workbook /dev/full").status == 1);
-  const Outcome resumed = run("head -n3 rows.csv.partial > cut; mv cut rows.csv.partial; " + command);
+  const Finished resumed = run("head -n3 rows.csv.partial > cut; mv cut rows.csv.partial; " + command);
   CHECK(contains(resumed.errors, "Resuming after 2 of 6 rows"));
   CHECK(read_text(path("rows.csv")) == run("flopcast sweep --format csv" + grid).output);
   CHECK(run("test -e rows.csv.partial").status == 1);
@@ -69,7 +69,7 @@ TEST_CASE_METHOD(Office, "A sweep does not resume from rows that rest on a file 
 
 // The sweep is far too long to end first, and its first row shows that it has begun.
 TEST_CASE_METHOD(Office, "Ctrl-C stops a sweep in good order, with its rows kept", "[cli][sweep]") {
-  const Outcome outcome = run(R"sh(set -m
+  const Finished outcome = run(R"sh(set -m
     flopcast sweep s.json --output rows.csv --vary seed=$(seq -s, 300) --vary training.seq_len=$(seq -s, 1024 8 3000) &
     until [ "$(cat rows.csv.partial 2>/dev/null | wc -l)" -gt 1 ] || ! kill -0 $!; do sleep 0.01; done
     kill -INT $!; wait $!)sh");
@@ -82,7 +82,7 @@ TEST_CASE_METHOD(Shell, "A quote for one GPU does not price another", "[compare]
   write("quote.csv", "item,quantity,unit price\nHGX H100 server,4,250000\n");
   write("s.json", R"({"cluster": {"gpu": "h100-sxm", "gpus": 32}})");
   const std::string sweep = "flopcast sweep s.json --format json --vary cluster.gpu=h100-sxm,b200";
-  const Outcome listed = run(sweep), quoted = run(sweep + " --set finance.quote=quote.csv");
+  const Finished listed = run(sweep), quoted = run(sweep + " --set finance.quote=quote.csv");
   CHECK(quoted.at("rows.0.capex_usd").number() != listed.at("rows.0.capex_usd").number());
   CHECK(quoted.at("rows.1.capex_usd").number() == listed.at("rows.1.capex_usd").number());
 }
@@ -93,8 +93,10 @@ TEST_CASE_METHOD(Office, "No output may replace a file that the command reads", 
       GENERATE("simulate s.json --report ./s.json", "simulate s.json --report site/base.json",
                "fabric s.json --dot site/parts.json", "simulate s.json --set demand.trace=jobs.csv --workbook jobs.csv",
                "sweep s.json --vary demand.trace=jobs.csv --output jobs.csv",
-               "calibrate jobs.csv --scenario s.json --output s.json");
-  const Outcome outcome = run("flopcast " + arguments);
+               "calibrate jobs.csv --scenario s.json --output s.json", "simulate - --timeline s.json < s.json",
+               "calibrate jobs.csv --scenario - --output s.json < s.json",
+               "simulate s.json --set demand.trace=- --report jobs.csv < jobs.csv");
+  const Finished outcome = run("flopcast " + arguments);
   CAPTURE(arguments, outcome.errors);
   CHECK(outcome.status == 2);
   CHECK(contains(outcome.errors, "also an input"));

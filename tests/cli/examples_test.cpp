@@ -27,7 +27,7 @@ std::vector<std::string> commands_in(std::string_view markdown) {
 }
 
 void check_runs(const Shell& shell, const std::string& command) {
-  const Outcome outcome = shell.run(command);
+  const Finished outcome = shell.run(command);
   CAPTURE(command, outcome.status, outcome.errors);
   CHECK((outcome.status == 0 || outcome.status == 3));
 }

@@ -14,10 +14,10 @@ struct Desk : Shell {
 };
 
 TEST_CASE_METHOD(Desk, "Every command has help with an example", "[cli]") {
-  const Outcome help = run("flopcast --help | sed -n '/^Commands:/,/^$/s/^  \\([a-z]\\+\\) .*/\\1/p'");
+  const Finished help = run("flopcast --help | sed -n '/^Commands:/,/^$/s/^  \\([a-z]\\+\\) .*/\\1/p'");
   REQUIRE(contains(help.output, "simulate\n"));
   for (const std::string_view name : split(trimmed(help.output), '\n')) {
-    const Outcome own = run(fmt::format("flopcast {} --help", name));
+    const Finished own = run(fmt::format("flopcast {} --help", name));
     CAPTURE(own.output);
     CHECK(own.status == 0);
     CHECK(contains(own.output.substr(own.output.find("Examples:")), fmt::format("flopcast {}", name)));
@@ -31,6 +31,13 @@ TEST_CASE_METHOD(Desk, "Bad input gives status 2, and names the place, the value
       {"simulte s.json", "Did you mean \"simulate\"?"},
       {"simulate", "SCENARIO: missing"},
       {"simulate s.json s.json", "one argument too many"},
+      {"simulate --SCENARIO s.json", "--SCENARIO: unknown option"},
+      {"check s.json a.log b.log", "\"b.log\" is one argument too many"},
+      {"schema s.json", "\"s.json\" is one argument too many"},
+      {"compare --vary seed=1,2", "SCENARIO: missing"},
+      {"collective s.json", "--op: missing, and it is required. all_reduce"},
+      {"sweep s.json", "--vary: missing"},
+      {"sweep s.json --vary seed=1,2 --shard 3/2", "--shard: "},
       {"simulate gone.json", "gone.json: cannot open"},
       {"simulate .", "this is a folder"},
       {"simulate -", "<stdin>: the file is empty"},
@@ -59,7 +66,7 @@ TEST_CASE_METHOD(Desk, "Bad input gives status 2, and names the place, the value
       {"init --gpus few", "--gpus: cluster.gpus: \"few\""},
       {"catalog h100", "Did you mean \"h100-sxm\"?"},
   }));
-  const Outcome outcome = run("flopcast " + arguments);
+  const Finished outcome = run("flopcast " + arguments);
   CAPTURE(arguments, outcome.errors);
   CHECK(outcome.status == 2);
   CHECK(outcome.output.empty());
@@ -68,14 +75,28 @@ TEST_CASE_METHOD(Desk, "Bad input gives status 2, and names the place, the value
 
 TEST_CASE_METHOD(Desk, "All of a file's errors come at once, each with its line and a caret", "[cli]") {
   write("bad.json", "{\"cluster\": {\n  \"gpu\": \"h10-sxm\",\n  \"gpus\": -1}}");
-  const Outcome outcome = run("cat bad.json | flopcast simulate -");
+  const Finished outcome = run("cat bad.json | flopcast simulate -");
   CAPTURE(outcome.errors);
   CHECK(contains(outcome.errors, "<stdin>:2:10: cluster.gpu: \"h10-sxm\" is not in the catalog"));
   CHECK(contains(outcome.errors, "    3 |   \"gpus\": -1}}\n      |           ^\n"));
 }
 
+TEST_CASE_METHOD(Desk, "An option may be repeated with the same value, and may come before an operand", "[cli]") {
+  CHECK(run("flopcast collective --exact --exact --op broadcast --bytes 8 s.json --op broadcast").status == 0);
+}
+
+TEST_CASE_METHOD(Desk, "A problem that only building the fabric finds still has its place in the file", "[cli]") {
+  write("bad.json", R"({"cluster": {"gpu": "h100-sxm", "gpus": 4096,
+    "fabric": {"topology": "leaf-spine", "switch_ports": 16}}})");
+  const std::string command = GENERATE("simulate", "fabric", "check", "collective --op all_reduce");
+  const Finished outcome = run("flopcast " + command + " bad.json");
+  CAPTURE(command, outcome.errors);
+  CHECK(outcome.status == 2);
+  CHECK(contains(outcome.errors, "bad.json:2:28: cluster.fabric.topology: "));
+}
+
 TEST_CASE_METHOD(Desk, "A layout that the batch does not suit is refused with batches that do", "[cli]") {
-  const Outcome outcome =
+  const Finished outcome =
       run("flopcast simulate s.json --set cluster.gpus=1472 --set training.global_batch=32 "
           "--set 'training.layout={\"tp\": 8, \"pp\": 8, \"cp\": 1}'");
   CAPTURE(outcome.errors);
@@ -85,7 +106,7 @@ TEST_CASE_METHOD(Desk, "A layout that the batch does not suit is refused with ba
 }
 
 TEST_CASE_METHOD(Desk, "A design that cannot work gives status 3 and its report", "[cli]") {
-  const Outcome outcome = run("flopcast simulate s.json --set model=llama3-405b --set cluster.gpus=1 --format json");
+  const Finished outcome = run("flopcast simulate s.json --set model=llama3-405b --set cluster.gpus=1 --format json");
   CHECK(outcome.status == 3);
   CHECK(outcome.at("memory.fits") == Value(false));
   CHECK(contains(outcome.at("findings").brief(), "GiB"));
@@ -93,7 +114,7 @@ TEST_CASE_METHOD(Desk, "A design that cannot work gives status 3 and its report"
 
 TEST_CASE_METHOD(Desk, "One scenario gives the same bytes however it is given and wherever it runs", "[cli]") {
   write("t.json", R"({"extends": "s.json", "cluster": {"fabric": {"transport": "roce", "nic_gbps": "400Gb/s"}}})");
-  const Outcome by_file = run("flopcast simulate t.json --format json");
+  const Finished by_file = run("flopcast simulate t.json --format json");
   REQUIRE(by_file.status == 0);
   for (const char* command : {
            "flopcast simulate s.json --set cluster.fabric=roce --set cluster.fabric.nic_gbps=50GB/s",
@@ -107,17 +128,17 @@ TEST_CASE_METHOD(Desk, "One scenario gives the same bytes however it is given an
 }
 
 TEST_CASE_METHOD(Desk, "A full disk and a closed pipe are reported", "[cli]") {
-  const Outcome full = run("flopcast simulate s.json >/dev/full");
+  const Finished full = run("flopcast simulate s.json >/dev/full");
   CHECK(full.status == 1);
   CHECK(contains(full.errors, "No space left"));
-  const Outcome closed = run("exec 3> >(:); wait $!; flopcast simulate s.json >&3");
+  const Finished closed = run("exec 3> >(:); wait $!; flopcast simulate s.json >&3");
   CHECK(closed.status == 1);
   CHECK(contains(closed.errors, "Broken pipe"));
 }
 
 TEST_CASE_METHOD(Desk, "An output file is replaced only by a complete one", "[cli]") {
   write("out/report.html", "the old one");
-  const Outcome cut_short = run("ulimit -f 1; flopcast simulate s.json --report out/report.html");
+  const Finished cut_short = run("ulimit -f 1; flopcast simulate s.json --report out/report.html");
   CHECK(cut_short.status == 1);
   CHECK(contains(cut_short.errors, "cannot write out/report.html"));
   CHECK(run("ls -A out; cat out/*").output == "report.html\nthe old one");
@@ -126,7 +147,7 @@ TEST_CASE_METHOD(Desk, "An output file is replaced only by a complete one", "[cl
 }
 
 TEST_CASE_METHOD(Desk, "An output that leads to standard output joins the log that is there", "[cli]") {
-  const Outcome outcome = run("echo earlier >log; flopcast fabric s.json --slurm /dev/stdout >>log; cat log");
+  const Finished outcome = run("echo earlier >log; flopcast fabric s.json --slurm /dev/stdout >>log; cat log");
   for (const char* part : {"earlier\n", "SwitchName=", "isection"}) CHECK(contains(outcome.output, part));
 }
 
@@ -135,17 +156,17 @@ TEST_CASE_METHOD(Desk, "A starter works, and uncommenting its lines changes noth
       GENERATE("", "--gpus 1", "--gpu l40s --gpus 16 --transport tcp", "--model none --set finance.years=5");
   CAPTURE(flags);
   const std::string simulate = " | flopcast simulate - --format json";
-  const Outcome as_written = run("flopcast init " + flags + " | tee a.json" + simulate);
+  const Finished as_written = run("flopcast init " + flags + " | tee a.json" + simulate);
   REQUIRE(as_written.status == 0);
   CHECK(run("flopcast init --format json " + flags + simulate).output == as_written.output);
-  const Outcome uncommented = run(R"(sed 's|^\( *\)// "|\1"|' a.json)" + simulate);
+  const Finished uncommented = run(R"(sed 's|^\( *\)// "|\1"|' a.json)" + simulate);
   for (const char* key : {"step.time_s", "run.days.p50", "cost.options.buy.present_cost_usd"}) {
     CHECK(uncommented.at(key).number() == Approx(as_written.at(key).number()));
   }
 }
 
 TEST_CASE_METHOD(Desk, "simulate writes a workbook and a timeline", "[cli]") {
-  const Outcome outcome = run("flopcast simulate s.json --workbook w.xlsx --timeline t.json >/dev/null && cat t.json");
+  const Finished outcome = run("flopcast simulate s.json --workbook w.xlsx --timeline t.json >/dev/null && cat t.json");
   CHECK_FALSE(outcome.at("traceEvents").items().empty());
   CHECK(run("head -c 2 w.xlsx").output == "PK");
 }
@@ -159,7 +180,7 @@ TEST_CASE_METHOD(Desk, "The catalog shows a figure's source, and a user's own pa
 }
 
 TEST_CASE_METHOD(Desk, "The schema and the reference describe the declared fields", "[cli]") {
-  const Outcome schema = run("flopcast schema");
+  const Finished schema = run("flopcast schema");
   CHECK(schema.at("properties.cluster.anyOf.0.properties.gpus.anyOf.0.minimum") == Value(1));
   CHECK(schema.at("anyOf.1.properties.cluster.required") == Value::list({"gpu", "gpus"}));
   CHECK(contains(run("flopcast schema --format text").output, "| `nic_gbps` | number, at least 1"));

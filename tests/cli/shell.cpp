@@ -13,7 +13,7 @@ namespace flopcast::core {
 
 namespace fs = std::filesystem;
 
-Value Outcome::at(std::string_view key) const {
+Value Finished::at(std::string_view key) const {
   const Value all = parse_json(output, "output");
   return all.at_path(key) != nullptr ? *all.at_path(key) : Value();
 }
@@ -24,7 +24,7 @@ Shell::Shell() {
   fs::copy(FLOPCAST_SOURCE_DIR "/scenarios", path("scenarios"), fs::copy_options::recursive);
 }
 
-Outcome Shell::run(const std::string& command_line) const {
+Finished Shell::run(const std::string& command_line) const {
   const std::string script = write(".script", "cd \"${0%/*}\"\nPATH=$PWD/build/bin:$PATH\n" + command_line + "\n");
   const std::string call = fmt::format("bash -o pipefail '{0}' </dev/null >'{0}.out' 2>'{0}.err'", script);
   const int status = std::system(call.c_str());

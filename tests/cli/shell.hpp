@@ -6,7 +6,7 @@
 
 namespace flopcast::core {
 
-struct Outcome {
+struct Finished {
   int status = 0;
   std::string output, errors;
 
@@ -18,7 +18,7 @@ struct Outcome {
 class Shell : public ScratchFolder {
  public:
   Shell();
-  Outcome run(const std::string& command_line) const;
+  Finished run(const std::string& command_line) const;
 };
 
 }  // namespace flopcast::core

@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <xlsxwriter.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <fstream>
@@ -26,6 +27,18 @@ constexpr std::array<lxw_color_t, 6> series_colours = {0x0072B2, 0xE69F00, 0x009
 lxw_col_t narrow(int column) { return static_cast<lxw_col_t>(column); }
 // libxlsxwriter 1.1 takes as char* much that it only copies.
 char* unconst(const std::string& text) { return const_cast<char*>(text.c_str()); }
+
+// XML allows neither control characters nor U+FFFE and U+FFFF. libxlsxwriter escapes the first in cells alone, and
+// copies a cell's text into charts as it is.
+std::string cell_text(std::string_view given, std::size_t longest = longest_text) {
+  std::string text(clipped(given, longest));
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < ' ' && letter != '\t' && letter != '\n'; }, ' ');
+  for (const std::string_view banned : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
+    for (std::size_t at = 0; (at = text.find(banned, at)) != text.npos;) text.replace(at, banned.size(), " ");
+  }
+  return text;
+}
 
 void dress(lxw_format* format, Look look) {
   const auto colour = [format](lxw_color_t font, lxw_color_t fill = 0) {
@@ -54,7 +67,7 @@ void add_series(lxw_chart* chart, const SheetChart& spec, std::size_t index) {
   const SheetChart::Series& given = spec.series[index];
   lxw_chart_series* series =
       chart_add_series(chart, ("=" + given.x.absolute()).c_str(), ("=" + given.y.absolute()).c_str());
-  chart_series_set_name(series, given.name.c_str());
+  chart_series_set_name(series, cell_text(given.name).c_str());
   const lxw_color_t colour = series_colours[index % series_colours.size()];
   if (spec.kind == SheetChart::Kind::lines) {
     lxw_chart_line line{.color = colour, .width = 2};
@@ -75,7 +88,7 @@ void dress_axes(lxw_chart* chart, const SheetChart& spec) {
   if (sideways) chart_axis_set_reverse(other);
   if (sideways) chart_axis_set_label_position(money, LXW_CHART_AXIS_LABEL_POSITION_HIGH);
   lxw_chart_font plain{.size = 10, .bold = LXW_EXPLICIT_FALSE};
-  if (!spec.x_title.empty()) chart_axis_set_name(other, spec.x_title.c_str());
+  if (!spec.x_title.empty()) chart_axis_set_name(other, cell_text(spec.x_title).c_str());
   chart_axis_set_name_font(other, &plain);
 }
 
@@ -138,8 +151,7 @@ Spreadsheet::Spreadsheet(const std::string& title) : state_(std::make_unique<Sta
   state_->book = workbook_new_opt(scratch.c_str(), &options);
   if (state_->book == nullptr) State::check(LXW_ERROR_MEMORY_MALLOC_FAILED);
 
-  std::string name(clipped(title, longest_title));
-  std::erase_if(name, [](unsigned char letter) { return letter < ' '; });
+  const std::string name = cell_text(title, longest_title);
   const std::string author = "Flopcast";
   lxw_doc_properties properties{.title = unconst(name), .author = unconst(author), .created = fixed_date};
   State::check(workbook_set_properties(state_->book, &properties));
@@ -179,8 +191,7 @@ void Sheet::put(int row, int column, const Value& value, CellStyle style) {
   } else if (value.is(Value::Type::flag)) {
     Spreadsheet::State::check(worksheet_write_boolean(sheet_, row, at, value.flag() ? 1 : 0, format));
   } else {
-    const std::string text(clipped(value.text(), longest_text));
-    Spreadsheet::State::check(worksheet_write_string(sheet_, row, at, text.c_str(), format));
+    Spreadsheet::State::check(worksheet_write_string(sheet_, row, at, cell_text(value.text()).c_str(), format));
   }
 }
 
@@ -188,7 +199,8 @@ void Sheet::formula(int row, int column, const std::string& text, const Value& c
   lxw_format* format = file_->state_->format(style);
   Spreadsheet::State::check(
       cached.is(Value::Type::text)
-          ? worksheet_write_formula_str(sheet_, row, narrow(column), text.c_str(), format, cached.text().c_str())
+          ? worksheet_write_formula_str(sheet_, row, narrow(column), text.c_str(), format,
+                                        cell_text(cached.text()).c_str())
           : worksheet_write_formula_num(sheet_, row, narrow(column), text.c_str(), format, cached.number() + 0.0));
 }
 
@@ -273,7 +285,7 @@ void Sheet::add_chart(int row, int column, const SheetChart& chart, int width_px
   lxw_chart* made = workbook_add_chart(file_->state_->book, types[static_cast<std::size_t>(chart.kind)]);
   for (std::size_t index = 0; index < chart.series.size(); ++index) add_series(made, chart, index);
   lxw_chart_font font{.size = 12, .color = navy};
-  chart_title_set_name(made, chart.title.c_str());
+  chart_title_set_name(made, cell_text(chart.title).c_str());
   chart_title_set_name_font(made, &font);
   chart_legend_set_position(made, chart.series.size() > 1 ? LXW_CHART_LEGEND_BOTTOM : LXW_CHART_LEGEND_NONE);
   if (chart.kind != SheetChart::Kind::lines) chart_set_series_gap(made, 60);

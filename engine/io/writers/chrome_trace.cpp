@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "engine/io/json/json.hpp"
 
@@ -11,6 +13,9 @@ namespace {
 constexpr std::array<const char*, 3> streams = {"compute", "pipeline sends", "data parallel"};
 
 int stream_of(SpanKind kind) { return kind == SpanKind::pipeline_send ? 1 : kind == SpanKind::data_parallel ? 2 : 0; }
+
+// Perfetto keeps whole nanoseconds.
+double whole_nanoseconds(Seconds time) { return std::round(1000 * (time / units::microsecond)); }
 
 Value naming(const char* what, int stage, int stream, const std::string& name) {
   return Value::object(
@@ -40,13 +45,15 @@ std::string chrome_trace(const StepResult& step) {
       events.push(naming("thread_name", span.stage, thread, streams[stream]));
     }
     own[thread].second = span.end;
+    // A span stops a nanosecond short, since a reader that truncates the next one's start may take one off it.
+    const double start = whole_nanoseconds(span.start), length = std::max(0.0, whole_nanoseconds(span.end) - start - 1);
     Value event = Value::object({{"name", name_of(span.kind)},
                                  {"cat", streams[stream]},
                                  {"ph", "X"},
                                  {"pid", span.stage},
                                  {"tid", thread},
-                                 {"ts", span.start / units::microsecond},
-                                 {"dur", (span.end - span.start) / units::microsecond}});
+                                 {"ts", start / 1000},
+                                 {"dur", length / 1000}});
     if (span.kind <= SpanKind::backward)
       event.set("args", Value::object({{"micro_batch", span.micro_batch}, {"chunk", span.chunk}}));
     events.push(std::move(event));

@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "engine/commands/handlers.hpp"
+#include "engine/io/json/json.hpp"
+#include "engine/io/readers/measurement_files.hpp"
+#include "engine/io/readers/shipped_measurements.hpp"
+#include "engine/io/scenario/standard_library.hpp"
+#include "engine/present/calibration_answer.hpp"
+#include "models/base/format.hpp"
+#include "models/base/spelling.hpp"
+#include "models/scenario/resolved.hpp"
+
+namespace flopcast::core {
+namespace {
+
+std::vector<Measurement> measurements_in(const std::string& path, const MeasuredFiles& files, const Library& library) {
+  const std::string extension = normalized(std::filesystem::path(path).extension().string());
+  if (extension == ".csv" || extension == ".tsv") {
+    RunTable table = read_runs({path}, files.base);
+    if (!table.unused_columns.empty() && files.notify)
+      files.notify(fmt::format("{}: these columns are not used: {}.", path, joined(table.unused_columns)));
+    return std::move(table.runs);
+  }
+  if (extension == ".json") {
+    throw InputError(
+        "FILE",
+        fmt::format("\"{0}\" is not a file of measurements. To check a scenario, run \"flopcast simulate {0}\".",
+                    path));
+  }
+  if (!files.describes_cluster) {
+    throw InputError("--scenario", fmt::format("missing, and \"{}\" is read as an nccl-tests log, which needs it. A "
+                                               "table of runs must end in .csv or .tsv.",
+                                               path));
+  }
+  return read_logged_collectives(path, resolve(files.base, library));
+}
+
+std::vector<Measurement> measurements_of(const MeasuredFiles& files, const Library& library) {
+  if (files.paths.empty()) return shipped_measurements();
+  std::vector<Measurement> all;
+  for (const std::string& path : files.paths) {
+    for (Measurement& measurement : measurements_in(path, files, library)) all.push_back(std::move(measurement));
+  }
+  return all;
+}
+
+}  // namespace
+
+Outcome handle(const ValidateRequest& request, Context& context) {
+  const Library& library = *request.library;
+  const bool hold_out = request.hold_out && request.measured.paths.empty();
+  const Catalog unfitted = unfitted_catalog();
+  return {validation_answer(
+      validate(measurements_of(request.measured, library), library, hold_out ? &unfitted : nullptr, context),
+      library.catalog)};
+}
+
+Outcome handle(const ConstantsRequest& request, Context& /*context*/) {
+  return {constants_answer(request.library->catalog)};
+}
+
+Outcome handle(const CalibrateRequest& request, Context& context) {
+  const bool shipped = request.measured.paths.empty();
+  Library library = *request.library;
+  if (shipped) library.catalog = unfitted_catalog();
+  const std::vector<Measurement> measurements = measurements_of(request.measured, library);
+  const Calibration calibration = calibrate(measurements, library, context);
+  Outcome outcome{calibration_answer(calibration, library.catalog)};
+  if (!request.wants_catalog) return outcome;
+
+  const Provenance provenance{FigureKind::fitted,
+                              "flopcast calibrate " + (shipped ? "--shipped" : joined(request.measured.paths, " ")),
+                              request.date.value_or(shipped ? library.catalog.version() : "")};
+  Value file = catalog_file(calibration, nullptr, library.catalog, provenance);
+  if (shipped) {
+    Library fitted = library;
+    fitted.catalog.add(file);
+    const Calibration held_out = validate(measurements, fitted, &library.catalog, context);
+    file = catalog_file(calibration, &held_out, library.catalog, provenance);
+  }
+  outcome.fitted_catalog = json_text(file);
+  return outcome;
+}
+
+}  // namespace flopcast::core

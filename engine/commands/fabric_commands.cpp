@@ -1,0 +1,54 @@
+#include "engine/commands/handlers.hpp"
+#include "engine/io/readers/nccl_log.hpp"
+#include "engine/io/writers/fabric_exports.hpp"
+#include "engine/present/check_answer.hpp"
+#include "engine/present/collective_answer.hpp"
+#include "engine/present/report/fabric_page.hpp"
+#include "engine/study/stage_inputs.hpp"
+#include "models/fabric/topology.hpp"
+#include "models/scenario/resolved.hpp"
+
+namespace flopcast::core {
+namespace {
+
+std::map<FabricFile, std::string> fabric_files_of(const Machine& machine, const std::vector<FabricFile>& wanted) {
+  if (wanted.empty()) return {};
+  const Topology topology(machine);
+  std::optional<CableList> wiring;
+  std::map<FabricFile, std::string> files;
+  for (const FabricFile file : wanted) {
+    if (file != FabricFile::slurm && !wiring) wiring = cable_list(machine, topology);
+    files[file] = file == FabricFile::slurm     ? slurm_topology(topology)
+                  : file == FabricFile::cables  ? cable_list_csv(machine, *wiring)
+                  : file == FabricFile::graphml ? graphml(machine, *wiring)
+                                                : graphviz_dot(*wiring);
+  }
+  return files;
+}
+
+}  // namespace
+
+Outcome handle(const CheckRequest& request, Context& context) {
+  const std::vector<MeasuredSweep> log = request.log ? read_nccl_log(*request.log) : std::vector<MeasuredSweep>{};
+  return {check_answer(*request.scenario, study_check(*request.scenario, log, context)), request.scenario};
+}
+
+Outcome handle(const CollectiveTableRequest& request, Context& context) {
+  CollectiveRequest collective = request.collective;
+  if (collective.sizes.empty()) collective.sizes = usual_sizes(collective.exact ? 64 : 2);
+  const Resolved& resolved = *request.scenario;
+  return {collective_answer(resolved, study_collective(fabric_input(resolved.scenario), collective, context)),
+          request.scenario};
+}
+
+Outcome handle(const FabricRequest& request, Context& context) {
+  const Resolved& resolved = *request.scenario;
+  PoolInput input = pool_input(resolved.scenario, resolved.scenario.cluster);
+  input.idle = true;
+  const PoolResult pool = study_pool(input, context);
+  return {.answer = fabric_answer(resolved, pool.fabric, pool.findings),
+          .scenario = request.scenario,
+          .fabric_files = fabric_files_of(input.machine, request.files)};
+}
+
+}  // namespace flopcast::core
