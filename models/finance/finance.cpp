@@ -9,7 +9,18 @@ constexpr FieldRules a_share{.max = 1};
 constexpr FieldRules a_price_change{.min = -0.95, .max = 10};
 constexpr FieldRules a_rent{.min = 0.001, .max = 1e4};
 
-void declare_accounting(Declare<Finance>& fields) {
+// Declares each base's members as Finance's own, so that a type's reader and writer are compiled once, not once a base.
+struct FinanceFields {
+  Declare<Finance> declared;
+
+  template <class M, class Terms>
+  FinanceFields& field(const char* key, M Terms::* member, const char* help, const FieldRules& rules = {}) {
+    declared.field<M, Finance>(key, member, help, rules);
+    return *this;
+  }
+};
+
+void declare_accounting(FinanceFields& fields) {
   fields
       .field("years", &Finance::horizon, "The horizon, rounded to whole months.",
              {.min = 0.08, .max = 7, .primary = true})
@@ -29,7 +40,7 @@ void declare_accounting(Declare<Finance>& fields) {
              {.min = 0.5, .max = 30});
 }
 
-void declare_purchase(Declare<Finance>& fields) {
+void declare_purchase(FinanceFields& fields) {
   fields
       .field("quote", &Finance::quote_file,
              "A vendor's quote as CSV: item, quantity, unit price, and optionally category and includes.")
@@ -51,7 +62,7 @@ void declare_purchase(Declare<Finance>& fields) {
              "The share of its market value that hardware loses in a year; the catalog's by default.", {.max = 0.99});
 }
 
-void declare_running_costs(Declare<Finance>& fields) {
+void declare_running_costs(FinanceFields& fields) {
   fields.field("hosting", &Finance::hosting, "Rented space, space that is already paid for, or a facility to build.")
       .field("colocation_usd_per_kw_month", &Finance::colocation_rate,
              "The rent of a contracted kW; the catalog's by default.", {.max = 1e4})
@@ -82,7 +93,7 @@ void declare_running_costs(Declare<Finance>& fields) {
       .field("other_usd_per_year", &Finance::other_cost, "Any other cost of owning.", {.max = 1e12});
 }
 
-void declare_lease(Declare<Finance>& fields) {
+void declare_lease(FinanceFields& fields) {
   fields.field("lease_rate", &Finance::lease_rate, "The lessor's yearly interest; the catalog's by default.", a_share)
       .field("lease_term_months", &Finance::lease_term, "The horizon by default.", {.min = 1, .max = 120})
       .field("lease_buyout_share", &Finance::lease_buyout_share,
@@ -91,7 +102,7 @@ void declare_lease(Declare<Finance>& fields) {
              "The cost of debt before tax, against which a lease is judged; the catalog's by default.", a_share);
 }
 
-void declare_renting(Declare<Finance>& fields) {
+void declare_renting(FinanceFields& fields) {
   fields.field("provider", &Finance::provider, "Whose rental prices to take from the catalog, such as \"aws\".")
       .field("price_list", &Finance::price_list_file, "SkyPilot's vms.csv, for on-demand and spot prices.")
       .field("region", &Finance::region, "The price list's region; the cheapest by default.")
@@ -133,6 +144,13 @@ void declare_renting(Declare<Finance>& fields) {
 
 }  // namespace
 
+Finance::Finance() = default;
+Finance::Finance(const Finance&) = default;
+Finance::Finance(Finance&&) noexcept = default;
+Finance& Finance::operator=(const Finance&) = default;
+Finance& Finance::operator=(Finance&&) noexcept = default;
+Finance::~Finance() = default;
+
 const Record& RiskRanges::record() {
   static const Record record =
       Declare<RiskRanges>()
@@ -154,12 +172,12 @@ const Record& RiskRanges::record() {
 
 const Record& Finance::record() {
   static const Record record = [] {
-    Declare<Finance> fields;
+    FinanceFields fields;
     for (const auto declare :
          {declare_accounting, declare_purchase, declare_running_costs, declare_lease, declare_renting}) {
       declare(fields);
     }
-    return Record(fields.field("risk", &Finance::risk, "How far each uncertain input may stray, either way."));
+    return Record(fields.declared.field("risk", &Finance::risk, "How far each uncertain input may stray, either way."));
   }();
   return record;
 }

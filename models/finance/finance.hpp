@@ -12,10 +12,6 @@ namespace flopcast::core {
 struct PriceList;
 struct Quote;
 
-// The ways to come by GPUs.
-enum class Sourcing { buy, lease, on_demand, reserved, spot, hybrid };
-constexpr auto names_of(Sourcing) { return names("buy", "lease", "on_demand", "reserved", "spot", "hybrid"); }
-
 enum class CashFlowTiming { month_end, year_end };
 constexpr auto names_of(CashFlowTiming) { return names("month-end", "year-end"); }
 
@@ -37,8 +33,7 @@ struct RiskRanges {
   static const Record& record();
 };
 
-// Prices and accounting. What is left open takes the catalog's figure, if it has one.
-struct Finance {
+struct AccountingTerms {
   Seconds horizon = 3 * units::year;
   double discount_rate = 0.1;
   CashFlowTiming timing = CashFlowTiming::month_end;
@@ -50,8 +45,12 @@ struct Finance {
   TaxDepreciation tax_depreciation = TaxDepreciation::straight_line;
   std::vector<double> macrs_schedule;
   std::optional<Seconds> book_life;
+};
 
+// Buying equipment, keeping it up and selling it.
+struct OwningTerms {
   FilePath quote_file;
+  std::shared_ptr<const Quote> quote;
   std::optional<int> quote_gpus;
   bool quote_is_complete = false;
   double hardware_price_change = 0;
@@ -60,22 +59,34 @@ struct Finance {
   Seconds delivery, bring_up;
   std::optional<double> resale_share, value_loss;
 
+  std::optional<Seconds> warranty;
+  std::optional<double> support_share, spares_share;
+  std::optional<double> staff, gpus_per_engineer;
+  std::optional<UsdRate> staff_cost;
+  UsdRate software_cost, other_cost;
+};
+
+// Space and power.
+struct HostingTerms {
   Hosting hosting = Hosting::colocation;
   std::optional<UsdPerJoule> colocation_rate, electricity_price;
   std::optional<Watts> contracted_power;
   bool power_metered = true;
   std::optional<UsdPerWatt> facility_price;
-  std::optional<Seconds> facility_life, warranty;
-  std::optional<double> facility_upkeep_share, support_share, spares_share;
-  std::optional<double> staff, gpus_per_engineer;
-  std::optional<UsdRate> staff_cost;
-  UsdRate software_cost, other_cost;
+  std::optional<Seconds> facility_life;
+  std::optional<double> facility_upkeep_share;
+};
 
+struct LeaseTerms {
   std::optional<double> lease_rate, lease_buyout_share, borrowing_rate;
   std::optional<Seconds> lease_term;
+};
 
+struct RentingTerms {
   std::string provider = "market", region;
   FilePath price_list_file;
+  std::shared_ptr<const PriceList> price_list;
+  bool price_list_has_gpu = false;
   std::optional<Gpu> rented_gpu;
   std::optional<double> rented_gpu_speed;
   std::optional<UsdRate> on_demand_price, reserved_price, spot_price;
@@ -87,14 +98,21 @@ struct Finance {
   std::optional<Bandwidth> egress;
   std::optional<UsdPerByte> egress_price;
   bool spot_competes = false, hybrid_competes = false;
+};
 
+// Prices and accounting. What is left open takes the catalog's figure, if it has one.
+struct Finance : AccountingTerms, OwningTerms, HostingTerms, LeaseTerms, RentingTerms {
   RiskRanges risk;
-
-  std::shared_ptr<const Quote> quote;
-  std::shared_ptr<const PriceList> price_list;
-  bool price_list_has_gpu = false;
   // By key, for the figures that the catalog or the price list filled in.
   std::map<std::string, std::shared_ptr<const Provenance>, std::less<>> sources;
+
+  // Out of line, or every file that copies a scenario would compile them again.
+  Finance();
+  Finance(const Finance&);
+  Finance(Finance&&) noexcept;
+  Finance& operator=(const Finance&);
+  Finance& operator=(Finance&&) noexcept;
+  ~Finance();
 
   static const Record& record();
   void finish(Reading& reading);

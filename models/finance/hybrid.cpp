@@ -1,6 +1,6 @@
-#include <fmt/core.h>
+#include "models/finance/hybrid.hpp"
 
-#include "models/finance/cost_stages.hpp"
+#include <fmt/core.h>
 
 // Owning a share of the cluster and renting the peaks on demand. Both costs are linear in use, so a GPU is worth owning
 // just when demand keeps it busier than the break-even utilization, and the best share can be read off the demand
@@ -14,14 +14,14 @@ struct Split {
 };
 
 // With no curve, demand is all or nothing, which is the least that a hybrid can gain from.
-Split split_plain(Ledger& book, LineId threshold) {
-  const LineId utilization = book["utilization"];
+Split split_plain(Ledger& book, LineId threshold, LineId utilization) {
   const LineId owned = book.once("hybrid_owned_share", "Share of the cluster to own",
                                  when(threshold <= utilization, 1, 0), Measure::share);
   return {owned, book.once("", "Its hours used, over the whole cluster's", owned * utilization, Measure::share)};
 }
 
-Split split_on_curve(Ledger& book, LineId threshold, const std::vector<LineId>& curve) {
+Split split_on_curve(Ledger& book, LineId threshold, const CommonLines& common) {
+  const std::vector<LineId>& curve = common.in.fixed.demand_curve;
   const Formula slice = greatest({1, round_up(least({1, threshold}) * demand_slices)});
   const LineId owned =
       book.once("hybrid_owned_share", "Share of the cluster to own",
@@ -32,44 +32,46 @@ Split split_on_curve(Ledger& book, LineId threshold, const std::vector<LineId>& 
     served.push_back(book.once("", fmt::format("Demand that it serves in slice {}", served.size() + 1),
                                least({owned, demand}), Measure::share));
   }
-  const Formula used = when(0 < sum_of(curve), book["demand_share"] * sum_of(served) / sum_of(curve), 0);
-  return {owned, book.once("", "Its hours used, over the whole cluster's", least({used, owned, book["utilization"]}),
+  const Formula used = when(0 < sum_of(curve), common.work.demand_share * sum_of(served) / sum_of(curve), 0);
+  return {owned, book.once("", "Its hours used, over the whole cluster's", least({used, owned, common.in.utilization}),
                            Measure::share)};
 }
 
 }  // namespace
 
-void add_hybrid(CostModel& model) {
-  Ledger& book = model.ledger;
+HybridLines add_hybrid(Ledger& book, const CommonLines& common, const RentingLines& renting,
+                       const OwningLines& owning) {
+  const auto& [in, time, work] = common;
+  const Statement &buy = owning.statement, &on_demand = renting.statements.on_demand;
   book.begin_section("Hybrid: workings");
-  const Formula energy = with_growth(book, book["working_energy"]);
-  const LineId tax = book["effective_tax_rate"], utilization = book["utilization"];
-  const Formula available = known(book["on_demand_present_cost_usd"]);
+  const Formula energy = with_growth(owning.running.hosting.working_energy, work.home_use);
+  const LineId tax = work.effective_tax_rate, utilization = in.utilization;
+  const Formula available = known(on_demand.present_cost);
   const LineId rent =
-      book.monthly("Rent avoided, if every GPU were busy", with_growth(book, book["in_service"] * book["whole_rent"]));
+      book.monthly("Rent avoided, if every GPU were busy",
+                   with_growth(owning.cluster().service.in_service * renting.whole_rent, work.home_use));
   const LineId saving = book.monthly("The same, less energy and after tax", (1 - tax) * (rent - energy));
-  const LineId worth = book.once("", "Present saving, if every GPU were busy", sum_product(saving, book["discount"]));
-  const Formula shortfall = book["buy_present_cost_usd"] - book["on_demand_present_cost_usd"];
+  const LineId worth = book.once("", "Present saving, if every GPU were busy", sum_product(saving, time.discount));
+  const Formula shortfall = buy.present_cost - on_demand.present_cost;
   const LineId threshold =
       book.once("hybrid_threshold", "Utilization at which a GPU is worth owning; 200% for never",
                 when(both(available, 0 < worth), utilization + shortfall / worth, 2), Measure::share);
 
-  const std::vector<LineId> curve = numbered(book, "demand_slice");
-  const auto [owned, used] = curve.empty() ? split_plain(book, threshold) : split_on_curve(book, threshold, curve);
+  const auto [owned, used] = in.fixed.demand_curve.empty() ? split_plain(book, threshold, utilization)
+                                                           : split_on_curve(book, threshold, common);
   const LineId busier =
       book.once("", "Hours used beyond its share of the whole cluster's", used - owned * utilization, Measure::share);
 
-  GroupFlows flows;
-  for (std::size_t index = 0; index < cost_group_count; ++index) {
-    const auto group = static_cast<CostGroup>(index);
-    Formula flow = owned * *model.statement(Sourcing::buy).group(group);
-    if (const auto rented = model.statement(Sourcing::on_demand).group(group)) flow = flow + (1 - owned) * *rented;
+  std::vector<GroupFlow> flows;
+  for (const CostGroup group : all_cost_groups) {
+    Formula flow = owned * *buy.flow_of(group);
+    if (const auto rented = on_demand.flow_of(group)) flow = flow + (1 - owned) * *rented;
     if (group == CostGroup::energy) flow = flow + busier * energy;
     if (group == CostGroup::rent) flow = flow - busier * rent;
     if (group == CostGroup::tax) flow = flow + busier * tax * (rent - energy);
-    flows.emplace_back(group, flow);
+    flows.push_back({group, flow});
   }
-  add_statement(model, Sourcing::hybrid, flows, available);
+  return {threshold, owned, add_statement(book, common, Sourcing::hybrid, flows, available)};
 }
 
 }  // namespace flopcast::core

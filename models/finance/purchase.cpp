@@ -1,262 +1,23 @@
 #include "models/finance/purchase.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
-#include <filesystem>
-#include <map>
-#include <set>
-
-#include "models/base/format.hpp"
-
 namespace flopcast::core {
-namespace {
 
-// A quoted price is suspect when it is this many times above or below the catalog's.
-constexpr double price_tolerance = 2;
-// Lines that cost less than this share of the part that their words suggest are accessories, such as power cables.
-constexpr double accessory_share = 0.2;
-
-constexpr CostCategory cost_category(BillCategory category) { return static_cast<CostCategory>(category); }
-static_assert(std::ranges::equal(names_of(BillCategory{}),
-                                 std::span(names_of(CostCategory{}).data(), names_of(BillCategory{}).size())));
-
-bool near(Usd price, Usd expected) {
-  return price * price_tolerance >= expected && price <= expected * price_tolerance;
+CostCategory cost_category(BillCategory category) {
+  // clang-format off
+  switch (category) {
+    case BillCategory::gpu: return CostCategory::gpu;
+    case BillCategory::host: return CostCategory::host;
+    case BillCategory::nic: return CostCategory::nic;
+    case BillCategory::network_switch: return CostCategory::network_switch;
+    case BillCategory::optics: return CostCategory::optics;
+    case BillCategory::storage: return CostCategory::storage;
+    case BillCategory::storage_network: return CostCategory::storage_network;
+    case BillCategory::management: return CostCategory::management;
+    case BillCategory::facility: return CostCategory::facility;
+  }
+  // clang-format on
+  return CostCategory::other;
 }
-
-// Cables, disks and the like are sold in other units than the bill counts them in.
-bool is_countable(CostCategory category) { return is_node_part(category) || category == CostCategory::network_switch; }
-
-struct Tally {
-  double quantity = 0;
-  Usd cost;
-
-  Usd unit_price() const { return quantity > 0 ? cost / quantity : Usd{}; }
-};
-
-// The quote's lines of one category, and the categories that they pay for.
-struct Group {
-  Tally quoted;
-  std::set<CostCategory> covers;
-  bool lists_contents = false;
-  std::string first_item;
-};
-
-class QuoteReview {
- public:
-  QuoteReview(const Bill& bill, const Quote& quote) : bill_(bill), quote_(quote) {
-    for (const BillLine& line : bill) {
-      Tally& tally = needed_[cost_category(line.category)];
-      tally.quantity += line.quantity;
-      tally.cost += line.cost();
-    }
-  }
-
-  Purchase purchase(bool complete) {
-    result_.findings = quote_.findings;
-    keep_quoted_lines();
-    open_bundles();
-    for (const auto& [category, group] : groups_) check(category, group);
-    check_overlaps();
-    check_total();
-    if (complete) {
-      result_.covered = {CostCategory::installation, CostCategory::freight, CostCategory::tax};
-    } else {
-      add_omitted();
-    }
-    for (const auto& [category, share] : covered_share_) result_.covered.push_back(category);
-    return std::move(result_);
-  }
-
- private:
-  void warn(const char* code, std::string message) {
-    result_.findings.push_back({Severity::warning, code, std::move(message)});
-  }
-
-  CostCategory category_of(const QuoteLine& line) {
-    if (line.category) return *line.category;
-    if (line.cost() < Usd{}) return CostCategory::discount;
-    const CostCategory described = category_described(line.item).value_or(CostCategory::other);
-    // A part number, or "8 x H100", in the number and at about the price of whole servers.
-    const Tally &hosts = needed_[CostCategory::host], &gpus = needed_[CostCategory::gpu];
-    const bool like_servers =
-        line.quantity == hosts.quantity && line.quantity != gpus.quantity && near(line.cost(), hosts.cost + gpus.cost);
-    return like_servers ? CostCategory::server : described;
-  }
-
-  // A server's price may really be one GPU's, which is reported instead.
-  std::vector<CostCategory> categories_of_lines() {
-    std::vector<CostCategory> categories;
-    std::map<CostCategory, Tally> quoted;
-    for (const QuoteLine& line : quote_.lines) {
-      Tally& tally = quoted[categories.emplace_back(category_of(line))];
-      tally.quantity += line.quantity;
-      tally.cost += line.cost();
-    }
-    for (std::size_t i = 0; i < categories.size(); ++i) {
-      const QuoteLine& line = quote_.lines[i];
-      const CostCategory guess = categories[i];
-      if (line.category || !line.includes.empty() ||
-          is_any(guess, {CostCategory::gpu, CostCategory::host, CostCategory::server}))
-        continue;
-      const Usd expected = guess == CostCategory::fabric
-                               ? needed_[CostCategory::network_switch].cost + needed_[CostCategory::optics].cost
-                               : needed_[guess].cost;
-      const bool all_of_them = is_countable(guess) && quoted[guess].quantity >= needed_[guess].quantity;
-      if (expected > Usd{} && quoted[guess].cost < accessory_share * expected && !all_of_them)
-        categories[i] = CostCategory::other;
-    }
-    return categories;
-  }
-
-  void keep_quoted_lines() {
-    const Provenance source{FigureKind::user, std::filesystem::path(quote_.file).filename().string(), ""};
-    std::vector<std::string> unmatched;
-    Usd unmatched_cost;
-    const std::vector<CostCategory> categories = categories_of_lines();
-    for (std::size_t i = 0; i < categories.size(); ++i) {
-      const QuoteLine& line = quote_.lines[i];
-      const CostCategory category = categories[i];
-      result_.lines.push_back({category, line.item, line.quantity, line.unit_price, source, true});
-      if (category == CostCategory::other && !line.category && line.includes.empty() && line.cost() != Usd{}) {
-        if (unmatched.size() < 3) unmatched.push_back('"' + line.item + '"');
-        unmatched_cost += line.cost();
-      }
-      // A part at no charge is in some other line's price.
-      if (line.quantity > 0 && line.unit_price == Usd{} &&
-          (line.category || !is_countable(category) || line.quantity >= needed_[category].quantity))
-        covered_share_[category] = 1;
-      if (line.cost() == Usd{}) continue;
-      Group& group = groups_[category];
-      if (group.first_item.empty()) group.first_item = line.item;
-      if (line.cost() >= Usd{}) group.quoted.quantity += line.quantity;
-      group.quoted.cost += line.cost();
-      group.covers.insert(category);
-      group.covers.insert(line.includes.begin(), line.includes.end());
-      group.lists_contents = group.lists_contents || !line.includes.empty();
-    }
-    // Like lines lie together, so that a workbook can sum them as one range.
-    std::ranges::stable_sort(result_.lines, {}, [](const PurchaseLine& line) {
-      return line.category == CostCategory::server ? CostCategory::gpu : line.category;
-    });
-    if (unmatched.empty()) return;
-    result_.findings.push_back(
-        {Severity::note, "quote_unmatched",
-         fmt::format("{} of the quote matches no part of the design, such as {}. It is kept in the capex. If it "
-                     "replaces a part, name that in a category column.",
-                     readable(unmatched_cost), joined(unmatched))});
-  }
-
-  void open_bundles() {
-    for (auto& [category, group] : groups_) {
-      std::vector<CostCategory> parts;
-      if (group.covers.contains(CostCategory::fabric)) parts = {CostCategory::network_switch, CostCategory::optics};
-      if (group.covers.contains(CostCategory::server))
-        parts.insert(parts.end(), {CostCategory::host, CostCategory::gpu});
-      if (group.covers.contains(CostCategory::server) && !group.lists_contents) parts.push_back(CostCategory::nic);
-      for (const CostCategory part : parts) {
-        if (!groups_.contains(part)) group.covers.insert(part);
-      }
-    }
-  }
-
-  void check_overlaps() {
-    for (const auto& [category, group] : groups_) {
-      for (const CostCategory part : group.covers) {
-        if (part == category || !is_node_part(part) || !groups_.contains(part)) continue;
-        warn("quote_overlap", fmt::format("\"{}\" includes the {}, and the quote also charges for \"{}\". Check that "
-                                          "nothing is paid for twice.",
-                                          group.first_item, name_of(part), groups_.at(part).first_item));
-      }
-    }
-  }
-
-  void check(CostCategory category, const Group& group) {
-    const bool gpus_in_nodes = category == CostCategory::gpu && group.covers.contains(CostCategory::host) &&
-                               group.quoted.quantity != needed_[CostCategory::gpu].quantity;
-    const CostCategory counted = category == CostCategory::server || gpus_in_nodes ? CostCategory::host : category;
-    Tally expected{needed_[counted].quantity, {}};
-    for (const CostCategory part : group.covers) expected.cost += needed_[part].cost;
-
-    const bool lump_sum = group.quoted.quantity == 1 && expected.quantity > 1 && near(group.quoted.cost, expected.cost);
-    const bool countable = is_countable(counted) && expected.quantity > 0 && !lump_sum;
-    const bool miscounted = countable && std::abs(group.quoted.quantity - expected.quantity) > 1e-6;
-    const bool unit_near = countable && near(group.quoted.unit_price(), expected.unit_price());
-    const double share = miscounted && unit_near ? group.quoted.quantity / expected.quantity : 1;
-    for (const CostCategory part : group.covers) covered_share_[part] += share;
-
-    if (miscounted) {
-      warn("quote_miscounted",
-           fmt::format("The quote has {} of \"{}\" ({}) and the design needs {}. Check the quantity.",
-                       with_commas(group.quoted.quantity), group.first_item, name_of(category),
-                       with_commas(expected.quantity)));
-    }
-    if (expected.cost > Usd{} && !unit_near && !near(group.quoted.cost, expected.cost)) {
-      warn_of_price(group, expected, countable);
-    }
-  }
-
-  void warn_of_price(const Group& group, const Tally& expected, bool countable) {
-    const Usd each = group.quoted.unit_price();
-    const double gpus_in_each =
-        group.covers.contains(CostCategory::gpu) ? needed_[CostCategory::gpu].quantity / expected.quantity : 0;
-    if (countable && gpus_in_each > 1 && near(each * gpus_in_each, expected.unit_price())) {
-      return warn(
-          "quote_price_per_gpu",
-          fmt::format("The quote prices \"{}\" at {}, which looks like one GPU's price: a node of {} costs about "
-                      "{} in the catalog. If so, the quote is {} short. Confirm it with the vendor.",
-                      group.first_item, readable(each), with_commas(gpus_in_each), readable(expected.unit_price()),
-                      readable(group.quoted.cost * (gpus_in_each - 1))));
-    }
-    const std::string priced = countable ? fmt::format("prices \"{}\" at {} each", group.first_item, readable(each))
-                                         : fmt::format("has {} in all for parts such as \"{}\"",
-                                                       readable(group.quoted.cost), group.first_item);
-    warn("quote_price", fmt::format("The quote {}, far from the catalog's {}. Check the price and what it includes.",
-                                    priced, readable(countable ? expected.unit_price() : expected.cost)));
-  }
-
-  void check_total() {
-    if (!quote_.stated_total || std::abs((*quote_.stated_total - quote_.total()) / units::usd) <= 1) return;
-    warn("quote_total",
-         fmt::format("The quote states a total of ${}, but its lines add up to ${}, which is what counts "
-                     "here. Look for a line that is missing, or that is not in its total.",
-                     with_commas(*quote_.stated_total / units::usd), with_commas(quote_.total() / units::usd)));
-  }
-
-  void add_omitted() {
-    std::set<CostCategory> missing;
-    Usd missing_cost;
-    for (PurchaseLine line : purchase_from_catalog(bill_).lines) {
-      const auto covered = covered_share_.find(line.category);
-      if (covered != covered_share_.end()) line.quantity *= 1 - covered->second;
-      if (line.quantity <= 0) continue;
-      if (!is_cooling_plant(line)) {
-        missing.insert(line.category);
-        missing_cost += line.quantity * line.unit_price;
-      }
-      result_.lines.push_back(std::move(line));
-    }
-    if (missing.empty()) return;
-    std::vector<std::string> words;
-    words.reserve(missing.size());
-    for (const CostCategory category : missing) words.emplace_back(name_of(category));
-    warn("quote_missing",
-         fmt::format("The quote omits parts that the design needs ({}). They are priced apart from the catalog, at {}. "
-                     "If a line includes them, say so in an includes column, or set finance.quote_is_complete.",
-                     joined(words), readable(missing_cost)));
-  }
-
-  const Bill& bill_;
-  const Quote& quote_;
-  std::map<CostCategory, Tally> needed_;
-  std::map<CostCategory, Group> groups_;
-  std::map<CostCategory, double> covered_share_;
-  Purchase result_;
-};
-
-}  // namespace
 
 Usd Quote::total() const {
   Usd sum;
@@ -278,10 +39,6 @@ Purchase purchase_from_catalog(const Bill& bill) {
         {cost_category(line.category), line.item, line.quantity, line.unit_price, line.price_source});
   }
   return purchase;
-}
-
-Purchase purchase_from_quote(const Bill& bill, const Quote& quote, bool complete) {
-  return QuoteReview(bill, quote).purchase(complete);
 }
 
 }  // namespace flopcast::core

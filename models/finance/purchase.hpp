@@ -9,7 +9,7 @@
 
 namespace flopcast::core {
 
-// What a line pays for: the bill's categories, then those that only quotes have. A server is a host with its GPUs and
+// What a line pays for: the bill's categories, and those that only quotes have. A server is a host with its GPUs and
 // NICs, and a fabric is switches with their optics, unless the quote lists those apart.
 enum class CostCategory {
   // clang-format off
@@ -21,6 +21,8 @@ constexpr auto names_of(CostCategory) {
   return names("gpu", "host", "nic", "switch", "optics", "storage", "storage_network", "management", "facility",
                "fabric", "server", "building", "installation", "freight", "tax", "services", "discount", "other");
 }
+
+CostCategory cost_category(BillCategory category);
 
 constexpr bool is_any(CostCategory category, std::initializer_list<CostCategory> kinds) {
   return std::ranges::count(kinds, category) > 0;
@@ -78,6 +80,7 @@ struct Purchase {
   std::vector<PurchaseLine> lines;    // the quote's first
   std::vector<CostCategory> covered;  // by the quote, so that the catalog adds nothing for them
   Findings findings;
+  bool prices_suspect = false;  // some of the quote's are far from the catalog's
 };
 
 Purchase purchase_from_catalog(const Bill& bill);

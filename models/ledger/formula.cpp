@@ -8,6 +8,13 @@ Formula::Formula(double number) : operation_(Operation::number), number_(number)
 Formula::Formula(LineId line) : operation_(Operation::line), line_(line) {}
 Formula::Formula(Operation operation, std::vector<Formula> arguments)
     : operation_(operation), arguments_(std::make_shared<const std::vector<Formula>>(std::move(arguments))) {}
+Formula::Formula(Operation operation, std::initializer_list<Formula> arguments)
+    : Formula(operation, std::vector(arguments)) {}
+Formula::Formula(const Formula&) = default;
+Formula::Formula(Formula&&) noexcept = default;
+Formula& Formula::operator=(const Formula&) = default;
+Formula& Formula::operator=(Formula&&) noexcept = default;
+Formula::~Formula() = default;
 
 void Formula::each_line(const std::function<void(LineId)>& visit) const {
   if (operation_ == Operation::line) visit(line_);
@@ -47,10 +54,13 @@ Formula power(const Formula& base, const Formula& exponent) { return {Operation:
 Formula round_up(const Formula& a) { return {Operation::round_up, {a, 0}}; }
 Formula nearest(const Formula& a) { return {Operation::nearest, {a, 0}}; }
 Formula absolute(const Formula& a) { return {Operation::absolute, {a}}; }
-Formula least(std::vector<Formula> values) { return {Operation::least, std::move(values)}; }
-Formula greatest(std::vector<Formula> values) { return {Operation::greatest, std::move(values)}; }
+Formula least(std::initializer_list<Formula> values) { return {Operation::least, values}; }
+Formula greatest(std::initializer_list<Formula> values) { return {Operation::greatest, values}; }
+Formula least_of(const std::vector<LineId>& lines) {
+  return {Operation::least, std::vector<Formula>(lines.begin(), lines.end())};
+}
 Formula sum_of(const std::vector<LineId>& lines) {
-  return lines.empty() ? Formula(0) : Formula(Operation::sum, {lines.begin(), lines.end()});
+  return lines.empty() ? Formula(0) : Formula(Operation::sum, std::vector<Formula>(lines.begin(), lines.end()));
 }
 
 // The arguments are as PMT and FV take them.

@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -30,6 +31,13 @@ class Formula {
   Formula(double number);
   Formula(LineId line);
   Formula(Operation operation, std::vector<Formula> arguments);
+  Formula(Operation operation, std::initializer_list<Formula> arguments);
+  // Out of line: a model has thousands of temporaries, and inlining these for each takes longer than all the rest.
+  Formula(const Formula&);
+  Formula(Formula&&) noexcept;
+  Formula& operator=(const Formula&);
+  Formula& operator=(Formula&&) noexcept;
+  ~Formula();
 
   Operation operation() const { return operation_; }
   double number() const { return number_; }
@@ -71,8 +79,9 @@ Formula round_up(const Formula& a);
 Formula nearest(const Formula& a);
 Formula absolute(const Formula& a);
 // Lines that are "none" are passed over.
-Formula least(std::vector<Formula> values);
-Formula greatest(std::vector<Formula> values);
+Formula least(std::initializer_list<Formula> values);
+Formula greatest(std::initializer_list<Formula> values);
+Formula least_of(const std::vector<LineId>& lines);
 Formula sum_of(const std::vector<LineId>& lines);
 
 // Payments are in advance.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -16,6 +17,15 @@ int columns_of(Period period) {
 }
 
 }  // namespace
+
+Ledger::Ledger() = default;
+Ledger::Ledger(const Ledger&) = default;
+Ledger::Ledger(Ledger&&) noexcept = default;
+Ledger& Ledger::operator=(const Ledger&) = default;
+Ledger& Ledger::operator=(Ledger&&) noexcept = default;
+Ledger::~Ledger() = default;
+
+void Ledger::begin_section(std::string_view title) { section_ = title; }
 
 LineId Ledger::give(Line line, Row values) {
   const LineId id{count_of(lines_)};
@@ -32,12 +42,33 @@ LineId Ledger::add(Line line) {
   return give(std::move(line), std::move(values));
 }
 
-LineId Ledger::once(std::string key, std::string label, Formula formula, Measure measure) {
-  return add({std::move(key), std::move(label), measure, Period::once, Role::calculation, std::move(formula)});
+LineId Ledger::given(std::string_view key, std::string_view label, double value, Measure measure, Role role) {
+  return give({std::string(key), std::string(label), measure, Period::once, role}, {value});
 }
 
-LineId Ledger::monthly(std::string label, Formula formula, Measure measure) {
-  return add({"", std::move(label), measure, Period::monthly, Role::calculation, std::move(formula)});
+LineId Ledger::count_periods(std::string_view label, Period period, int first) {
+  Row counter(columns_of(period));
+  std::iota(counter.begin(), counter.end(), first);
+  return give({"", std::string(label), Measure::count, period}, std::move(counter));
+}
+
+LineId Ledger::once(std::string_view key, std::string_view label, const Formula& formula, Measure measure, Role role) {
+  return add({std::string(key), std::string(label), measure, Period::once, role, formula});
+}
+
+LineId Ledger::choice(std::string_view key, std::string_view label, const Formula& formula,
+                      std::span<const std::string_view> words) {
+  const LineId id = once(key, label, formula, Measure::choice);
+  lines_.back().choices = std::vector<std::string>(words.begin(), words.end());
+  return id;
+}
+
+LineId Ledger::monthly(std::string_view label, const Formula& formula, Measure measure, Role role) {
+  return add({"", std::string(label), measure, Period::monthly, role, formula});
+}
+
+LineId Ledger::yearly(std::string_view label, const Formula& formula, Role role) {
+  return add({"", std::string(label), Measure::usd, Period::yearly, role, formula});
 }
 
 std::vector<LineId> Ledger::between(const std::vector<LineId>& sources, const std::vector<LineId>& targets) const {
@@ -78,14 +109,13 @@ std::vector<LineId> Ledger::what_if(LineId changed, const Formula& instead, cons
   return results;
 }
 
-LineId Ledger::operator[](std::string_view key) const {
-  const auto found = keys_.find(key);
-  if (found == keys_.end()) throw std::logic_error("no line is called " + std::string(key));
-  return found->second;
+std::optional<LineId> Ledger::counterpart(const Line& other) const {
+  const auto found = keys_.find(other.key);
+  return found == keys_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::optional<double> Ledger::figure(std::string_view key) const {
-  return has(key) && std::isfinite(value(key)) ? std::optional(value(key)) : std::nullopt;
+std::optional<double> Ledger::figure(std::optional<LineId> id) const {
+  return id && std::isfinite(value(*id)) ? std::optional(value(*id)) : std::nullopt;
 }
 
 Trial::Trial(const Ledger& ledger, const std::vector<LineId>& inputs, const std::vector<LineId>& targets,

@@ -2,6 +2,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "models/ledger/formula.hpp"
@@ -44,11 +45,26 @@ struct Line {
 // A spreadsheet without the layout: labelled lines, each given or worked out from those before it.
 class Ledger {
  public:
-  void begin_section(std::string title) { section_ = std::move(title); }
+  Ledger();
+  Ledger(const Ledger&);
+  Ledger(Ledger&&) noexcept;
+  Ledger& operator=(const Ledger&);
+  Ledger& operator=(Ledger&&) noexcept;
+  ~Ledger();
+
+  void begin_section(std::string_view title);
+  // Each of these returns the new line's handle. A `key` names its cell, and throws std::logic_error if it is taken.
   LineId give(Line line, Row values);
-  LineId add(Line line);
-  LineId once(std::string key, std::string label, Formula formula, Measure measure = Measure::usd);
-  LineId monthly(std::string label, Formula formula, Measure measure = Measure::usd);
+  LineId given(std::string_view key, std::string_view label, double value, Measure measure, Role role = Role::fixed);
+  LineId count_periods(std::string_view label, Period period, int first);
+  LineId once(std::string_view key, std::string_view label, const Formula& formula, Measure measure = Measure::usd,
+              Role role = Role::calculation);
+  // The formula gives a position among the words, from 0.
+  LineId choice(std::string_view key, std::string_view label, const Formula& formula,
+                std::span<const std::string_view> words);
+  LineId monthly(std::string_view label, const Formula& formula, Measure measure = Measure::usd,
+                 Role role = Role::calculation);
+  LineId yearly(std::string_view label, const Formula& formula, Role role = Role::calculation);
 
   // Adds a copy of every line on the way from `changed` to the targets, as if `changed` were `instead`. Returns the
   // targets' copies.
@@ -60,18 +76,16 @@ class Ledger {
   const std::vector<Row>& rows() const { return rows_; }
   const Line& line(LineId id) const { return lines_[id.index]; }
   const Row& row(LineId id) const { return rows_[id.index]; }
-  // Throws std::logic_error for a key that no line has.
-  LineId operator[](std::string_view key) const;
-  bool has(std::string_view key) const { return keys_.contains(key); }
+  // This ledger's line whose cell has the name of another ledger's line.
+  std::optional<LineId> counterpart(const Line& other) const;
 
   double value(LineId id) const { return row(id).front(); }
-  double value(std::string_view key) const { return value((*this)[key]); }
-  const std::string& word(std::string_view key) const {
-    return line((*this)[key]).choices.at(static_cast<std::size_t>(value(key)));
-  }
-  std::optional<double> figure(std::string_view key) const;  // none for "none", and for a key that no line has
+  const std::string& word(LineId id) const { return line(id).choices.at(static_cast<std::size_t>(value(id))); }
+  std::optional<double> figure(std::optional<LineId> id) const;  // none for "none", and for no line
 
  private:
+  LineId add(Line line);
+
   std::vector<Line> lines_;
   std::vector<Row> rows_;
   std::map<std::string, LineId, std::less<>> keys_;

@@ -51,14 +51,15 @@ void check_results(const Value& result, const Ledger& expected, const std::strin
   CHECK(result.find("wrong")->brief() == "[]");
   const Value& names = *result.find("names");
   CHECK(names.find("all_checks" + suffix)->text() == "OK");
-  for (const Line& line : expected.lines()) {
+  for (LineId id{0}; id.index < std::ssize(expected.lines()); ++id.index) {
+    const Line& line = expected.line(id);
     if (line.key.empty() || line.period != Period::once || !line.formula) continue;
     // A changed cell keeps its source, while a changed scenario makes the figure the user's.
     if (line.key.starts_with("estimated_")) continue;
     INFO(line.key);
     const Value* cell = names.find(line.key + suffix);
     REQUIRE(cell != nullptr);
-    if (const std::optional<double> figure = expected.figure(line.key); !figure) {
+    if (const std::optional<double> figure = expected.figure(id); !figure) {
       CHECK(cell->text() == "none");
     } else if (line.choices.empty()) {
       CHECK(cell->is(Value::Type::number));

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <numeric>
 
 #include "models/ledger/ledger.hpp"
 #include "models/ledger/time_value.hpp"
@@ -20,11 +19,7 @@ class Letters : public Addressing {
 
 LineId given(Ledger& book, const char* key, double value) { return book.give({key, key}, {value}); }
 
-LineId months(Ledger& book) {
-  Row counter(most_columns);
-  std::iota(counter.begin(), counter.end(), 0);
-  return book.give({"month", "Month", Measure::count, Period::monthly}, counter);
-}
+LineId months(Ledger& book) { return book.count_periods("Month", Period::monthly, 0); }
 
 }  // namespace
 
@@ -86,8 +81,8 @@ TEST_CASE("a ledger works along its rows as a spreadsheet does", "[finance]") {
   CHECK(book.value(book.once("", "", row_max(doubled))) == 2 * most_months);
   CHECK(book.value(book.once("", "", least({missing, two, 3}))) == 2);
   CHECK(book.value(book.once("", "", when(known(missing), missing, 5))) == 5);
-  CHECK_FALSE(book.figure("missing"));
-  CHECK_THROWS_AS(book["typo"], std::logic_error);
+  CHECK_FALSE(book.figure(missing));
+  CHECK_THROWS_AS(given(book, "two", 3), std::logic_error);
 }
 
 TEST_CASE("a what-if and a trial redo only the lines between the change and the result", "[finance]") {

@@ -25,7 +25,8 @@ CostResult cost_of(Settings settings = {}, Depth depth = Depth::report) {
   return report_of(resolved_of(h100s, settings), depth).cost;
 }
 
-double figure(const CostResult& cost, std::string_view key) { return cost.detail->model.ledger.value(key); }
+const CostModel& model_in(const CostResult& cost) { return cost.detail->model; }
+double figure(const CostResult& cost, LineId line) { return model_in(cost).value(line); }
 bool has(const CostResult& cost, std::string_view code) {
   return std::ranges::count(cost.findings, code, &Finding::code) > 0;
 }
@@ -49,30 +50,29 @@ TEST_CASE("costs are equal at each break-even", "[finance]") {
     return cost_of({"finance.tax_rate=0.21", "finance.delivery_months=4", "finance.rent_trend_per_year=-0.1", setting});
   };
   const CostResult base = cost_with("demand.utilization=0.8");
-  const auto npv = [&](const std::string& key, const char* break_even, const char* result) {
-    return figure(cost_with(key + "=" + exactly(figure(base, break_even))), result);
+  const CostModel& model = model_in(base);
+  const auto npv = [&](const std::string& key, LineId break_even, Sourcing rental) {
+    const CostResult cost = cost_with(key + "=" + exactly(model.value(break_even)));
+    return figure(cost, model_in(cost).verdict.against[rental].npv);
   };
   const Approx nothing = Approx(0).margin(1e-4 * base.capex / units::usd);
-  CHECK(npv("demand.utilization", "break_even_utilization", "on_demand_npv_usd") == nothing);
-  CHECK(npv("finance.on_demand_usd_per_gpu_hour", "on_demand_break_even_usd_per_gpu_hour", "on_demand_npv_usd") ==
-        nothing);
-  CHECK(npv("finance.reserved_usd_per_gpu_hour", "reserved_break_even_usd_per_gpu_hour", "reserved_npv_usd") ==
-        nothing);
-  CHECK(npv("finance.discount_rate", "on_demand_irr", "on_demand_npv_usd") == nothing);
+  const ByRental<LineId>& price = model.analysis->break_even_price;
+  CHECK(npv("demand.utilization", model.verdict.break_even_utilization, Sourcing::on_demand) == nothing);
+  CHECK(npv("finance.on_demand_usd_per_gpu_hour", price.on_demand, Sourcing::on_demand) == nothing);
+  CHECK(npv("finance.reserved_usd_per_gpu_hour", price.reserved, Sourcing::reserved) == nothing);
+  CHECK(npv("finance.discount_rate", model.verdict.against.on_demand.irr, Sourcing::on_demand) == nothing);
 }
 
 TEST_CASE("the tornado's ends are what the program gives for those inputs", "[finance]") {
   const CostResult base = cost_of();
   const Ledger& book = base.detail->model.ledger;
-  REQUIRE(base.detail->model.drivers.size() == 8);
-  for (const Driver& driver : base.detail->model.drivers) {
-    const std::string& input = book.line(driver.input).key;
-    const std::string key = input == "utilization"         ? "demand.utilization"
-                            : input == "resale_share_used" ? "finance.resale_share"
-                                                           : "finance." + input;
+  REQUIRE(base.detail->model.analysis->drivers.size() == 8);
+  for (const Driver& driver : base.detail->model.analysis->drivers) {
+    const std::string key =
+        (driver.input == model_in(base).inputs.utilization ? "demand." : "finance.") + std::string(driver.key);
     INFO(key);
-    CHECK(figure(cost_of({key + "=" + exactly(book.value(driver.low))}, Depth::figures), "buy_npv_usd") ==
-          Approx(book.value(driver.result_at_low)));
+    const CostResult low = cost_of({key + "=" + exactly(book.value(driver.low))}, Depth::figures);
+    CHECK(figure(low, model_in(low).verdict.npv) == Approx(book.value(driver.result_at_low)));
     CHECK(book.value(driver.result_at_low) != Approx(book.value(driver.result_at_high)));
   }
 }
@@ -85,7 +85,8 @@ TEST_CASE("the Monte Carlo follows its triangle and its seed", "[finance]") {
          setting});
   };
   const CostResult cost = only_rent_varies("seed=1");
-  const double cut = 1 - figure(cost, "reserved_break_even_usd_per_gpu_hour") / figure(cost, "reserved_price_paid");
+  const double cut = 1 - figure(cost, model_in(cost).analysis->break_even_price.reserved) /
+                             figure(cost, model_in(cost).renting.price_paid.reserved);
   REQUIRE((cut > 0 && cut < 0.5));
   CHECK(cost.detail->risk->chance_buying_wins == Approx(1 - std::pow(1 - cut / 0.5, 2) / 2).margin(0.02));
   CHECK(only_rent_varies("seed=1").detail->risk->p10 == cost.detail->risk->p10);
@@ -93,25 +94,27 @@ TEST_CASE("the Monte Carlo follows its triangle and its seed", "[finance]") {
 }
 
 TEST_CASE("rent follows the GPU type, the provider and the term", "[finance]") {
-  const auto price = [](Settings settings, const char* key = "on_demand_usd_per_gpu_hour") {
-    return figure(cost_of(settings, Depth::figures), key);
+  const auto price = [](Settings settings, Sourcing rental = Sourcing::on_demand) {
+    const CostResult cost = cost_of(settings, Depth::figures);
+    return figure(cost, model_in(cost).inputs.renting.usd_per_gpu_hour[rental]);
   };
   CHECK(price({}) == Approx(3.99));
   CHECK(price({"cluster.gpu.price_usd=20000"}) == Approx(3.99));
   CHECK(price({"cluster.gpu=b200"}) == Approx(6.89));
   CHECK(price({"finance.rented_gpu=b200"}) == Approx(6.89));
-  CHECK(price({"finance.rented_gpu=a100-sxm-80gb"}, "rented_gpu_speed") == Approx(312.0 / 989));
+  const CostResult older = cost_of({"finance.rented_gpu=a100-sxm-80gb"}, Depth::figures);
+  CHECK(figure(older, model_in(older).inputs.renting.rented_gpu_speed) == Approx(312.0 / 989));
   CHECK(price({"finance.provider=AWS"}) == Approx(6.88));
-  CHECK(price({"finance.provider=aws", "finance.reserved_term_years=3"}, "reserved_usd_per_gpu_hour") == Approx(2.97));
+  CHECK(price({"finance.provider=aws", "finance.reserved_term_years=3"}, Sourcing::reserved) == Approx(2.97));
   CHECK(contains(refusal_of([] { scenario_of(h100s, {"finance.provider=lamda"}); }), "lambda"));
 }
 
 TEST_CASE("a faster rented GPU is simulated, and needs fewer hours", "[finance]") {
   const CostResult cost = cost_of({"cluster.gpus=16", "model=llama3-8b", "finance.rented_gpu=b200"}, Depth::figures);
-  CHECK(figure(cost, "rented_gpu_speed") > 1.2);
-  CHECK(figure(cost, "rented_gpu_speed") < 3);
-  CHECK(*cost.run_owned / units::usd ==
-        Approx(figure(cost, "run_gpu_hours") * figure(cost, "buy_cost_usd_per_gpu_hour")));
+  CHECK(figure(cost, model_in(cost).inputs.renting.rented_gpu_speed) > 1.2);
+  CHECK(figure(cost, model_in(cost).inputs.renting.rented_gpu_speed) < 3);
+  CHECK(*cost.run_owned / units::usd == Approx(figure(cost, model_in(cost).inputs.fixed.run->gpu_hours) *
+                                               figure(cost, model_in(cost).owning.statement.per_gpu_hour)));
 }
 
 TEST_CASE("the cost section has the promised keys, and null where no price is known", "[finance]") {
@@ -136,7 +139,8 @@ TEST_CASE("the cost section has the promised keys, and null where no price is kn
 
 TEST_CASE("the user's own prices are not counted as estimates", "[finance]") {
   const CostResult catalog = cost_of(), own = cost_of({"cluster.gpu.price_usd=25000"});
-  CHECK(catalog.estimated_share - own.estimated_share == Approx(512 * 25'000 / figure(own, "outlay_usd")));
+  CHECK(catalog.estimated_share - own.estimated_share ==
+        Approx(512 * 25'000 / figure(own, model_in(own).outlay.total)));
 }
 
 TEST_CASE("doubtful cases get findings", "[finance]") {
@@ -156,10 +160,11 @@ TEST_CASE("the shipped quote's node price is caught", "[finance]") {
 
 TEST_CASE("a cap or a fault on the owned cluster does not slow the rented one", "[finance]") {
   const auto rent_of_run = [](const std::string& setting) {
-    return figure(cost_of({"cluster.gpus=16", "model=llama3-8b", "training.tokens=100B", "finance.rented_staff_share=0",
-                           "finance.rented_storage_tb=0", "finance.egress_usd_per_gb=0", setting},
-                          Depth::figures),
-                  "on_demand_run_usd");
+    const CostResult cost =
+        cost_of({"cluster.gpus=16", "model=llama3-8b", "training.tokens=100B", "finance.rented_staff_share=0",
+                 "finance.rented_storage_tb=0", "finance.egress_usd_per_gb=0", setting},
+                Depth::figures);
+    return figure(cost, model_in(cost).renting.statements.on_demand.run);
   };
   for (const char* setting : {"cluster.power_cap_w=400", R"(cluster.faults={"kind": "gpu", "speed": 0.5})"})
     CHECK(rent_of_run(setting) == Approx(rent_of_run("seed=1")).epsilon(0.01));
@@ -171,19 +176,20 @@ TEST_CASE("growing demand is billed in the years in which it comes", "[finance]"
       cost_of({R"(demand.services={"name": "chat", "peak_gpus": 50, "daily_swing": 0, "growth_per_year": 1})",
                "finance.rented_staff_share=0", "finance.egress_usd_per_gb=0", "finance.cash_flow_timing=year-end",
                "finance.discount_rate=1"});
-  CHECK(figure(cost, "on_demand_present_cost_usd") / figure(cost, "on_demand_total_usd") ==
+  CHECK(figure(cost, model_in(cost).renting.statements.on_demand.present_cost) /
+            figure(cost, model_in(cost).renting.statements.on_demand.total) ==
         Approx((1 / 2.0 + 2 / 4.0 + 4 / 8.0) / 7).epsilon(0.01));
-  CHECK(figure(cost, "allocated_gpu_hours") == Approx(figure(cost, "utilization") * 512 * 3 * 8760));
+  CHECK(figure(cost, model_in(cost).work.allocated_gpu_hours) ==
+        Approx(figure(cost, model_in(cost).inputs.utilization) * 512 * 3 * 8760));
 }
 
 TEST_CASE("spot is judged on the sizes of the jobs, and only services stay on demand", "[finance]") {
   const auto goodput = [](int gpus) {
-    return figure(
-        cost_of(
-            {"reliability.preemption_notice_s=1",
-             "demand.jobs={\"arrivals_per_day\": 1, \"duration_hours\": 9, \"gpus\": " + std::to_string(gpus) + "}"},
-            Depth::figures),
-        "spot_goodput");
+    const CostResult cost = cost_of(
+        {"reliability.preemption_notice_s=1",
+         "demand.jobs={\"arrivals_per_day\": 1, \"duration_hours\": 9, \"gpus\": " + std::to_string(gpus) + "}"},
+        Depth::figures);
+    return figure(cost, model_in(cost).inputs.fixed.spot_goodput);
   };
   CHECK(1 - goodput(256) > 4 * (1 - goodput(8)));
 
@@ -192,13 +198,14 @@ TEST_CASE("spot is judged on the sizes of the jobs, and only services stay on de
       {R"(demand={"burst_after_hours": 1, "failures": false, "services": {"name": "chat", "peak_gpus": 480, "daily_swing": 0},
     "jobs": {"arrivals_per_day": 1, "arrivals": "regular", "distribution": "fixed", "duration_hours": 24, "gpus": 240}})"},
       Depth::figures);
-  CHECK(figure(mixed, "inference_share") == Approx(2 / 3.0).epsilon(0.01));
+  CHECK(figure(mixed, model_in(mixed).inputs.fixed.inference_share) == Approx(2 / 3.0).epsilon(0.01));
 }
 
 TEST_CASE("a three-year reservation is paid in full, however short the horizon", "[finance]") {
   const CostResult cost = cost_of({"finance.years=1", "finance.reserved_term_years=3",
                                    "finance.reserved_usd_per_gpu_hour=2", "finance.cloud_support_share=0"});
-  CHECK(figure(cost, "reserved_rent_usd") == Approx(512 * 3 * 8760 * 2));
+  CHECK(figure(cost, model_in(cost).renting.statements.reserved.total_of(CostGroup::rent).value()) ==
+        Approx(512 * 3 * 8760 * 2));
 }
 
 TEST_CASE("a quoted building replaces the catalog's, and a lease dearer than debt loses at any timing", "[finance]") {
@@ -207,12 +214,13 @@ TEST_CASE("a quoted building replaces the catalog's, and a lease dearer than deb
       "quote.csv", "item,quantity,unit price\nGPU server,64,250000\nData centre facility build,1,6000000\n");
   const CostResult built =
       cost_of({"finance.hosting=own-facility", "finance.quote=" + quote, "finance.quote_is_complete=true"});
-  CHECK(figure(built, "facility_usd") == 6e6);
-  CHECK(figure(built, "capex_usd") == 22e6);
+  CHECK(figure(built, model_in(built).owning.premises.facility) == 6e6);
+  CHECK(figure(built, model_in(built).owning.capex) == 22e6);
 
   const CostResult leased =
       cost_of({"finance.cash_flow_timing=year-end", "finance.lease_rate=0.085", "finance.borrowing_rate=0.07"});
-  CHECK(figure(leased, "lease_present_cost_usd") > figure(leased, "buy_present_cost_usd"));
+  CHECK(figure(leased, model_in(leased).lease.statement.present_cost) >
+        figure(leased, model_in(leased).owning.statement.present_cost));
 }
 
 TEST_CASE("a verdict against a price that the user did not give says so", "[finance]") {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <utility>
 
 #include "engine/io/files/text_file.hpp"
 #include "engine/io/readers/price_readers.hpp"
@@ -85,8 +86,11 @@ class QuoteReader {
   enum Column { item, quantity, unit_price, amount, category, includes, description, discount, list_price };
 
   void find(Severity severity, const char* code, std::string message) {
-    if (std::ranges::count(quote_.findings, code, &Finding::code) == 0)
-      quote_.findings.push_back({severity, code, std::move(message)});
+    quote_.findings.push_back({severity, code, std::move(message)});
+  }
+  // The first row of a kind speaks for the rest.
+  void find_once(bool& found, Severity severity, const char* code, std::string message) {
+    if (!std::exchange(found, true)) find(severity, code, std::move(message));
   }
 
   // An item may be only a line's or a part's number, with its words in a description.
@@ -176,10 +180,11 @@ class QuoteReader {
     if (heading) optional_section_ = mentions(label(), {"optional", "notincluded"});
     if (heading || row_is_called({"subtotal"})) return;
     if (optional_section_) {
-      return find(Severity::note, "quote_optional",
-                  fmt::format("The quote's optional items, such as \"{}\", are left out. Move those that you will buy "
-                              "above their heading.",
-                              clipped(label())));
+      return find_once(
+          found_optional_, Severity::note, "quote_optional",
+          fmt::format("The quote's optional items, such as \"{}\", are left out. Move those that you will buy "
+                      "above their heading.",
+                      clipped(label())));
     }
     if (mentions_a_total()) return pass_over_total();
 
@@ -206,10 +211,10 @@ class QuoteReader {
                            "adds to the total. Write a discount as a negative price, or give the line a category.");
     }
     if (kind == CostCategory::tax && mentions(line.item, {"vat", "gst"})) {
-      find(Severity::warning, "quote_vat",
-           fmt::format(
-               "\"{}\" adds {} to the capex, and rents carry no such tax. If you can recover it, remove the line.",
-               line.item, readable(line.cost())));
+      find_once(found_vat_, Severity::warning, "quote_vat",
+                fmt::format(
+                    "\"{}\" adds {} to the capex, and rents carry no such tax. If you can recover it, remove the line.",
+                    line.item, readable(line.cost())));
     }
     quote_.lines.push_back(std::move(line));
   }
@@ -236,10 +241,10 @@ class QuoteReader {
   void take_amount(QuoteLine& line, Usd charged, bool priced) {
     const double difference = std::abs((charged - line.cost()) / units::usd);
     if (priced && difference > std::max(1.0, 0.005 * line.quantity)) {
-      find(Severity::note, "quote_amount",
-           fmt::format("The quote's amount for \"{}\" is {}, and its quantity times its price is {}. "
-                       "Amounts are what count here. Check that they are meant to differ.",
-                       line.item, readable(charged), readable(line.cost())));
+      find_once(found_amount_, Severity::note, "quote_amount",
+                fmt::format("The quote's amount for \"{}\" is {}, and its quantity times its price is {}. "
+                            "Amounts are what count here. Check that they are meant to differ.",
+                            line.item, readable(charged), readable(line.cost())));
     }
     if (difference > 0) line.unit_price = charged / line.quantity;
   }
@@ -247,6 +252,7 @@ class QuoteReader {
   TableReader table_;
   Quote quote_;
   bool optional_section_ = false;
+  bool found_optional_ = false, found_vat_ = false, found_amount_ = false;
 };
 
 }  // namespace

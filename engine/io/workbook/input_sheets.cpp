@@ -8,6 +8,7 @@
 #include "models/base/numbers.hpp"
 #include "models/base/spelling.hpp"
 #include "models/base/version.hpp"
+#include "models/finance/finance.hpp"
 #include "models/scenario/resolved.hpp"
 #include "models/schema/field.hpp"
 
@@ -19,12 +20,13 @@ constexpr int mark_column = 3;
 constexpr int bill_written_column = 7;  // likewise, a quantity and then a price
 constexpr std::size_t most_scenario_lines = 100'000;
 
-Provenance source_of(const Line& line, const Value& scenario) {
+Provenance source_of(const CostModel& model, LineId id, const Value& scenario) {
+  const Line& line = model.ledger.line(id);
   if (line.source) return *line.source;
-  const Value* given =
-      scenario.at_path((line.key.starts_with("risk_") ? "finance.risk." : "finance.") + line.field->key);
+  const bool is_range = RiskRanges::record().find(line.field->key) == line.field;
+  const Value* given = scenario.at_path((is_range ? "finance.risk." : "finance.") + line.field->key);
   if (given != nullptr && !given->is(Value::Type::null)) return {FigureKind::user, "The scenario", ""};
-  return {FigureKind::user, line.key == "rented_gpu_speed" ? "Simulated" : "Flopcast's default", ""};
+  return {FigureKind::user, id == model.inputs.renting.rented_gpu_speed ? "Simulated" : "Flopcast's default", ""};
 }
 
 std::string_view kind_word(FigureKind kind) {
@@ -46,8 +48,10 @@ std::string mark_if_wrong(const ModelLayout& layout, LineId id, const FieldRules
 }
 
 bool shares_input(const ModelLayout* shared, const Line& line, double value) {
-  if (shared == nullptr || line.role != Role::input || !shared->book().has(line.key)) return false;
-  const double theirs = shared->book().value(line.key);
+  if (shared == nullptr || line.role != Role::input) return false;
+  const std::optional<LineId> same = shared->book().counterpart(line);
+  if (!same) return false;
+  const double theirs = shared->book().value(*same);
   return theirs == value || (std::isnan(theirs) && std::isnan(value) && line.measure != Measure::price);
 }
 
@@ -100,7 +104,8 @@ std::string inputs_changed(const ModelLayout& layout) {
 }
 
 std::string fixed_values_changed(const ModelLayout& layout) {
-  return changed_in(layout, Tab::inputs, layout.place(layout.book()["gpus"]).row, value_column, written_column, 1);
+  return changed_in(layout, Tab::inputs, layout.place(layout.model().inputs.fixed.gpus).row, value_column,
+                    written_column, 1);
 }
 
 std::string inputs_wrong(const ModelLayout& layout) {
@@ -125,7 +130,7 @@ void write_inputs(ModelSheets& sheets, const ModelLayout* shared) {
 
 void write_bill(ModelSheets& sheets) {
   const ModelLayout& layout = sheets.layout();
-  const CostModel& model = layout.model();
+  const OwningLines& owning = sheets.model().owning;
   Sheet& sheet = sheets.sheet(Tab::bill);
   sheet.heading("Bill of materials",
                 "Prices are inputs. Quantities follow from the design. The catalog's facility "
@@ -137,9 +142,7 @@ void write_bill(ModelSheets& sheets) {
                3);
   sheet.set_height(header_row, 30);
   sheet.freeze(header_row + 1, 1);
-  for (std::size_t i = 0; i < model.purchase.lines.size(); ++i) {
-    const PurchaseLine& line = model.purchase.lines[i];
-    const auto [quantity, price, cost] = model.purchase_cells[i];
+  for (const auto& [line, quantity, price, cost] : owning.bill()) {
     const int row = layout.place(cost).row;
     const std::string_view counted =
         number_format_of(line.quantity == std::floor(line.quantity) ? Measure::count : Measure::number);
@@ -160,20 +163,25 @@ void write_bill(ModelSheets& sheets) {
   }
 
   int row = layout.next_row(Tab::bill) + 1;
-  const auto block = [&](const char* title, std::initializer_list<const char*> keys) {
+  const auto block = [&](const char* title, const std::vector<LineId>& parts) {
     sheet.band(row++, title, ModelLayout::cost_column + 1);
-    for (const char* key : keys) {
-      if (!sheets.book().has(key)) continue;
-      const Look look = std::string_view(key) == "capex_usd" ? Look::total : Look::plain;
-      sheet.put(row, 0, sheets.book().line(sheets.book()[key]).label, {look});
-      show(sheet, row++, ModelLayout::cost_column, layout, sheets.book()[key], look);
-    }
+    const auto list = [&](LineId id, Look look) {
+      sheet.put(row, 0, sheets.book().line(id).label, {look});
+      show(sheet, row++, ModelLayout::cost_column, layout, id, look);
+    };
+    for (const LineId part : parts) list(part, Look::plain);
+    list(owning.capex, Look::total);
     ++row;
   };
-  block("From the bill to the capex", {"hardware_usd", "quoted_services_usd", "installation_usd", "freight_usd",
-                                       "sales_tax_usd", "facility_usd", "capex_usd"});
-  if (sheets.book().has("quote_total_usd"))
-    block("From the quote to the capex", {"quote_total_usd", "priced_apart_usd", "capex_usd"});
+  std::vector<LineId> parts;
+  for (const Asset& asset : owning.assets) {
+    parts.push_back(asset.price.hardware);
+    if (asset.price.quoted_services) parts.push_back(*asset.price.quoted_services);
+    parts.insert(parts.end(), {asset.price.installation, asset.price.freight, asset.price.sales_tax});
+  }
+  parts.push_back(owning.premises.facility);
+  block("From the bill to the capex", parts);
+  if (owning.quote) block("From the quote to the capex", {owning.quote->total, owning.quote->priced_apart});
 }
 
 void write_sources(ModelSheets& sheets, const Resolved& resolved) {
@@ -196,15 +204,13 @@ void write_sources(ModelSheets& sheets, const Resolved& resolved) {
     sheet.put(row++, 5, source.source);
   };
   sheet.band(row++, "Hardware prices", 6);
-  for (std::size_t i = 0; i < layout.model().purchase.lines.size(); ++i) {
-    list(layout.model().purchase_cells[i].unit_price, layout.model().purchase.lines[i].source);
-  }
+  for (const BillItem& item : sheets.model().owning.bill()) list(item.unit_price, item.line.source);
   std::string section;
   for (LineId id{0}; id.index < count_of(sheets.book().lines()); ++id.index) {
     const Line& line = sheets.book().line(id);
     if (line.role != Role::input) continue;
     if (line.section != section) sheet.band(row++, section = line.section, 6);
-    list(id, source_of(line, given));
+    list(id, source_of(sheets.model(), id, given));
   }
 }
 

@@ -112,11 +112,11 @@ ModelLayout::ModelLayout(const CostModel& model, int design)
     }
     places_[index] = {tab, row++, column};
   }
-  for (const PurchaseCells& cells : model.purchase_cells) {
+  for (const BillItem& item : model.owning.bill()) {
     const int row = next_row_[static_cast<std::size_t>(Tab::bill)]++;
-    places_[cells.quantity.index] = {Tab::bill, row, quantity_column};
-    places_[cells.unit_price.index] = {Tab::bill, row, price_column};
-    places_[cells.cost.index] = {Tab::bill, row, cost_column};
+    places_[item.quantity.index] = {Tab::bill, row, quantity_column};
+    places_[item.unit_price.index] = {Tab::bill, row, price_column};
+    places_[item.cost.index] = {Tab::bill, row, cost_column};
   }
 }
 

@@ -98,9 +98,9 @@ void write_calculations(ModelSheets& sheets) {
   sheets.sheet(Tab::cash_flows).heading("Monthly cash flows", "Costs are positive; receipts are in brackets.");
   sheets.sheet(Tab::budget).heading("Budget by fiscal year", "Costs are positive; receipts are in brackets.");
   sheets.sheet(Tab::workings).heading("Workings", "The model again, with one input changed at a time.");
-  set_up_periods(sheets, Tab::cash_flows, book["month"]);
-  set_up_periods(sheets, Tab::workings, book["month"]);
-  set_up_periods(sheets, Tab::budget, book["fiscal_year"]);
+  set_up_periods(sheets, Tab::cash_flows, sheets.model().time.month);
+  set_up_periods(sheets, Tab::workings, sheets.model().time.month);
+  set_up_periods(sheets, Tab::budget, sheets.model().analysis->budget.fiscal_year);
 
   for (LineId id{0}; id.index < count_of(book.lines()); ++id.index) {
     const Line& line = book.line(id);

@@ -16,6 +16,7 @@ class ModelSheets {
   ModelSheets(Spreadsheet& file, const ModelLayout& layout);
 
   const ModelLayout& layout() const { return layout_; }
+  const CostModel& model() const { return layout_.model(); }
   const Ledger& book() const { return layout_.book(); }
   Sheet& sheet(Tab tab) { return sheets_[index_of(tab)]; }
   void name(std::string_view key, Tab tab, int row, int column);

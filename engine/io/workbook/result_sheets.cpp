@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "engine/io/workbook/model_sheets.hpp"
 #include "engine/present/report/cost_views.hpp"
@@ -13,7 +14,7 @@ namespace {
 constexpr int summary_columns = 1 + all_sourcings.size();
 
 struct Result {
-  const char* key;
+  LineId line;
   const char* label;
 };
 
@@ -33,14 +34,13 @@ class Cursor {
     sheet.header(row++, titles);
   }
 
-  void options_row(std::string_view result, std::string_view label, std::span<const Sourcing> options,
-                   Look look = Look::plain) {
-    if (!layout_.book().has(key_of(options.front(), result))) return;
+  // A cell stays blank where its option has no such line.
+  void options_row(std::string_view label, std::span<const Sourcing> options,
+                   const std::function<std::optional<LineId>(Sourcing)>& line_of, Look look = Look::plain) {
     sheet.put(row, 0, label, {look});
     int column = 1;
     for (const Sourcing sourcing : options) {
-      const std::string key = key_of(sourcing, result);
-      if (layout_.book().has(key)) show(sheet, row, column, layout_, layout_.book()[key], look);
+      if (const std::optional<LineId> line = line_of(sourcing)) show(sheet, row, column, layout_, *line, look);
       ++column;
     }
     ++row;
@@ -50,10 +50,9 @@ class Cursor {
     sheet.put(row, 0, "May be the verdict");
     int column = 1;
     for (const Sourcing sourcing : all_sourcings) {
-      const std::string key = key_of(sourcing, "competes");
-      if (layout_.book().has(key)) {
-        sheet.formula(row, column++, fmt::format(R"(IF({},"yes","no"))", layout_.cell_name(key)),
-                      layout_.book().value(key) != 0 ? "yes" : "no", {Look::plain, "General"});
+      if (const std::optional<LineId> competes = layout_.model().inputs.renting.competes(sourcing)) {
+        sheet.formula(row, column++, fmt::format(R"(IF({},"yes","no"))", layout_.reference(*competes)),
+                      layout_.book().value(*competes) != 0 ? "yes" : "no", {Look::plain, "General"});
       } else {
         sheet.put(row, column++, "yes", {Look::plain, "General"});
       }
@@ -64,7 +63,7 @@ class Cursor {
   void figures(std::initializer_list<Result> results) {
     for (const Result& result : results) {
       sheet.put(row, 0, result.label);
-      show(sheet, row++, 1, layout_, layout_.book()[result.key]);
+      show(sheet, row++, 1, layout_, result.line);
     }
   }
 
@@ -86,41 +85,47 @@ class Cursor {
 
 void write_verdict(ModelSheets& sheets, int row) {
   const ModelLayout& layout = sheets.layout();
+  const CostModel& model = sheets.model();
   const Ledger& book = sheets.book();
-  const auto phrase = [&](const char* key) {
+  const auto phrase = [&](LineId option) {
     std::string text = "\"\"";
     for (const Sourcing sourcing : all_sourcings) {
-      text = fmt::format(R"(IF({}="{}","{}",{}))", layout.cell_name(key), name_of(sourcing), phrase_of(sourcing), text);
+      text =
+          fmt::format(R"(IF({}="{}","{}",{}))", layout.reference(option), name_of(sourcing), phrase_of(sourcing), text);
     }
-    return std::pair(text, phrase_of(chosen(book, key)));
+    return std::pair(text, phrase_of(chosen(book, option)));
   };
-  const auto [cheapest, cheapest_now] = phrase("cheapest");
-  const auto [without, without_now] = phrase("cheapest_without_resale");
+  const auto [cheapest, cheapest_now] = phrase(model.verdict.cheapest);
+  const auto [without, without_now] = phrase(model.analysis->without_resale.cheapest);
   const std::string_view unpriced = "No rental price is known.", failing = " But a check FAILS: see Checks.";
   const std::string text = fmt::format(
       R"("Over "&{}&" months, "&{}&" is cheapest. "&IF(ISNUMBER({}),"With no resale value, "&{}&" is.","{}")&IF({}="OK","","{}"))",
-      layout.cell_name("horizon_months"), cheapest, layout.cell_name("buy_npv_usd"), without, unpriced,
+      layout.reference(model.time.horizon_months), cheapest, layout.reference(model.verdict.npv), without, unpriced,
       layout.cell_name("all_checks"), failing);
   const std::string second =
-      book.figure("buy_npv_usd") ? fmt::format("With no resale value, {} is.", without_now) : std::string(unpriced);
+      book.figure(model.verdict.npv) ? fmt::format("With no resale value, {} is.", without_now) : std::string(unpriced);
   Sheet& sheet = sheets.sheet(Tab::summary);
   sheet.formula(row, 0, text,
-                fmt::format("Over {:.0f} months, {} is cheapest. {}{}", book.value("horizon_months"), cheapest_now,
-                            second, checks_hold(book) ? "" : failing),
+                fmt::format("Over {:.0f} months, {} is cheapest. {}{}", book.value(model.time.horizon_months),
+                            cheapest_now, second, checks_hold(book) ? "" : failing),
                 {Look::lead});
   sheet.set_height(row, 26);
 }
 
-SheetChart write_options(Cursor& cursor) {
+SheetChart write_options(Cursor& cursor, const CostModel& model) {
+  const auto row = [&](const char* label, auto result, Look look = Look::plain) {
+    cursor.options_row(
+        label, all_sourcings, [&](Sourcing sourcing) { return model.statement(sourcing).*result; }, look);
+  };
   const int top = cursor.row;
   cursor.options_header("The same work, six ways", all_sourcings);
-  cursor.options_row("present_cost_usd", "Present cost", all_sourcings, Look::total);
+  row("Present cost", &Statement::present_cost, Look::total);
   cursor.ranked_row();
-  for (const Result& result :
-       {Result{"cost_usd_per_gpu_hour", "Total cost of an allocated GPU-hour"},
-        Result{"levelized_usd_per_gpu_hour", "The same, discounted"}, Result{"run_usd", "The training run"},
-        Result{"usd_per_billion_tokens", "A billion tokens"}}) {
-    cursor.options_row(result.key, result.label, all_sourcings);
+  row("Total cost of an allocated GPU-hour", &Statement::per_gpu_hour);
+  row("The same, discounted", &Statement::levelized_per_gpu_hour);
+  if (model.inputs.fixed.run) {
+    row("The training run", &Statement::run);
+    row("A billion tokens", &Statement::per_billion_tokens);
   }
   const int options = count_of(all_sourcings);
   return {SheetChart::Kind::columns,
@@ -129,31 +134,40 @@ SheetChart write_options(Cursor& cursor) {
           {{"Present cost", cursor.range(top, 1, 1, options), cursor.range(top + 1, 1, 1, options)}}};
 }
 
-void write_breakdown(Cursor& cursor) {
+void write_breakdown(Cursor& cursor, const CostModel& model) {
   cursor.options_header("Where the money goes", all_sourcings);
-  for (std::size_t index = 0; index < cost_group_count; ++index) {
-    const auto group = static_cast<CostGroup>(index);
-    cursor.options_row(std::string(name_of(group)) + "_usd", title_of(group), all_sourcings);
+  for (const CostGroup group : all_cost_groups) {
+    cursor.options_row(title_of(group), all_sourcings,
+                       [&](Sourcing sourcing) { return model.statement(sourcing).total_of(group); });
   }
-  cursor.options_row("total_usd", "Total cost, undiscounted", all_sourcings, Look::total);
+  cursor.options_row(
+      "Total cost, undiscounted", all_sourcings, [&](Sourcing sourcing) { return model.statement(sourcing).total; },
+      Look::total);
 }
 
-void write_comparison(Cursor& cursor) {
+void write_comparison(Cursor& cursor, const CostModel& model) {
+  const auto against = [&](const char* label, LineId AgainstRental::* result) {
+    cursor.options_row(label, all_rentals, [&](Sourcing rental) { return model.verdict.against[rental].*result; });
+  };
+  const auto prices = [&](const char* label, const ByRental<LineId>& lines) {
+    cursor.options_row(label, all_rentals, [&](Sourcing rental) { return lines[rental]; });
+  };
   cursor.options_header("Buying, against", all_rentals);
-  for (const Result& result :
-       {Result{"npv_usd", "NPV of buying"}, Result{"irr", "IRR of buying"}, Result{"payback_months", "Payback, months"},
-        Result{"discounted_payback_months", "Discounted payback, months"},
-        Result{"break_even_utilization", "Break-even utilization"},
-        Result{"buying_wins", "The side of it on which buying wins"}, Result{"usd_per_gpu_hour", "Price of a GPU-hour"},
-        Result{"break_even_usd_per_gpu_hour", "Break-even price"}}) {
-    cursor.options_row(result.key, result.label, all_rentals);
-  }
+  against("NPV of buying", &AgainstRental::npv);
+  against("IRR of buying", &AgainstRental::irr);
+  against("Payback, months", &AgainstRental::payback_months);
+  against("Discounted payback, months", &AgainstRental::discounted_payback_months);
+  against("Break-even utilization", &AgainstRental::break_even_utilization);
+  against("The side of it on which buying wins", &AgainstRental::buying_wins);
+  prices("Price of a GPU-hour", model.inputs.renting.usd_per_gpu_hour);
+  prices("Break-even price", model.analysis->break_even_price);
 }
 
 SheetChart cumulative_chart(const ModelLayout& layout) {
   SheetChart chart{SheetChart::Kind::lines, "Cumulative cost, with resale in the last month", "Month"};
-  for (const Sourcing sourcing : charted_options(layout.book())) {
-    chart.series.push_back({std::string(title_of(sourcing)), layout.range(layout.book()["month_charted"]),
+  for (const Sourcing sourcing : charted_options(layout.model())) {
+    chart.series.push_back({std::string(title_of(sourcing)),
+                            layout.range(layout.model().analysis->budget.month_charted),
                             layout.range(layout.model().statement(sourcing).cumulative)});
   }
   return chart;
@@ -162,13 +176,13 @@ SheetChart cumulative_chart(const ModelLayout& layout) {
 void write_tornado(Cursor& cursor, const ModelLayout& layout) {
   const CostModel& model = layout.model();
   const Ledger& book = layout.book();
-  const LineId result = *model.tornado_result;
-  const std::string measured = result == book["buy_npv_usd"] ? "NPV of buying" : "Present cost of buying";
+  const LineId result = model.analysis->tornado_result;
+  const std::string measured = result == model.verdict.npv ? "NPV of buying" : "Present cost of buying";
   cursor.sheet.header(cursor.row, {"Input", "Now", "Low", "High", measured + ", low", measured + ", high",
                                    "Change, low", "Change, high"});
   cursor.sheet.set_height(cursor.row++, 32);
   const int top = cursor.row;
-  for (const Driver& driver : model.drivers) {
+  for (const Driver& driver : model.analysis->drivers) {
     cursor.sheet.put(cursor.row, 0, book.line(driver.input).label);
     int column = 1;
     for (const LineId id : {driver.input, driver.low, driver.high, driver.result_at_low, driver.result_at_high}) {
@@ -183,7 +197,7 @@ void write_tornado(Cursor& cursor, const ModelLayout& layout) {
   }
   cursor.sheet.put(cursor.row, 0, measured + ", now", {Look::total});
   show(cursor.sheet, cursor.row, 1, layout, result, Look::total);
-  const auto column = [&](int index) { return cursor.range(top, index, count_of(model.drivers), 1); };
+  const auto column = [&](int index) { return cursor.range(top, index, count_of(model.analysis->drivers), 1); };
   cursor.sheet.add_chart(cursor.row + 2, 0,
                          {SheetChart::Kind::tornado,
                           measured + ": change as each input moves",
@@ -198,6 +212,7 @@ void write_tornado(Cursor& cursor, const ModelLayout& layout) {
 void write_summary(ModelSheets& sheets, const std::string& title, const std::optional<CostRisk>& risk,
                    const Findings& findings) {
   const ModelLayout& layout = sheets.layout();
+  const CostModel& model = sheets.model();
   Cursor cursor(sheets, Tab::summary, header_row + 1);
   cursor.sheet.heading(title,
                        "Buy or rent, in US dollars, net of the tax saved. Every figure follows from the Inputs and the "
@@ -214,23 +229,23 @@ void write_summary(ModelSheets& sheets, const std::string& title, const std::opt
         {Look::alert});
   }
 
-  const SheetChart present_costs = write_options(cursor);
+  const SheetChart present_costs = write_options(cursor, model);
   ++cursor.row;
-  write_comparison(cursor);
+  write_comparison(cursor, model);
   ++cursor.row;
-  write_breakdown(cursor);
+  write_breakdown(cursor, model);
   cursor.sheet.header(++cursor.row, {"The case", ""});
   ++cursor.row;
-  cursor.figures({{"capex_usd", "Capex"},
-                  {"utilization", "Utilization"},
-                  {"discount_rate", "Discount rate"},
-                  {"effective_tax_rate", "Tax rate"},
-                  {"delivery_months", "Months of renting until delivery"},
-                  {"bring_up_months", "Months of renting during bring-up"},
-                  {"facility_left_usd", "Own facility's book value, credited at the end"},
-                  {"resale_share_used", "Resale value, over the hardware's price"},
-                  {"buy_npv_without_resale_usd", "NPV of buying with no resale value"},
-                  {"estimated_share", "Share of the outlay at estimated prices"}});
+  cursor.figures({{model.owning.capex, "Capex"},
+                  {model.inputs.utilization, "Utilization"},
+                  {model.inputs.accounting.discount_rate, "Discount rate"},
+                  {model.work.effective_tax_rate, "Tax rate"},
+                  {model.inputs.owning.delivery_months, "Months of renting until delivery"},
+                  {model.inputs.owning.bring_up_months, "Months of renting during bring-up"},
+                  {model.owning.facility_left, "Own facility's book value, credited at the end"},
+                  {model.owning.resale_share, "Resale value, over the hardware's price"},
+                  {model.analysis->without_resale.npv, "NPV of buying with no resale value"},
+                  {model.outlay.estimated_share, "Share of the outlay at estimated prices"}});
   if (risk) cursor.until_stale("Chance that buying wins", risk->chance_buying_wins, Measure::share);
   cursor.sheet.put(cursor.row, 0, "Checks");
   cursor.sheet.formula(cursor.row, 1, layout.cell_name("all_checks"), checks_hold(sheets.book()) ? "OK" : "FAILS",

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <deque>
-#include <map>
+#include <functional>
 
 #include "engine/io/workbook/model_sheets.hpp"
 #include "engine/study/report.hpp"
@@ -34,41 +34,63 @@ void write_design(Spreadsheet& file, const WorkbookDesign& design, const ModelLa
   write_scenario(sheets, *design.resolved);
 }
 
-// Returns the row of each result.
-std::map<std::string, int> write_results(Sheet& sheet, int row, const std::deque<ModelLayout>& layouts) {
-  std::map<std::string, int> rows;
-  const auto add = [&](const std::string& key, std::string_view label) {
+// Of the results that are charted, and below them all.
+struct ResultRows {
+  std::optional<int> billion_tokens;
+  int present_cost_of_owning = 0, next = 0;
+};
+
+ResultRows write_results(Sheet& sheet, int row, const std::deque<ModelLayout>& layouts) {
+  using LineOf = std::function<std::optional<LineId>(const CostModel&)>;
+  // Returns the row, which is left out if no design has the line.
+  const auto add = [&](std::string_view label, const LineOf& line_of) -> std::optional<int> {
     int column = 0;
+    bool shown = false;
     for (const ModelLayout& layout : layouts) {
       ++column;
-      if (!layout.book().has(key)) continue;
-      show(sheet, row, column, layout, layout.book()[key]);
-      rows[key] = row;
+      const std::optional<LineId> line = line_of(layout.model());
+      if (line) show(sheet, row, column, layout, *line);
+      shown = shown || line;
     }
-    if (rows.contains(key)) sheet.put(row++, 0, label);
+    if (!shown) return std::nullopt;
+    sheet.put(row, 0, label);
+    return row++;
   };
-  const auto section = [&](const char* title, std::initializer_list<std::pair<const char*, const char*>> results) {
-    sheet.band(row++, title, 1 + count_of(layouts));
-    for (const auto& [key, label] : results) add(key, label);
+  const auto of_run = [](LineId TrainingRunInputs::* line) {
+    return [line](const CostModel& model) {
+      const auto& run = model.inputs.fixed.run;
+      return run ? std::optional(*run.*line) : std::nullopt;
+    };
   };
-  section("The design", {{"gpus", "GPUs"},
-                         {"peak_kw", "IT nameplate power, kW"},
-                         {"utilization", "Utilization"},
-                         {"run_mfu", "MFU"},
-                         {"run_goodput", "Goodput"},
-                         {"run_days", "Days to train"}});
-  section("Owning it", {{"capex_usd", "Capex"},
-                        {"buy_total_usd", "Total cost, net of resale"},
-                        {"buy_cost_usd_per_gpu_hour", "An allocated GPU-hour"},
-                        {"buy_run_usd", "The training run"},
-                        {"buy_usd_per_billion_tokens", "A billion tokens"},
-                        {"estimated_share", "Share at estimated prices"}});
-  section("Present cost", {});
-  for (const Sourcing sourcing : all_sourcings) add(key_of(sourcing, "present_cost_usd"), title_of(sourcing));
-  section("Buy or rent", {{"cheapest", "Cheapest option"},
-                          {"buy_npv_usd", "NPV of buying, against the cheaper rental"},
-                          {"payback_months", "Payback against it, months"},
-                          {"break_even_utilization", "Break-even utilization, against on demand"}});
+  const auto section = [&](const char* title) { sheet.band(row++, title, 1 + count_of(layouts)); };
+  ResultRows rows;
+  section("The design");
+  add("GPUs", [](const CostModel& model) { return model.inputs.fixed.gpus; });
+  add("IT nameplate power, kW", [](const CostModel& model) { return model.inputs.fixed.peak_kw; });
+  add("Utilization", [](const CostModel& model) { return model.inputs.utilization; });
+  add("MFU", of_run(&TrainingRunInputs::mfu));
+  add("Goodput", of_run(&TrainingRunInputs::goodput));
+  add("Days to train", of_run(&TrainingRunInputs::days));
+  section("Owning it");
+  add("Capex", [](const CostModel& model) { return model.owning.capex; });
+  add("Total cost, net of resale", [](const CostModel& model) { return model.owning.statement.total; });
+  add("An allocated GPU-hour", [](const CostModel& model) { return model.owning.statement.per_gpu_hour; });
+  add("The training run", [](const CostModel& model) { return model.owning.statement.run; });
+  rows.billion_tokens =
+      add("A billion tokens", [](const CostModel& model) { return model.owning.statement.per_billion_tokens; });
+  add("Share at estimated prices", [](const CostModel& model) { return model.outlay.estimated_share; });
+  section("Present cost");
+  for (const Sourcing sourcing : all_sourcings) {
+    if (sourcing == Sourcing::buy) rows.present_cost_of_owning = row;
+    add(title_of(sourcing), [sourcing](const CostModel& model) { return model.statement(sourcing).present_cost; });
+  }
+  section("Buy or rent");
+  add("Cheapest option", [](const CostModel& model) { return model.verdict.cheapest; });
+  add("NPV of buying, against the cheaper rental", [](const CostModel& model) { return model.verdict.npv; });
+  add("Payback against it, months", [](const CostModel& model) { return model.verdict.payback_months; });
+  add("Break-even utilization, against on demand",
+      [](const CostModel& model) { return model.verdict.break_even_utilization; });
+  rows.next = row;
   return rows;
 }
 
@@ -109,14 +131,13 @@ void write_comparison(Sheet sheet, std::span<const WorkbookDesign> designs, cons
   sheet.set_height(header_row, 48);
   sheet.freeze(header_row + 1, 1);
   sheet.fit_to_pages(1, 1);
-  const std::map<std::string, int> rows = write_results(sheet, header_row + 1, layouts);
+  const ResultRows rows = write_results(sheet, header_row + 1, layouts);
 
-  const int below = write_caveats(sheet, rows.at("break_even_utilization") + 1, designs, layouts);
+  const int below = write_caveats(sheet, rows.next, designs, layouts);
 
-  const bool trains = rows.contains("buy_usd_per_billion_tokens");
-  const std::string title = trains ? "Cost of a billion tokens, owned" : "Present cost of owning";
+  const std::string title = rows.billion_tokens ? "Cost of a billion tokens, owned" : "Present cost of owning";
   const auto across = [count](int row) { return CellRange{"Comparison", row, 1, 1, count}; };
-  const CellRange costs = across(rows.at(trains ? "buy_usd_per_billion_tokens" : "buy_present_cost_usd"));
+  const CellRange costs = across(rows.billion_tokens.value_or(rows.present_cost_of_owning));
   sheet.add_chart(below + 1, 0, {SheetChart::Kind::columns, title, "", {{title, across(header_row), costs}}}, 860, 300);
 }
 

@@ -8,14 +8,16 @@
 
 namespace flopcast::core {
 
-std::vector<Sourcing> charted_options(const Ledger& book) {
+std::vector<Sourcing> charted_options(const CostModel& model) {
+  const Ledger& book = model.ledger;
   std::vector<Sourcing> options(all_sourcings.begin(), all_sourcings.end());
-  std::erase_if(options, [&book](Sourcing sourcing) { return !book.figure(key_of(sourcing, "total_usd")); });
+  std::erase_if(options, [&](Sourcing sourcing) { return !book.figure(model.statement(sourcing).total); });
   // Spot can cost many times more than the rest when a large job keeps losing its work, and would flatten a chart.
-  const double metric = std::max(book.value("buy_total_usd"), book.figure("on_demand_total_usd").value_or(0));
-  if (book.figure("spot_total_usd") > 2 * metric) std::erase(options, Sourcing::spot);
+  const double metric = std::max(book.value(model.owning.statement.total),
+                                 book.figure(model.renting.statements.on_demand.total).value_or(0));
+  if (book.figure(model.renting.statements.spot.total) > 2 * metric) std::erase(options, Sourcing::spot);
   // A hybrid that owns all or nothing lies on another option's line.
-  const double owned = book.value("hybrid_owned_share");
+  const double owned = book.value(model.hybrid.owned_share);
   if (owned == 0 || owned == 1) std::erase(options, Sourcing::hybrid);
   return options;
 }
@@ -23,8 +25,8 @@ std::vector<Sourcing> charted_options(const Ledger& book) {
 Chart cumulative_cost_chart(const CostModel& model) {
   const Ledger& book = model.ledger;
   Chart chart{"Cumulative cost, with resale in the last month", ChartKind::line, {"Month"}, {"Cost", NumberStyle::usd}};
-  const auto months = static_cast<std::size_t>(book.value("horizon_months"));
-  for (const Sourcing sourcing : charted_options(book)) {
+  const auto months = static_cast<std::size_t>(book.value(model.time.horizon_months));
+  for (const Sourcing sourcing : charted_options(model)) {
     Series& series = chart.series.emplace_back(Series{std::string(title_of(sourcing))});
     const Row& cost = book.row(model.statement(sourcing).cumulative);
     for (std::size_t month = 0; month <= months; ++month)
@@ -32,7 +34,7 @@ Chart cumulative_cost_chart(const CostModel& model) {
   }
   const Row& bought = book.row(model.statement(Sourcing::buy).cumulative);
   for (const Sourcing rental : {Sourcing::on_demand, Sourcing::reserved}) {
-    const std::optional<double> month = book.figure(key_of(rental, "payback_months"));
+    const std::optional<double> month = book.figure(model.verdict.against[rental].payback_months);
     if (!month) continue;
     const std::size_t before = std::min(static_cast<std::size_t>(*month), months - 1);
     const double cost = std::lerp(bought[before], bought[before + 1], *month - static_cast<double>(before));
@@ -44,13 +46,12 @@ Chart cumulative_cost_chart(const CostModel& model) {
 Chart cost_breakdown_chart(const CostModel& model) {
   const Ledger& book = model.ledger;
   Chart chart{"Where the money goes", ChartKind::horizontal_bars, {"Option"}, {"Total cost", NumberStyle::usd}};
-  const std::vector<Sourcing> options = charted_options(book);
+  const std::vector<Sourcing> options = charted_options(model);
   for (const Sourcing sourcing : options) chart.categories.emplace_back(title_of(sourcing));
-  for (std::size_t index = 0; index < cost_group_count; ++index) {
-    const auto group = static_cast<CostGroup>(index);
+  for (const CostGroup group : all_cost_groups) {
     Series series{std::string(title_of(group))};
     for (const Sourcing sourcing : options) {
-      series.points.push_back({0, book.figure(key_of(sourcing, name_of(group)) + "_usd").value_or(0)});
+      series.points.push_back({0, book.figure(model.statement(sourcing).total_of(group)).value_or(0)});
     }
     if (std::ranges::any_of(series.points, [](const Point& point) { return point.y != 0; })) {
       chart.series.push_back(std::move(series));
@@ -67,13 +68,13 @@ Chart break_even_chart(const CostModel& model) {
               {"Present cost", NumberStyle::usd}};
   std::vector<LineId> costs;
   for (const Sourcing sourcing : {Sourcing::buy, Sourcing::on_demand, Sourcing::reserved}) {
-    const std::string key = key_of(sourcing, "present_cost_usd");
-    if (!book.figure(key)) continue;
-    costs.push_back(book[key]);
+    const LineId cost = model.statement(sourcing).present_cost;
+    if (!book.figure(cost)) continue;
+    costs.push_back(cost);
     chart.series.push_back({std::string(title_of(sourcing))});
   }
-  const LineId utilization = book["utilization"];
-  Trial trial(book, {utilization}, costs, static_cast<int>(book.value("horizon_months")));
+  const LineId utilization = model.inputs.utilization;
+  Trial trial(book, {utilization}, costs, static_cast<int>(book.value(model.time.horizon_months)));
   const auto run_at = [&](double share) {
     trial.set(utilization, share);
     trial.run();
@@ -84,7 +85,7 @@ Chart break_even_chart(const CostModel& model) {
     for (std::size_t i = 0; i < costs.size(); ++i)
       chart.series[i].points.push_back({1.0 * step / steps, trial.value(costs[i])});
   }
-  if (const std::optional<double> share = book.figure("break_even_utilization")) {
+  if (const std::optional<double> share = book.figure(model.verdict.break_even_utilization)) {
     run_at(*share);
     chart.marks.push_back({*share, trial.value(costs.front()), "Break-even at " + percent(*share, 0)});
   }
@@ -93,14 +94,14 @@ Chart break_even_chart(const CostModel& model) {
 
 Chart tornado_chart(const CostModel& model) {
   const Ledger& book = model.ledger;
-  const LineId result = *model.tornado_result;
-  const std::string_view name = result == book["buy_npv_usd"] ? "NPV" : "present cost";
+  const LineId result = model.analysis->tornado_result;
+  const std::string_view name = result == model.verdict.npv ? "NPV" : "present cost";
   Chart chart{fmt::format("What moves the {} of buying", name),
               ChartKind::horizontal_bars,
               {"Input"},
               {fmt::format("Change from {}", readable(book, result)), NumberStyle::usd}};
   chart.series = {{"At the low end"}, {"At the high end"}};
-  for (const Driver& driver : model.drivers) {
+  for (const Driver& driver : model.analysis->drivers) {
     chart.categories.push_back(book.line(driver.input).label);
     chart.series[0].points.push_back(
         {0, book.value(driver.result_at_low) - book.value(result), readable(book, driver.low)});

@@ -1,61 +1,69 @@
-#include <algorithm>
-
 #include "engine/present/report/cost_views.hpp"
 
 namespace flopcast::core {
 namespace {
 
-Value option_named(const Ledger& book, std::string_view key) {
-  return book.has(key) ? Value(name_of(chosen(book, key))) : Value();
-}
-
-void copy_results(const Ledger& book, Sourcing sourcing, std::initializer_list<const char*> keys, Value& into) {
-  for (const char* key : keys) into.set(key, book.figure(key_of(sourcing, key)));
-}
+Value option_named(const Ledger& book, LineId line) { return name_of(chosen(book, line)); }
 
 Value option_data(const CostModel& model, Sourcing sourcing) {
   const Ledger& book = model.ledger;
-  if (!book.figure(key_of(sourcing, "total_usd"))) return {};
-  Value option = Value::object();
-  copy_results(book, sourcing, {"total_usd", "present_cost_usd"}, option);
-  option.set("usd_per_gpu_hour", book.figure(key_of(sourcing, "cost_usd_per_gpu_hour")));
-  copy_results(book, sourcing, {"levelized_usd_per_gpu_hour", "run_usd", "usd_per_billion_tokens"}, option);
-  if (sourcing == Sourcing::lease) copy_results(book, sourcing, {"payment_usd", "buyout_usd", "liability_usd"}, option);
-  if (sourcing == Sourcing::hybrid) copy_results(book, sourcing, {"owned_share"}, option);
-  if (sourcing == Sourcing::spot) copy_results(book, sourcing, {"goodput"}, option);
-  if (book.has(key_of(sourcing, "price_paid"))) {
-    option.set("price_usd_per_gpu_hour", book.value(key_of(sourcing, "price_paid")));
+  const Statement& costs = model.statement(sourcing);
+  if (!book.figure(costs.total)) return {};
+  Value option = Value::object({{"total_usd", book.figure(costs.total)},
+                                {"present_cost_usd", book.figure(costs.present_cost)},
+                                {"usd_per_gpu_hour", book.figure(costs.per_gpu_hour)},
+                                {"levelized_usd_per_gpu_hour", book.figure(costs.levelized_per_gpu_hour)},
+                                {"run_usd", book.figure(costs.run)},
+                                {"usd_per_billion_tokens", book.figure(costs.per_billion_tokens)}});
+  if (sourcing == Sourcing::lease) {
+    const auto total = [&](LineId LeaseContract::* line) {
+      return model.over_assets([&](const Asset& asset) { return model.lease.contracts[asset.number - 1].*line; });
+    };
+    option.set("payment_usd", total(&LeaseContract::payment));
+    option.set("buyout_usd", total(&LeaseContract::buyout));
+    option.set("liability_usd", total(&LeaseContract::liability));
   }
+  if (sourcing == Sourcing::hybrid) option.set("owned_share", book.figure(model.hybrid.owned_share));
+  if (sourcing == Sourcing::spot) option.set("goodput", book.figure(model.inputs.fixed.spot_goodput));
+  if (is_rental(sourcing)) option.set("price_usd_per_gpu_hour", book.value(model.renting.price_paid[sourcing]));
   Value& breakdown = option.set("breakdown_usd", Value::object());
-  for (const std::string_view group : names_of(CostGroup{})) {
+  for (const CostGroup group : all_cost_groups) {
     // Adding zero turns -0 into 0.
-    if (const auto cost = book.figure(key_of(sourcing, group) + "_usd")) breakdown.set(group, *cost + 0.0);
+    if (const auto cost = book.figure(costs.total_of(group))) breakdown.set(name_of(group), *cost + 0.0);
   }
   return option;
 }
 
-Value comparison_data(const Ledger& book, Sourcing rental) {
-  if (!book.figure(key_of(rental, "npv_usd"))) return {};
-  Value against = Value::object();
-  copy_results(book, rental,
-               {"npv_usd", "irr", "payback_months", "discounted_payback_months", "break_even_utilization",
-                "break_even_usd_per_gpu_hour"},
-               against);
-  against.set("buying_wins", book.word(key_of(rental, "buying_wins")));
-  return against;
+Value comparison_data(const CostModel& model, Sourcing rental) {
+  const Ledger& book = model.ledger;
+  const AgainstRental& against = model.verdict.against[rental];
+  if (!book.figure(against.npv)) return {};
+  return Value::object({{"npv_usd", book.figure(against.npv)},
+                        {"irr", book.figure(against.irr)},
+                        {"payback_months", book.figure(against.payback_months)},
+                        {"discounted_payback_months", book.figure(against.discounted_payback_months)},
+                        {"break_even_utilization", book.figure(against.break_even_utilization)},
+                        {"break_even_usd_per_gpu_hour",
+                         model.analysis ? book.figure(model.analysis->break_even_price[rental]) : std::nullopt},
+                        {"buying_wins", book.word(against.buying_wins)}});
 }
 
-Value capex_data(const Ledger& book) {
-  Value parts = Value::object();
-  for (const std::string part : {"hardware", "quoted_services", "installation", "freight", "sales_tax", "facility"}) {
-    parts.set(part, book.figure(part + "_usd").value_or(0));
-  }
-  return parts;
+Value capex_data(const CostModel& model) {
+  const auto total = [&](auto part) {
+    return model.over_assets([part](const Asset& asset) { return asset.price.*part; });
+  };
+  return Value::object({{"hardware", total(&PriceLines::hardware)},
+                        {"quoted_services", total(&PriceLines::quoted_services)},
+                        {"installation", total(&PriceLines::installation)},
+                        {"freight", total(&PriceLines::freight)},
+                        {"sales_tax", total(&PriceLines::sales_tax)},
+                        {"facility", model.value(model.owning.premises.facility)}});
 }
 
-Value bill_data(const Purchase& purchase, Hosting hosting) {
+Value bill_data(const OwningLines& owning, Hosting hosting) {
   Value bill = Value::list();
-  for (const PurchaseLine& line : purchase.lines) {
+  for (const BillItem& item : owning.bill()) {
+    const PurchaseLine& line = item.line;
     if (is_cooling_plant(line) && hosting != Hosting::own_facility) continue;
     bill.push(Value::object({{"category", name_of(line.category)},
                              {"item", line.item},
@@ -70,9 +78,9 @@ Value bill_data(const Purchase& purchase, Hosting hosting) {
 
 Value tornado_data(const CostModel& model) {
   const Ledger& book = model.ledger;
-  return Value::list_of(model.drivers, [&](const Driver& driver) {
+  return Value::list_of(model.analysis->drivers, [&](const Driver& driver) {
     return Value::object({{"input", driver.key},
-                          {"result", book.line(*model.tornado_result).key},
+                          {"result", book.line(model.analysis->tornado_result).key},
                           {"low", book.value(driver.low)},
                           {"high", book.value(driver.high)},
                           {"at_low_usd", book.value(driver.result_at_low)},
@@ -94,35 +102,35 @@ Value cost_data(const CostDetail& detail, const Finance& finance) {
   const CostModel& model = detail.model;
   const Ledger& book = model.ledger;
 
-  Value data =
-      Value::object({{"capex_usd", book.value("capex_usd")},
-                     {"cheapest", option_named(book, "cheapest")},
-                     {"payback_months", book.figure("payback_months")},
-                     {"break_even_utilization", book.figure("break_even_utilization")},
-                     {"cheaper_rental", book.figure("buy_npv_usd") ? option_named(book, "cheaper_rental") : Value()},
-                     {"npv_usd", book.figure("buy_npv_usd")},
-                     {"irr", book.figure("buy_irr")},
-                     {"discounted_payback_months", book.figure("discounted_payback_months")},
-                     {"years", book.value("horizon_months") / 12},
-                     {"allocated_gpu_hours", book.value("allocated_gpu_hours")},
-                     {"rented_gpu_speed", book.value("rented_gpu_speed")},
-                     {"estimated_share", book.value("estimated_share")}});
+  Value data = Value::object(
+      {{"capex_usd", book.value(model.owning.capex)},
+       {"cheapest", option_named(book, model.verdict.cheapest)},
+       {"payback_months", book.figure(model.verdict.payback_months)},
+       {"break_even_utilization", book.figure(model.verdict.break_even_utilization)},
+       {"cheaper_rental", book.figure(model.verdict.npv) ? option_named(book, model.verdict.cheaper_rental) : Value()},
+       {"npv_usd", book.figure(model.verdict.npv)},
+       {"irr", book.figure(model.verdict.irr)},
+       {"discounted_payback_months", book.figure(model.verdict.discounted_payback_months)},
+       {"years", book.value(model.time.horizon_months) / 12},
+       {"allocated_gpu_hours", book.value(model.work.allocated_gpu_hours)},
+       {"rented_gpu_speed", book.value(model.inputs.renting.rented_gpu_speed)},
+       {"estimated_share", book.value(model.outlay.estimated_share)}});
   Value options = Value::object(), against = Value::object();
   for (const Sourcing sourcing : all_sourcings) options.set(name_of(sourcing), option_data(model, sourcing));
-  for (const Sourcing rental : all_rentals) against.set(name_of(rental), comparison_data(book, rental));
+  for (const Sourcing rental : all_rentals) against.set(name_of(rental), comparison_data(model, rental));
   data.set("options", std::move(options));
   data.set("buying_against", std::move(against));
-  data.set("capex_breakdown_usd", capex_data(book));
-  if (finance.quote) {
-    data.set("quote", Value::object({{"total_usd", book.value("quote_total_usd")},
-                                     {"priced_apart_usd", book.value("priced_apart_usd")}}));
+  data.set("capex_breakdown_usd", capex_data(model));
+  if (model.owning.quote) {
+    data.set("quote", Value::object({{"total_usd", book.value(model.owning.quote->total)},
+                                     {"priced_apart_usd", book.value(model.owning.quote->priced_apart)}}));
   }
-  data.set("bill", bill_data(model.purchase, finance.hosting));
+  data.set("bill", bill_data(model.owning, finance.hosting));
   if (!detail.analysed()) return data;
   data.set("without_resale",
-           Value::object({{"cheapest", option_named(book, "cheapest_without_resale")},
-                          {"buy_present_cost_usd", book.figure("buy_present_cost_without_resale_usd")},
-                          {"npv_usd", book.figure("buy_npv_without_resale_usd")}}));
+           Value::object({{"cheapest", option_named(book, model.analysis->without_resale.cheapest)},
+                          {"buy_present_cost_usd", book.figure(model.analysis->without_resale.buy_present_cost)},
+                          {"npv_usd", book.figure(model.analysis->without_resale.npv)}}));
   data.set("tornado", tornado_data(model));
   data.set("risk", detail.risk ? risk_data(*detail.risk) : Value());
   return data;

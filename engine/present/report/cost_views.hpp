@@ -11,7 +11,7 @@ namespace flopcast::core {
 // A figure as its line measures it, or "none".
 std::string readable(const Ledger& book, LineId id);
 // The options that have a price and are worth a line of their own in a chart.
-std::vector<Sourcing> charted_options(const Ledger& book);
+std::vector<Sourcing> charted_options(const CostModel& model);
 
 // The JSON section.
 Value cost_data(const CostDetail& detail, const Finance& finance);

@@ -18,7 +18,7 @@ struct CostDetail {
   CostModel model;               // with its analysis, except at the depth of figures
   std::optional<CostRisk> risk;  // likewise, and only when there is something to rent
 
-  bool analysed() const { return model.tornado_result.has_value(); }
+  bool analysed() const { return model.analysis.has_value(); }
 };
 
 // Draws each of the tornado's inputs but the horizon on its own, from a triangle over its range.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/base/format.hpp"
+#include "models/finance/cost_model.hpp"
 #include "models/finance/price_list.hpp"
 
 namespace flopcast::core {
@@ -12,45 +13,49 @@ constexpr double notable_rental_extras = 0.15;  // of the rent
 constexpr double notable_saving = 0.05;
 
 // The headline is against the cheaper rental, whose price the user may never have seen.
-void check_rental_price(const Finance& finance, const Ledger& book, Findings& findings) {
-  const Sourcing rental = chosen(book, "cheaper_rental");
-  const std::string key = key_of(rental, "usd_per_gpu_hour");
-  const std::string other =
-      key_of(rental == Sourcing::reserved ? Sourcing::on_demand : Sourcing::reserved, "usd_per_gpu_hour");
-  const auto kind_of = [&](const std::string& price) {
-    const auto source = finance.sources.find(price);
-    return source != finance.sources.end() && source->second ? source->second->kind : FigureKind::user;
+void check_rental_price(const CostModel& model, Findings& findings) {
+  const Ledger& book = model.ledger;
+  const Sourcing rental = chosen(book, model.verdict.cheaper_rental);
+  const ByRental<LineId>& prices = model.inputs.renting.usd_per_gpu_hour;
+  const LineId price = prices[rental], other = rental == Sourcing::reserved ? prices.on_demand : prices.reserved;
+  const auto kind_of = [&](LineId input) {
+    const auto& source = book.line(input).source;
+    return source ? source->kind : FigureKind::user;
   };
-  if (!book.figure(key) || kind_of(key) == FigureKind::user) return;
+  if (!book.figure(price) || kind_of(price) == FigureKind::user) return;
   const bool beside_own = book.figure(other) && kind_of(other) == FigureKind::user;
-  if (!beside_own && kind_of(key) != FigureKind::estimate) return;
+  if (!beside_own && kind_of(price) != FigureKind::estimate) return;
   findings.push_back(
       {beside_own ? Severity::warning : Severity::note, "rent_price_assumed",
        fmt::format("Buying is judged against {} at {} a GPU-hour, which is {}. Give finance.{}.", phrase_of(rental),
-                   readable(book.value(key) * units::usd),
-                   beside_own ? "the catalog's price, and may not be your provider's" : "only an estimate", key)});
+                   readable(book.value(price) * units::usd),
+                   beside_own ? "the catalog's price, and may not be your provider's" : "only an estimate",
+                   book.line(price).key)});
 }
 
-void check_unranked(const Ledger& book, Findings& findings) {
+void check_unranked(const CostModel& model, Findings& findings) {
+  const Ledger& book = model.ledger;
   for (const auto& [option, doubt] : {std::pair{Sourcing::hybrid, "it needs cloud GPUs at the peaks"},
                                       {Sourcing::spot, "the capacity may not exist"}}) {
-    const std::optional<double> cost = book.figure(key_of(option, "present_cost_usd"));
-    const double cheapest = book.value("cheapest_present_cost_usd");
+    const std::optional<double> cost = book.figure(model.statement(option).present_cost);
+    const double cheapest = book.value(model.verdict.cheapest_present_cost);
     if (!cost || *cost > (1 - notable_saving) * cheapest) continue;
-    findings.push_back(
-        {Severity::note, "unranked_option_cheaper",
-         fmt::format("{} would cost {} less, but is not ranked, since {}. To rank it, set finance.{}.",
-                     title_of(option), readable((cheapest - *cost) * units::usd), doubt, key_of(option, "competes"))});
+    findings.push_back({Severity::note, "unranked_option_cheaper",
+                        fmt::format("{} would cost {} less, but is not ranked, since {}. To rank it, set finance.{}.",
+                                    title_of(option), readable((cheapest - *cost) * units::usd), doubt,
+                                    book.line(*model.inputs.renting.competes(option)).key)});
   }
 }
 
-void check_rental_extras(const Ledger& book, Findings& findings) {
-  const Sourcing rental = chosen(book, "cheaper_rental");
-  const std::optional<double> with_support = book.figure(key_of(rental, "rent_usd"));
+void check_rental_extras(const CostModel& model, Findings& findings) {
+  const Ledger& book = model.ledger;
+  const Sourcing rental = chosen(book, model.verdict.cheaper_rental);
+  const Statement& costs = model.statement(rental);
+  const std::optional<double> with_support = book.figure(costs.total_of(CostGroup::rent));
   if (!with_support || *with_support <= 0) return;
-  const double rent = *with_support / (1 + book.value("cloud_support_share"));
-  const double support = *with_support - rent, staff = book.value(key_of(rental, "staff_usd")),
-               cloud = book.value(key_of(rental, "cloud_usd"));
+  const double rent = *with_support / (1 + book.value(model.inputs.renting.cloud_support_share));
+  const double support = *with_support - rent, staff = book.value(*costs.total_of(CostGroup::staff)),
+               cloud = book.value(*costs.total_of(CostGroup::cloud));
   if (support + staff + cloud <= notable_rental_extras * rent) return;
   findings.push_back(
       {Severity::note, "rental_extras",
@@ -62,10 +67,10 @@ void check_rental_extras(const Ledger& book, Findings& findings) {
 
 }  // namespace
 
-Findings cost_findings(const CostInput& input, const CostModel& model) {
+Findings cost_findings(const CostInput& input, const Purchase& purchase, const CostModel& model) {
   const Finance& finance = input.finance;
   const Ledger& book = model.ledger;
-  Findings findings = model.purchase.findings;
+  Findings findings = purchase.findings;
   const auto warn = [&](const char* code, std::string message) {
     findings.push_back({Severity::warning, code, std::move(message)});
   };
@@ -86,20 +91,20 @@ Findings cost_findings(const CostInput& input, const CostModel& model) {
                      finance.price_list->foreign_currency));
   }
   const bool waits = finance.delivery + finance.bring_up > Seconds{};
-  if (book.value("stopgap_price") == 0 && (waits || book.value("burst_share") > 0)) {
+  if (book.value(model.renting.stopgap_price) == 0 && (waits || book.value(model.inputs.fixed.burst_share) > 0)) {
     warn("stopgap_unpriced",
          "The work done before the cluster is in service, or beyond it, is counted as free, because "
          "no rental price is known. Give finance.on_demand_usd_per_gpu_hour.");
   }
-  if (book.value("hosted_kw") < book.value("peak_kw")) {
+  if (book.value(model.owning.premises.hosted_kw) < book.value(model.inputs.fixed.peak_kw)) {
     warn("contracted_power_short",
          fmt::format("{} is contracted, and the nameplate is {}. Raise finance.contracted_kw, or cap the GPUs' power.",
-                     readable(book.value("hosted_kw") * units::kilowatt),
-                     readable(book.value("peak_kw") * units::kilowatt)));
+                     readable(book.value(model.owning.premises.hosted_kw) * units::kilowatt),
+                     readable(book.value(model.inputs.fixed.peak_kw) * units::kilowatt)));
   }
-  check_rental_price(finance, book, findings);
-  check_unranked(book, findings);
-  check_rental_extras(book, findings);
+  check_rental_price(model, findings);
+  check_unranked(model, findings);
+  check_rental_extras(model, findings);
   return findings;
 }
 

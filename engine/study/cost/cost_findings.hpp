@@ -4,6 +4,8 @@
 
 namespace flopcast::core {
 
-Findings cost_findings(const CostInput& input, const CostModel& model);
+struct CostModel;
+
+Findings cost_findings(const CostInput& input, const Purchase& purchase, const CostModel& model);
 
 }  // namespace flopcast::core

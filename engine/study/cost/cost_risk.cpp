@@ -18,8 +18,8 @@ double triangular(double low, double mode, double high, double uniform) {
 
 CostRisk study_cost_risk(const CostModel& model, int draws, std::uint64_t seed, const Context& context) {
   const Ledger& book = model.ledger;
-  std::vector<Driver> drivers = model.drivers;
-  std::erase_if(drivers, [&](const Driver& driver) { return driver.input == book["years"]; });
+  std::vector<Driver> drivers = model.analysis->drivers;
+  std::erase_if(drivers, [&](const Driver& driver) { return driver.input == model.inputs.accounting.years; });
   std::vector<LineId> inputs;
   std::vector<RandomStream> streams;
   for (const Driver& driver : drivers) {
@@ -27,8 +27,8 @@ CostRisk study_cost_risk(const CostModel& model, int draws, std::uint64_t seed, 
     streams.emplace_back(seed, book.line(driver.input).key);
   }
 
-  const LineId npv = book["buy_npv_usd"];
-  Trial trial(book, inputs, {npv}, static_cast<int>(book.value("horizon_months")));
+  const LineId npv = model.verdict.npv;
+  Trial trial(book, inputs, {npv}, static_cast<int>(book.value(model.time.horizon_months)));
   std::vector<double> outcomes(draws);
   for (double& outcome : outcomes) {
     context.throw_if_cancelled();

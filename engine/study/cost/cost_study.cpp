@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "engine/study/cost/cost_detail.hpp"
 #include "engine/study/cost/cost_findings.hpp"
 #include "models/base/format.hpp"
@@ -19,28 +17,26 @@ Purchase purchase_of(const CostInput& input) {
                              finance.quote_is_complete);
 }
 
-Usd present_cost(const Ledger& book, Sourcing sourcing) {
-  return book.value(key_of(sourcing, "present_cost_usd")) * units::usd;
+Usd present_cost(const CostModel& model, Sourcing sourcing) {
+  return model.value(model.statement(sourcing).present_cost) * units::usd;
 }
 
-std::string verdict_of(const CostInput& input, const CostModel& model) {
+std::string verdict_of(const CostInput& input, const Purchase& purchase, const CostModel& model) {
   const Ledger& book = model.ledger;
-  const Sourcing cheapest = chosen(book, "cheapest");
-  const double years = book.value("horizon_months") / 12;
+  const Sourcing cheapest = chosen(book, model.verdict.cheapest);
+  const double years = book.value(model.time.horizon_months) / 12;
   const std::string over = fmt::format("Over {:.3g} year{}", years, years == 1 ? "" : "s");
-  const bool suspect = std::ranges::any_of(
-      model.purchase.findings, [](const Finding& finding) { return finding.code.starts_with("quote_price"); });
-  const std::string_view caveat = suspect ? ", but the quote's prices look wrong" : "";
-  if (!book.figure("buy_npv_usd") && cheapest <= Sourcing::lease) {
+  const std::string_view caveat = purchase.prices_suspect ? ", but the quote's prices look wrong" : "";
+  if (!book.figure(model.verdict.npv) && owns_whole_cluster(cheapest)) {
     const Finance& finance = input.finance;
     return fmt::format("{}, {} has a present cost of {}; no rental price is known for the {}{}.", over,
-                       phrase_of(cheapest), readable(present_cost(book, cheapest)),
+                       phrase_of(cheapest), readable(present_cost(model, cheapest)),
                        finance.rented_gpu ? finance.rented_gpu->name : input.gpu.name, caveat);
   }
-  const Sourcing rival = cheapest <= Sourcing::lease ? chosen(book, "cheaper_rental") : Sourcing::buy;
+  const Sourcing rival = owns_whole_cluster(cheapest) ? chosen(book, model.verdict.cheaper_rental) : Sourcing::buy;
   return fmt::format("{}, {} is cheapest: {} in present cost, {} less than {}{}.", over, phrase_of(cheapest),
-                     readable(present_cost(book, cheapest)),
-                     readable(present_cost(book, rival) - present_cost(book, cheapest)), phrase_of(rival), caveat);
+                     readable(present_cost(model, cheapest)),
+                     readable(present_cost(model, rival) - present_cost(model, cheapest)), phrase_of(rival), caveat);
 }
 
 }  // namespace
@@ -53,29 +49,29 @@ CostResult study_cost(const CostInput& input, const Options& options, Context& c
   const Ledger& book = model.ledger;
   if (options.depth != Depth::figures) {
     add_analysis(model);
-    if (book.figure("buy_npv_usd")) {
+    if (book.figure(model.verdict.npv)) {
       detail->risk = study_cost_risk(model, input.finance.risk.draws, input.seed, context);
     }
   }
 
-  const auto in = [&book](std::string_view key, auto unit) {
-    const std::optional<double> figure = book.figure(key);
+  const auto in = [&book](std::optional<LineId> line, auto unit) {
+    const std::optional<double> figure = book.figure(line);
     return figure ? std::optional(*figure * unit) : std::nullopt;
   };
-  return {.capex = book.value("capex_usd") * units::usd,
-          .present_cost_of_owning = present_cost(book, Sourcing::buy),
-          .owned_gpu_rate = in("buy_cost_usd_per_gpu_hour", units::usd / units::hour).value_or(UsdRate{}),
-          .run_owned = in("buy_run_usd", units::usd),
-          .run_rented = in("on_demand_run_usd", units::usd),
-          .estimated_share = book.value("estimated_share"),
-          .verdict = verdict_of(input, model),
-          .findings = cost_findings(input, model),
+  return {.capex = book.value(model.owning.capex) * units::usd,
+          .present_cost_of_owning = present_cost(model, Sourcing::buy),
+          .owned_gpu_rate = in(model.owning.statement.per_gpu_hour, units::usd / units::hour).value_or(UsdRate{}),
+          .run_owned = in(model.owning.statement.run, units::usd),
+          .run_rented = in(model.renting.statements.on_demand.run, units::usd),
+          .estimated_share = book.value(model.outlay.estimated_share),
+          .verdict = verdict_of(input, basis.purchase, model),
+          .findings = cost_findings(input, basis.purchase, model),
 
-          .cheapest_present_cost = book.value("cheapest_present_cost_usd") * units::usd,
-          .total_cost_of_owning = book.value("buy_total_usd") * units::usd,
-          .present_cost_of_renting = in("rent_present_cost_usd", units::usd),
-          .payback = in("payback_months", units::month),
-          .break_even_utilization = book.figure("break_even_utilization"),
+          .cheapest_present_cost = book.value(model.verdict.cheapest_present_cost) * units::usd,
+          .total_cost_of_owning = book.value(model.owning.statement.total) * units::usd,
+          .present_cost_of_renting = in(model.verdict.rent_present_cost, units::usd),
+          .payback = in(model.verdict.payback_months, units::month),
+          .break_even_utilization = book.figure(model.verdict.break_even_utilization),
           .detail = detail};
 }
 

@@ -7,7 +7,8 @@
 #include "models/base/bill.hpp"
 #include "models/base/finding.hpp"
 #include "models/base/units.hpp"
-#include "models/finance/cost_model.hpp"
+#include "models/finance/cost_basis.hpp"
+#include "models/finance/finance.hpp"
 
 namespace flopcast::core {
 

@@ -1,0 +1,175 @@
+#include "models/finance/asset.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "models/base/numbers.hpp"
+#include "models/finance/finance.hpp"
+#include "models/finance/hosting.hpp"
+
+namespace flopcast::core {
+namespace {
+
+std::vector<BillItem> add_bill(Ledger& book, const Purchase& purchase, const Asset& asset) {
+  book.begin_section("Bill of materials");
+  std::vector<BillItem> bill;
+  bill.reserve(purchase.lines.size());
+  bool gpu_named = false;
+  for (const PurchaseLine& line : purchase.lines) {
+    const bool first_gpu = line.category == CostCategory::gpu && !std::exchange(gpu_named, true);
+    const LineId quantity = book.given("", line.item, line.quantity, Measure::number, Role::bill);
+    const LineId unit_price = book.given(first_gpu ? asset.cell_name("gpu_price_usd") : "", line.item,
+                                         line.unit_price / units::usd, Measure::price, Role::bill);
+    bill.push_back(
+        {line, quantity, unit_price, book.once("", line.item, quantity * unit_price, Measure::usd, Role::bill)});
+  }
+  return bill;
+}
+
+HoldingLines add_holding(Ledger& book, const TimelineLines& time, const Asset& asset, int start_month,
+                         std::optional<int> end_month) {
+  if (start_month == 0 && !end_month) return {std::nullopt, time.horizon_months, time.first, time.active, time.last};
+  book.begin_section(asset.label("When the equipment is held"));
+  const auto date = [&](const char* name, const char* label, int month) {
+    return book.given(asset.cell_name(name), asset.label(label), month, Measure::count);
+  };
+  const LineId start = date("start_month", "Month of payment", start_month);
+  const Formula end =
+      end_month ? least({date("end_month", "Month of sale", *end_month), time.horizon_months}) : time.horizon_months;
+  const LineId months =
+      book.once(asset.cell_name("months_held"), asset.label("Months held"), greatest({1, end - start}), Measure::count);
+  const auto flag = [&](const char* label, const Formula& holds) {
+    return book.monthly(asset.label(label), when(holds, time.first + time.active, 0), Measure::count);
+  };
+  const Formula age = time.month - start;
+  return {start, months, flag("Paid for", equals(age, 0)), flag("Held", both(0 < age, age <= months)),
+          flag("Sold", equals(age, months))};
+}
+
+}  // namespace
+
+std::string Asset::cell_name(std::string_view name) const {
+  return number == 1 ? std::string(name) : fmt::format("{}_asset_{}", name, number);
+}
+
+std::string Asset::label(std::string_view words) const {
+  return number == 1 ? std::string(words) : fmt::format("{} (asset {})", words, number);
+}
+
+bool Asset::has_quote() const {
+  return std::ranges::any_of(bill, [](const BillItem& item) { return item.line.quoted; });
+}
+
+void AssetRegister::add_asset(const Purchase& purchase, int start, std::optional<int> end) {
+  if (start < 0 || (end && *end <= start))
+    throw std::invalid_argument("an asset is bought in month 0 or later, and sold after that");
+  Asset& asset = assets_.emplace_back();
+  asset.number = count_of(assets_);
+  asset.bill = add_bill(book_, purchase, asset);
+  asset.covered = purchase.covered;
+  asset.holding = add_holding(book_, time_, asset, start, end);
+}
+
+Formula cost_of_lines(const Asset& asset, const TimelineLines& time, bool (*test)(const PurchaseLine&)) {
+  std::vector<LineId> costs;
+  for (const BillItem& item : asset.bill) {
+    if (test(item.line)) costs.push_back(item.cost);
+  }
+  // The horizon is an input, so it may come to end before the purchase.
+  const std::optional<LineId> start = asset.holding.start;
+  return start ? when(*start < time.horizon_months, sum_of(costs), 0) : sum_of(costs);
+}
+
+Formula straight_line_charge(LineId cost, LineId years, LineId age) {
+  return cost * (least({1, age / 12 / years}) - least({1, previous(age) / 12 / years}));
+}
+
+PriceLines add_price(Ledger& book, const InputLines& in, const TimelineLines& time, const Asset& asset) {
+  const auto cost = [&](bool (*test)(const PurchaseLine&)) { return cost_of_lines(asset, time, test); };
+  std::vector<LineId> parts;
+  const auto add_part = [&](const char* name, const char* label, const Formula& formula) {
+    return parts.emplace_back(book.once(asset.cell_name(name), asset.label(label), formula));
+  };
+  const Formula change = 1 + in.owning.hardware_price_change;
+  PriceLines price;
+  price.hardware =
+      add_part("hardware_usd", "Hardware",
+               greatest({0, cost([](const PurchaseLine& line) { return is_hardware(line.category); })}) * change);
+  if (asset.has_quote()) {
+    const Formula services = cost([](const PurchaseLine& line) { return is_service(line.category); });
+    const Formula premises = cost([](const PurchaseLine& line) { return is_premises(line.category) && line.quoted; });
+    price.quoted_services = add_part("quoted_services_usd", "Services, freight and tax in the quote",
+                                     services + when(owns_facility(in.hosting), 0, premises));
+  }
+  const Formula unquoted = cost([](const PurchaseLine& line) { return is_hardware(line.category) && !line.quoted; });
+  const auto add_share = [&](CostCategory category, const char* name, const char* label, LineId share) {
+    const bool in_quote = std::ranges::count(asset.covered, category) > 0;
+    return add_part(name, label, share * (in_quote ? unquoted * change : price.hardware));
+  };
+  price.installation =
+      add_share(CostCategory::installation, "installation_usd", "Installation", in.owning.installation_share);
+  price.freight = add_share(CostCategory::freight, "freight_usd", "Freight", in.owning.freight_share);
+  price.sales_tax = add_share(CostCategory::tax, "sales_tax_usd", "Sales tax", in.owning.sales_tax_rate);
+  price.equipment = book.once(asset.cell_name("equipment_usd"), asset.label("Equipment, installed"), sum_of(parts));
+  return price;
+}
+
+LineId add_resale(Ledger& book, const TimelineLines& time, LineId kept, const Asset& asset) {
+  const Formula share = asset.holding.start ? power(kept, asset.holding.months / time.horizon_months) : kept;
+  return book.once(asset.cell_name("resale_usd"), asset.label("Resale value"), share * asset.price.hardware);
+}
+
+ServiceLines add_service(Ledger& book, const OwningInputs& terms, const TimelineLines& time, const Asset& asset) {
+  const HoldingLines& holding = asset.holding;
+  const auto share_after = [&](const char* label, const Formula& month) {
+    return book.monthly(asset.label(label), holding.held * greatest({0, least({1, time.month - month})}),
+                        Measure::number);
+  };
+  const Formula delivery = holding.start ? *holding.start + terms.delivery_months : terms.delivery_months;
+  return {share_after("Share of the month on site", delivery),
+          share_after("Share of the month in service", delivery + terms.bring_up_months),
+          share_after("Share of the month out of warranty", delivery + terms.warranty_years * 12)};
+}
+
+UpkeepLines add_upkeep(Ledger& book, const OwningInputs& terms, const TimelineLines& time, const Asset& asset) {
+  const auto add = [&](const char* label, LineId share_of_month, LineId yearly_share) {
+    return book.monthly(asset.label(label),
+                        share_of_month * time.cost_index * asset.price.hardware * yearly_share / 12);
+  };
+  return {add("Support", asset.service.out_of_warranty, terms.support_share_per_year),
+          add("Spares", asset.service.on_site, terms.spares_share_per_year)};
+}
+
+BookDepreciationLines add_book_depreciation(Ledger& book, const AccountingInputs& terms, const Asset& asset) {
+  const LineId age =
+      book.monthly(asset.label("Months in service"), running_total(asset.service.in_service), Measure::number);
+  return {age, book.monthly(asset.label("Equipment, straight-line"),
+                            straight_line_charge(asset.price.equipment, terms.depreciation_years, age))};
+}
+
+TaxDepreciationLines add_tax_depreciation(Ledger& book, const AccountingInputs& terms, const Asset& asset) {
+  const LineId age = asset.book_depreciation.age, equipment = asset.price.equipment, method = terms.tax_depreciation;
+  std::vector<Formula> shares(terms.macrs_schedule.begin(), terms.macrs_schedule.end());
+  shares.emplace_back(0);
+  const Formula year = least({static_cast<double>(shares.size()), greatest({1, round_up(age / 12)})});
+  const LineId macrs =
+      book.monthly(asset.label("Equipment, MACRS"), equipment * asset.service.in_service * choose(year, shares) / 12);
+  const Formula at_once = when(both(0 < age, equals(previous(age), 0)), equipment, 0);
+  const LineId write_off =
+      book.monthly(asset.label("Equipment, for tax"),
+                   when(is_choice(method, TaxDepreciation::macrs), macrs,
+                        when(is_choice(method, TaxDepreciation::immediate), at_once, asset.book_depreciation.charge)));
+  const char* label =
+      asset.holding.start ? "Equipment's tax basis at the sale" : "Equipment's tax basis at the horizon";
+  return {write_off, book.once(asset.cell_name("tax_basis_usd"), asset.label(label), equipment - row_total(write_off))};
+}
+
+LineId add_deduction(Ledger& book, const Asset& asset) {
+  return book.monthly(asset.label("Equipment, for tax, with what is left at the sale"),
+                      asset.tax_depreciation.write_off + asset.holding.sold * asset.tax_depreciation.basis_at_sale);
+}
+
+}  // namespace flopcast::core

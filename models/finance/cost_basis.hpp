@@ -1,0 +1,40 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "models/finance/purchase.hpp"
+#include "models/finance/year_of_demand.hpp"
+
+namespace flopcast::core {
+
+struct TrainingRun {
+  int gpus = 0;
+  Seconds time;
+  double tokens = 0, mfu = 0, goodput = 0;
+};
+
+// Paid for at the end of `start_month`, and sold at the end of `end_month` or at the horizon, whichever is first.
+struct DatedPurchase {
+  Purchase purchase;
+  int start_month = 0;
+  std::optional<int> end_month;
+};
+
+// What the design and the simulations hand to finance.
+struct CostBasis {
+  int gpus = 0;
+  Purchase purchase;
+  double utilization = 1, burst_share = 0, inference_share = 0;
+  std::vector<double> demand_curve;  // GPUs in use, busiest first; empty for a plain utilization
+  std::vector<YearOfDemand> years;   // empty for steady demand
+  Provenance utilization_source;
+  Watts busy_power, idle_power, peak_power;
+  double pue = 1;
+  Bytes storage;
+  double spot_goodput = 1;
+  double rented_gpu_speed = 1;
+  std::optional<TrainingRun> run;
+  std::vector<DatedPurchase> further_purchases;  // beside the cluster's own, which is held for the whole horizon
+};
+
+}  // namespace flopcast::core

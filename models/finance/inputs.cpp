@@ -1,0 +1,237 @@
+#include "models/finance/inputs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "models/finance/cost_basis.hpp"
+#include "models/finance/finance.hpp"
+#include "models/schema/field.hpp"
+
+namespace flopcast::core {
+namespace {
+
+struct Input {
+  LineId* line;
+  const char* key;  // in the scenario, and the name of its cell
+  const char* label;
+  Measure measure;
+};
+
+class InputSheet {
+ public:
+  InputSheet(Ledger& book, const Finance& finance) : book_(book), finance_(finance) {}
+
+  void section(const char* title, std::initializer_list<Input> inputs) {
+    book_.begin_section(title);
+    for (const Input& input : inputs) {
+      const Field& field = *Finance::record().find(input.key);
+      add(input.key, input, field, field.write(&finance_, field));
+    }
+  }
+
+  // An input whose default comes from the simulation.
+  void worked_out(const Input& input, double value) {
+    add(input.key, input, *Finance::record().find(input.key), value);
+  }
+
+  void risk_ranges(std::initializer_list<Input> inputs) {
+    book_.begin_section("How far each input may stray, either way");
+    for (const Input& input : inputs) {
+      const Field& field = *RiskRanges::record().find(input.key);
+      add(std::string("risk_") + input.key, input, field, field.write(&finance_.risk, field));
+    }
+  }
+
+  std::vector<LineId> macrs_schedule() {
+    const Field& field = *Finance::record().find("macrs_schedule");
+    std::vector<LineId> lines(finance_.macrs_schedule.size());
+    for (std::size_t year = 1; year <= lines.size(); ++year) {
+      const std::string label = fmt::format("MACRS, year {}", year);
+      add(fmt::format("macrs_schedule_{}", year), {&lines[year - 1], "macrs_schedule", label.c_str(), Measure::share},
+          field, finance_.macrs_schedule[year - 1]);
+    }
+    return lines;
+  }
+
+ private:
+  void add(std::string key, const Input& input, const Field& field, const Value& value) {
+    double figure = value.is(Value::Type::null) ? std::numeric_limits<double>::quiet_NaN() : value.number();
+    if (value.is(Value::Type::text)) {
+      figure = static_cast<double>(std::ranges::find(field.choices, value.text()) - field.choices.begin());
+    }
+    Line line{std::move(key), input.label, input.measure, Period::once, Role::input};
+    line.choices = field.choices;
+    line.field = &field;
+    if (const auto source = finance_.sources.find(field.key); source != finance_.sources.end()) {
+      line.source = source->second;
+    }
+    *input.line = book_.give(std::move(line), {figure});
+  }
+
+  Ledger& book_;
+  const Finance& finance_;
+};
+
+void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& basis, InputLines& in) {
+  using enum Measure;
+  InputSheet sheet(book, finance);
+  book.begin_section("Main assumptions");
+  Line utilization{"utilization", "Utilization", share, Period::once, Role::input};
+  utilization.source = std::make_shared<const Provenance>(basis.utilization_source);
+  in.utilization = book.give(std::move(utilization), {basis.utilization});
+  sheet.section("Main assumptions",
+                {{&in.accounting.years, "years", "Horizon in years", number},
+                 {&in.accounting.discount_rate, "discount_rate", "Discount rate", share},
+                 {&in.accounting.tax_rate, "tax_rate", "Income tax rate", share},
+                 {&in.hosting.electricity_usd_per_kwh, "electricity_usd_per_kwh", "Electricity", price},
+                 {&in.renting.usd_per_gpu_hour.on_demand, "on_demand_usd_per_gpu_hour", "On-demand price", price},
+                 {&in.renting.usd_per_gpu_hour.reserved, "reserved_usd_per_gpu_hour", "Reserved price", price},
+                 {&in.renting.usd_per_gpu_hour.spot, "spot_usd_per_gpu_hour", "Spot price", price},
+                 {&in.renting.rent_trend_per_year, "rent_trend_per_year", "Yearly change in rental prices", share}});
+  sheet.section("Purchase",
+                {{&in.owning.hardware_price_change, "hardware_price_change", "Change in all hardware prices", share},
+                 {&in.owning.installation_share, "installation_share", "Installation", share},
+                 {&in.owning.freight_share, "freight_share", "Freight", share},
+                 {&in.owning.sales_tax_rate, "sales_tax_rate", "Sales tax", share},
+                 {&in.owning.delivery_months, "delivery_months", "Delivery time", number},
+                 {&in.owning.bring_up_months, "bring_up_months", "Bring-up time", number},
+                 {&in.owning.resale_share, "resale_share", "Resale value at the horizon", share},
+                 {&in.owning.value_loss_per_year, "value_loss_per_year", "Yearly loss of market value", share}});
+  sheet.section("Space and power",
+                {{&in.hosting.hosting, "hosting", "Hosting", choice},
+                 {&in.hosting.contracted_kw, "contracted_kw", "Contracted power", number},
+                 {&in.hosting.colocation_usd_per_kw_month, "colocation_usd_per_kw_month", "Colocation", price},
+                 {&in.hosting.power_metered, "power_metered", "Electricity is billed on top", flag},
+                 {&in.hosting.facility_usd_per_kw, "facility_usd_per_kw", "Own facility: cost to build", usd},
+                 {&in.hosting.facility_life_years, "facility_life_years", "Own facility: life", number},
+                 {&in.hosting.facility_upkeep_share_per_year, "facility_upkeep_share_per_year",
+                  "Own facility: yearly upkeep", share}});
+  sheet.section("Running costs",
+                {{&in.owning.warranty_years, "warranty_years", "Warranty", number},
+                 {&in.owning.support_share_per_year, "support_share_per_year", "Yearly support after it", share},
+                 {&in.owning.spares_share_per_year, "spares_share_per_year", "Yearly spares", share},
+                 {&in.owning.software_usd_per_gpu_year, "software_usd_per_gpu_year", "Software", usd},
+                 {&in.owning.staff, "staff", "Staff", number},
+                 {&in.owning.gpus_per_engineer, "gpus_per_engineer", "GPUs for each engineer", count},
+                 {&in.owning.staff_usd_per_year, "staff_usd_per_year", "Cost of one person", usd},
+                 {&in.owning.other_usd_per_year, "other_usd_per_year", "Other costs of owning", usd},
+                 {&in.accounting.escalation_per_year, "escalation_per_year", "Yearly rise in running costs", share}});
+  sheet.section("Lease", {{&in.lease.lease_rate, "lease_rate", "Lease rate", share},
+                          {&in.lease.lease_term_months, "lease_term_months", "Lease term", count},
+                          {&in.lease.lease_buyout_share, "lease_buyout_share", "Buy-out", share},
+                          {&in.lease.borrowing_rate, "borrowing_rate", "Cost of debt", share}});
+  sheet.section(
+      "Renting",
+      {{&in.renting.rent_price_change, "rent_price_change", "Change in all rental prices", share},
+       {&in.renting.reserved_term_years, "reserved_term_years", "Term of a reservation, which its price must match",
+        number},
+       {&in.renting.reserved_prepaid_share, "reserved_prepaid_share", "Share prepaid", share},
+       {&in.renting.cloud_support_share, "cloud_support_share", "Support plan", share},
+       {&in.renting.rented_staff_share, "rented_staff_share", "Staff, over an owner's", share},
+       {&in.renting.rented_storage_tb, "rented_storage_tb", "Storage rented", number},
+       {&in.renting.hot_storage_share, "hot_storage_share", "Share of storage that is hot", share},
+       {&in.renting.hot_storage_usd_per_gb_month, "hot_storage_usd_per_gb_month", "Hot storage", price},
+       {&in.renting.object_storage_usd_per_gb_month, "object_storage_usd_per_gb_month", "Object storage", price},
+       {&in.renting.egress_gb_per_gpu_month, "egress_gb_per_gpu_month", "Data leaving the cloud", number},
+       {&in.renting.egress_usd_per_gb, "egress_usd_per_gb", "Egress", price},
+       {&in.renting.spot_competes, "spot_competes", "Spot may be the cheapest", flag},
+       {&in.renting.hybrid_competes, "hybrid_competes", "Hybrid may be the cheapest", flag}});
+  sheet.worked_out(
+      {&in.renting.rented_gpu_speed, "rented_gpu_speed", "A rented GPU's work over a bought one's", factor},
+      basis.rented_gpu_speed);
+  sheet.section("Accounting",
+                {{&in.accounting.cash_flow_timing, "cash_flow_timing", "Timing of cash flows", choice},
+                 {&in.accounting.first_fiscal_month, "first_fiscal_month", "Fiscal month of the start", count},
+                 {&in.accounting.depreciation_years, "depreciation_years", "Straight-line life", number},
+                 {&in.accounting.taxable_profit, "taxable_profit", "There is taxable profit", flag},
+                 {&in.accounting.tax_depreciation, "tax_depreciation", "Tax depreciation", choice}});
+  in.accounting.macrs_schedule = sheet.macrs_schedule();
+  sheet.risk_ranges({{&in.risk.utilization_points, "utilization_points", "Utilization", share},
+                     {&in.risk.rent_price_share, "rent_price_share", "Rental prices", share},
+                     {&in.risk.rent_trend_points, "rent_trend_points", "Yearly change in rental prices", share},
+                     {&in.risk.hardware_price_share, "hardware_price_share", "Hardware prices", share},
+                     {&in.risk.resale_share, "resale_share", "Resale value", share},
+                     {&in.risk.discount_rate_points, "discount_rate_points", "Discount rate", share},
+                     {&in.risk.electricity_share, "electricity_share", "Electricity", share},
+                     {&in.risk.years, "years", "Horizon", number}});
+}
+
+// The mean of each slice, which keeps the mean of the whole.
+std::vector<LineId> add_demand_curve(Ledger& book, const CostBasis& basis) {
+  const std::size_t points = basis.demand_curve.size();
+  if (points == 0) return {};
+  book.begin_section("Simulated demand over owned GPUs, from the busiest hours to the idlest");
+  std::vector<LineId> slices(demand_slices);
+  for (std::size_t slice = 0; slice < demand_slices; ++slice) {
+    double sum = 0;
+    for (std::size_t i = slice * points; i < (slice + 1) * points; ++i) sum += basis.demand_curve[i / demand_slices];
+    slices[slice] = book.given(
+        fmt::format("demand_slice_{}", slice + 1),
+        fmt::format("From {}% to {}% of the time", 100 * slice / demand_slices, 100 * (slice + 1) / demand_slices),
+        sum / static_cast<double>(points) / basis.gpus, Measure::share);
+  }
+  return slices;
+}
+
+void add_years_of_demand(Ledger& book, const CostBasis& basis, FixedInputs& fixed) {
+  if (basis.years.empty()) return;
+  book.begin_section("Simulated use in each year, over its mean; later years are as the last");
+  for (std::size_t year = 1; year <= basis.years.size(); ++year) {
+    const auto [at_home, in_cloud] = basis.years[year - 1];
+    fixed.home_use_by_year.push_back(book.given(
+        fmt::format("home_use_year_{}", year), fmt::format("Year {}, on the cluster", year), at_home, Measure::factor));
+    fixed.cloud_use_by_year.push_back(book.given(fmt::format("cloud_use_year_{}", year),
+                                                 fmt::format("Year {}, beyond it", year), in_cloud, Measure::factor));
+  }
+}
+
+FixedInputs add_fixed_inputs(Ledger& book, const CostBasis& basis) {
+  using enum Measure;
+  book.begin_section("Fixed: the design, and what was simulated");
+  FixedInputs fixed;
+  fixed.gpus = book.given("gpus", "GPUs", basis.gpus, count);
+  fixed.hours_per_month = book.given("hours_per_month", "Hours in a month", units::month / units::hour, count);
+  fixed.busy_it_kw =
+      book.given("busy_it_kw", "IT power with every GPU busy, kW", basis.busy_power / units::kilowatt, number);
+  fixed.idle_it_kw =
+      book.given("idle_it_kw", "IT power with every GPU idle, kW", basis.idle_power / units::kilowatt, number);
+  fixed.peak_kw = book.given("peak_kw", "IT nameplate power, kW", basis.peak_power / units::kilowatt, number);
+  fixed.pue = book.given("pue", "PUE", basis.pue, number);
+  fixed.storage_needed_tb =
+      book.given("storage_needed_tb", "The data set and checkpoints, TB", basis.storage / units::terabyte, number);
+  fixed.burst_share =
+      book.given("burst_share", "GPU-hours sent to the cloud, over those owned", basis.burst_share, share);
+  fixed.inference_share =
+      book.given("inference_share", "Share of the work that cannot go on spot", basis.inference_share, share);
+  fixed.spot_goodput = book.given("spot_goodput", "Work kept from an hour on spot", basis.spot_goodput, share);
+  if (const auto& run = basis.run) {
+    fixed.run = {
+        .mfu = book.given("run_mfu", "Training run: MFU", run->mfu, share),
+        .goodput = book.given("run_goodput", "Training run: goodput", run->goodput, share),
+        .days = book.given("run_days", "Training run: days", run->time / units::day, number),
+        .gpu_hours = book.given("run_gpu_hours", "Training run: GPU-hours", run->gpus * run->time / units::hour, count),
+        .tokens = book.given("run_tokens", "Training run: tokens", run->tokens, count)};
+  }
+  add_years_of_demand(book, basis, fixed);
+  fixed.demand_curve = add_demand_curve(book, basis);
+  return fixed;
+}
+
+}  // namespace
+
+std::optional<LineId> RentingInputs::competes(Sourcing sourcing) const {
+  if (sourcing == Sourcing::spot) return spot_competes;
+  if (sourcing == Sourcing::hybrid) return hybrid_competes;
+  return std::nullopt;
+}
+
+InputLines add_inputs(Ledger& book, const Finance& finance, const CostBasis& basis) {
+  InputLines in;
+  add_scenario_inputs(book, finance, basis, in);
+  in.fixed = add_fixed_inputs(book, basis);
+  return in;
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,80 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "models/finance/sourcing.hpp"
+#include "models/ledger/ledger.hpp"
+
+namespace flopcast::core {
+
+struct CostBasis;
+struct Finance;
+
+inline constexpr int demand_slices = 20;  // of the demand curve, each as likely as the others
+
+struct AccountingInputs {
+  LineId years, discount_rate, cash_flow_timing, escalation_per_year, first_fiscal_month;
+  LineId tax_rate, taxable_profit, tax_depreciation, depreciation_years;
+  std::vector<LineId> macrs_schedule;
+};
+
+struct OwningInputs {
+  LineId hardware_price_change, installation_share, freight_share, sales_tax_rate;
+  LineId delivery_months, bring_up_months, resale_share, value_loss_per_year;
+  LineId warranty_years, support_share_per_year, spares_share_per_year, software_usd_per_gpu_year;
+  LineId staff, gpus_per_engineer, staff_usd_per_year, other_usd_per_year;
+};
+
+struct HostingInputs {
+  LineId hosting, contracted_kw, colocation_usd_per_kw_month, power_metered, electricity_usd_per_kwh;
+  LineId facility_usd_per_kw, facility_life_years, facility_upkeep_share_per_year;
+};
+
+struct LeaseInputs {
+  LineId lease_rate, lease_term_months, lease_buyout_share, borrowing_rate;
+};
+
+struct RentingInputs {
+  ByRental<LineId> usd_per_gpu_hour;
+  LineId rent_price_change, rent_trend_per_year, reserved_term_years, reserved_prepaid_share, rented_gpu_speed;
+  LineId cloud_support_share, rented_staff_share, egress_gb_per_gpu_month, egress_usd_per_gb;
+  LineId rented_storage_tb, hot_storage_share, hot_storage_usd_per_gb_month, object_storage_usd_per_gb_month;
+  LineId spot_competes, hybrid_competes;
+
+  // The switch of an option that is ranked only on request.
+  std::optional<LineId> competes(Sourcing sourcing) const;
+};
+
+struct RiskInputs {
+  LineId utilization_points, rent_price_share, rent_trend_points, hardware_price_share;
+  LineId resale_share, discount_rate_points, electricity_share, years;
+};
+
+struct TrainingRunInputs {
+  LineId mfu, goodput, days, gpu_hours, tokens;
+};
+
+// The design, and what was simulated.
+struct FixedInputs {
+  LineId gpus, hours_per_month, busy_it_kw, idle_it_kw, peak_kw, pue, storage_needed_tb;
+  LineId burst_share, inference_share, spot_goodput;
+  std::optional<TrainingRunInputs> run;
+  std::vector<LineId> home_use_by_year, cloud_use_by_year;  // empty for steady demand
+  std::vector<LineId> demand_curve;                         // its slices; empty for a plain utilization
+};
+
+// The given lines, each called as its cell is.
+struct InputLines {
+  LineId utilization;
+  AccountingInputs accounting;
+  OwningInputs owning;
+  HostingInputs hosting;
+  LeaseInputs lease;
+  RentingInputs renting;
+  RiskInputs risk;
+  FixedInputs fixed;
+};
+
+InputLines add_inputs(Ledger& book, const Finance& finance, const CostBasis& basis);
+
+}  // namespace flopcast::core

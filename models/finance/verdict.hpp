@@ -1,0 +1,37 @@
+#pragma once
+#include "models/finance/statement.hpp"
+
+namespace flopcast::core {
+
+// Every option's statement, each from its own stage.
+struct Statements {
+  const Statement &buy, &lease, &hybrid;
+  const ByRental<Statement>& rentals;
+
+  const Statement& operator[](Sourcing sourcing) const;
+};
+
+// Buying, against one way of renting.
+struct AgainstRental {
+  LineId npv, irr, payback_months, discounted_payback_months;
+  LineId saving_paid;  // monthly: the flows whose IRR that is
+  LineId break_even_utilization;
+  LineId buying_wins;  // on which side of that
+};
+
+struct VerdictLines {
+  ByRental<AgainstRental> against;
+  LineId cheapest, cheapest_present_cost;
+  LineId cheaper_rental;  // of on demand and reserved, which the next five are about
+  LineId rent_present_cost, npv, irr, payback_months, discounted_payback_months;
+  LineId break_even_utilization;  // against on demand
+};
+
+VerdictLines add_verdict(Ledger& book, const CommonLines& common, const Statements& statements);
+
+// Adds a line whose value is an option, and reads one.
+LineId add_option_line(Ledger& book, std::string_view name, std::string_view label, const Formula& option);
+inline Sourcing chosen(const Ledger& book, LineId line) { return static_cast<Sourcing>(book.value(line)); }
+inline Formula option_value(Sourcing sourcing) { return static_cast<double>(index_of(sourcing)); }
+
+}  // namespace flopcast::core
