@@ -164,7 +164,7 @@ TEST_CASE("a cap or a fault on the owned cluster does not slow the rented one", 
         cost_of({"cluster.gpus=16", "model=llama3-8b", "training.tokens=100B", "finance.rented_staff_share=0",
                  "finance.rented_storage_tb=0", "finance.egress_usd_per_gb=0", setting},
                 Depth::figures);
-    return figure(cost, model_in(cost).renting.statements.on_demand.run);
+    return figure(cost, model_in(cost).renting.statements.on_demand.run.value());
   };
   for (const char* setting : {"cluster.power_cap_w=400", R"(cluster.faults={"kind": "gpu", "speed": 0.5})"})
     CHECK(rent_of_run(setting) == Approx(rent_of_run("seed=1")).epsilon(0.01));

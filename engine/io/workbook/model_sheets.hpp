@@ -39,6 +39,8 @@ std::string inputs_wrong(const ModelLayout& layout);
 // Where an input is the same as in `shared`, it refers to that.
 void write_inputs(ModelSheets& sheets, const ModelLayout* shared);
 void write_bill(ModelSheets& sheets);
+
+std::string_view kind_word(FigureKind kind);  // as the sheets say it
 void write_sources(ModelSheets& sheets, const Resolved& resolved);
 void write_scenario(ModelSheets& sheets, const Resolved& resolved);
 

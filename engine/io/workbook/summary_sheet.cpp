@@ -1,10 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <functional>
 
-#include "engine/io/workbook/model_sheets.hpp"
+#include "engine/io/workbook/sheet_cursor.hpp"
 #include "engine/present/report/cost_views.hpp"
 #include "models/base/numbers.hpp"
 
@@ -12,76 +10,6 @@ namespace flopcast::core {
 namespace {
 
 constexpr int summary_columns = 1 + all_sourcings.size();
-
-struct Result {
-  LineId line;
-  const char* label;
-};
-
-// A sheet written from the top down.
-class Cursor {
- public:
-  Cursor(ModelSheets& sheets, Tab tab, int first_row)
-      : row(first_row), sheet(sheets.sheet(tab)), layout_(sheets.layout()), tab_(tab) {}
-
-  CellRange range(int top, int column, int rows, int columns) const {
-    return {layout_.sheet_name(tab_), top, column, rows, columns};
-  }
-
-  void options_header(const char* title, std::span<const Sourcing> options) {
-    std::vector<std::string> titles = {title};
-    for (const Sourcing sourcing : options) titles.emplace_back(title_of(sourcing));
-    sheet.header(row++, titles);
-  }
-
-  // A cell stays blank where its option has no such line.
-  void options_row(std::string_view label, std::span<const Sourcing> options,
-                   const std::function<std::optional<LineId>(Sourcing)>& line_of, Look look = Look::plain) {
-    sheet.put(row, 0, label, {look});
-    int column = 1;
-    for (const Sourcing sourcing : options) {
-      if (const std::optional<LineId> line = line_of(sourcing)) show(sheet, row, column, layout_, *line, look);
-      ++column;
-    }
-    ++row;
-  }
-
-  void ranked_row() {
-    sheet.put(row, 0, "May be the verdict");
-    int column = 1;
-    for (const Sourcing sourcing : all_sourcings) {
-      if (const std::optional<LineId> competes = layout_.model().inputs.renting.competes(sourcing)) {
-        sheet.formula(row, column++, fmt::format(R"(IF({},"yes","no"))", layout_.reference(*competes)),
-                      layout_.book().value(*competes) != 0 ? "yes" : "no", {Look::plain, "General"});
-      } else {
-        sheet.put(row, column++, "yes", {Look::plain, "General"});
-      }
-    }
-    ++row;
-  }
-
-  void figures(std::initializer_list<Result> results) {
-    for (const Result& result : results) {
-      sheet.put(row, 0, result.label);
-      show(sheet, row++, 1, layout_, result.line);
-    }
-  }
-
-  // A figure that no formula can give.
-  void until_stale(const std::string& label, double value, Measure measure) {
-    sheet.put(row, 0, label);
-    sheet.formula(row, 1, fmt::format(R"(IF({}=0,{:.15G},"stale"))", layout_.cell_name("inputs_changed"), value), value,
-                  {Look::fixed, number_format_of(measure)});
-    sheet.mark_in_red(row++, 1, "stale");
-  }
-
-  int row;
-  Sheet& sheet;
-
- private:
-  const ModelLayout& layout_;
-  Tab tab_;
-};
 
 void write_verdict(ModelSheets& sheets, int row) {
   const ModelLayout& layout = sheets.layout();
@@ -173,40 +101,6 @@ SheetChart cumulative_chart(const ModelLayout& layout) {
   return chart;
 }
 
-void write_tornado(Cursor& cursor, const ModelLayout& layout) {
-  const CostModel& model = layout.model();
-  const Ledger& book = layout.book();
-  const LineId result = model.analysis->tornado_result;
-  const std::string measured = result == model.verdict.npv ? "NPV of buying" : "Present cost of buying";
-  cursor.sheet.header(cursor.row, {"Input", "Now", "Low", "High", measured + ", low", measured + ", high",
-                                   "Change, low", "Change, high"});
-  cursor.sheet.set_height(cursor.row++, 32);
-  const int top = cursor.row;
-  for (const Driver& driver : model.analysis->drivers) {
-    cursor.sheet.put(cursor.row, 0, book.line(driver.input).label);
-    int column = 1;
-    for (const LineId id : {driver.input, driver.low, driver.high, driver.result_at_low, driver.result_at_high}) {
-      show(cursor.sheet, cursor.row, column++, layout, id);
-    }
-    for (const LineId id : {driver.result_at_low, driver.result_at_high}) {
-      cursor.sheet.formula(cursor.row, column++,
-                           fmt::format("IF(ISNUMBER({1}),{0}-{1},0)", layout.reference(id), layout.reference(result)),
-                           book.value(id) - book.value(result), {Look::plain, layout.number_format(id)});
-    }
-    ++cursor.row;
-  }
-  cursor.sheet.put(cursor.row, 0, measured + ", now", {Look::total});
-  show(cursor.sheet, cursor.row, 1, layout, result, Look::total);
-  const auto column = [&](int index) { return cursor.range(top, index, count_of(model.analysis->drivers), 1); };
-  cursor.sheet.add_chart(cursor.row + 2, 0,
-                         {SheetChart::Kind::tornado,
-                          measured + ": change as each input moves",
-                          "",
-                          {{"At the low end", column(0), column(6)}, {"At the high end", column(0), column(7)}}},
-                         1120, 380);
-  cursor.row += 22;
-}
-
 }  // namespace
 
 void write_summary(ModelSheets& sheets, const std::string& title, const std::optional<CostRisk>& risk,
@@ -254,25 +148,6 @@ void write_summary(ModelSheets& sheets, const std::string& title, const std::opt
 
   cursor.sheet.add_chart(header_row + 1, summary_columns + 1, cumulative_chart(layout), 560, 380);
   cursor.sheet.add_chart(header_row + 21, summary_columns + 1, present_costs, 560, 320);
-}
-
-void write_sensitivity(ModelSheets& sheets, const std::optional<CostRisk>& risk) {
-  Cursor cursor(sheets, Tab::sensitivity, header_row);
-  cursor.sheet.heading("Sensitivity",
-                       "Each input moves alone, over its range on the Inputs sheet. The NPV is against the "
-                       "cheaper of on demand and reserved.");
-  cursor.sheet.set_widths({42, 17, 12, 12, 18, 18, 17, 17});
-  cursor.sheet.fit_to_pages(1, 1);
-  write_tornado(cursor, sheets.layout());
-  if (!risk) return;
-  cursor.sheet.header(cursor.row++, {fmt::format("Monte Carlo, {} draws", risk->draws), ""});
-  sheets.name("chance_buying_wins", Tab::sensitivity, cursor.row, 1);
-  cursor.until_stale("Chance that buying wins", risk->chance_buying_wins, Measure::share);
-  cursor.until_stale("NPV of buying: one draw in ten is below", risk->p10 / units::usd, Measure::usd);
-  cursor.until_stale("The median", risk->p50 / units::usd, Measure::usd);
-  cursor.until_stale("One draw in ten is above", risk->p90 / units::usd, Measure::usd);
-  cursor.sheet.put(cursor.row, 0, "Only the simulator can draw these, so they turn stale when an input changes.",
-                   {Look::note});
 }
 
 }  // namespace flopcast::core
