@@ -45,7 +45,7 @@ struct LinkTally {
 
 // NICs and uplinks lose the same to the protocol, so they can be compared.
 SecondsPerByte busiest_like(LinkKind kind, const Bottlenecks& bottlenecks) {
-  return kind >= LinkKind::nic
+  return kind == LinkKind::nic || kind == LinkKind::uplink
              ? std::max(bottlenecks.busiest.of(LinkKind::nic), bottlenecks.busiest.of(LinkKind::uplink))
              : bottlenecks.busiest.of(kind);
 }

@@ -57,7 +57,7 @@ Pattern pattern_for(Algorithm algorithm, const Call& call) {
   }
 }
 
-// Works out one algorithm and protocol on one outline.
+// Works out one algorithm and protocol at one set of bottlenecks.
 class Candidate {
  public:
   Candidate(const Call& call, Algorithm algorithm, Protocol protocol, const Machine& machine,

@@ -8,7 +8,7 @@
 // Jobs from a class or from a history, in order of submission.
 namespace flopcast::core {
 
-// To within the rhythm of a part of a week.
+// To within the diurnal profile over a part of a week.
 double expected_jobs(const JobClass& job_class, Seconds horizon);
 
 // The share of a GPU that a MIG slice takes up: a GPU holds seven of one seventh, but only three of two sevenths.

@@ -10,19 +10,19 @@ namespace flopcast::core {
 
 CableList cable_list(const Machine& machine, const Topology& topology) {
   const SwitchNetwork& switches = topology.switches();
-  CableList wiring;
-  for (int node = 0; node < topology.nodes(); ++node) wiring.devices.push_back({fmt::format("node{}", node), 0});
+  CableList list;
+  for (int node = 0; node < topology.nodes(); ++node) list.devices.push_back({fmt::format("node{}", node), 0});
   std::vector<int> first_of_tier;
   for (int tier = 0; tier < count_of(switches.switches_per_tier()); ++tier) {
-    first_of_tier.push_back(count_of(wiring.devices));
+    first_of_tier.push_back(count_of(list.devices));
     for (int i = 0; i < switches.switches_per_tier()[tier]; ++i)
-      wiring.devices.push_back({fmt::format("{}{}", tier_name(machine.fabric, tier), i), tier + 1});
+      list.devices.push_back({fmt::format("{}{}", tier_name(machine.fabric, tier), i), tier + 1});
   }
-  if (first_of_tier.empty()) return wiring;
+  if (first_of_tier.empty()) return list;
 
-  std::vector<int> ports_used(wiring.devices.size());
+  std::vector<int> ports_used(list.devices.size());
   const auto join = [&](int from, int to, int tier, double speed, LinkId outward, LinkId inward) {
-    wiring.cables.push_back({from, ports_used[from]++, to, ports_used[to]++, tier, speed, outward, inward});
+    list.cables.push_back({from, ports_used[from]++, to, ports_used[to]++, tier, speed, outward, inward});
   };
   for (int node = 0; node < topology.nodes(); ++node) {
     for (int nic = 0; nic < topology.nics_per_node(); ++nic) {
@@ -36,17 +36,17 @@ CableList cable_list(const Machine& machine, const Topology& topology) {
     join(device(switches.near_end(uplink)), device(switches.far_end(uplink)), uplink.level + 1,
          topology.speed_of(uplink), topology.switch_link({uplink, true}), topology.switch_link({uplink, false}));
   });
-  return wiring;
+  return list;
 }
 
-int nodes_cut_off(const CableList& wiring) {
-  boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> graph(wiring.devices.size());
-  for (const Cable& cable : wiring.cables) {
+int nodes_cut_off(const CableList& list) {
+  boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> graph(list.devices.size());
+  for (const Cable& cable : list.cables) {
     if (cable.speed > 0) boost::add_edge(cable.from, cable.to, graph);
   }
-  std::vector<int> component(wiring.devices.size());
+  std::vector<int> component(list.devices.size());
   std::vector<int> nodes(boost::connected_components(graph, component.data()));
-  const auto all = static_cast<int>(std::ranges::count(wiring.devices, 0, &Device::tier));
+  const auto all = static_cast<int>(std::ranges::count(list.devices, 0, &Device::tier));
   for (int node = 0; node < all; ++node) ++nodes[component[node]];
   return all - std::ranges::max(nodes);
 }

@@ -28,6 +28,6 @@ struct CableList {
 CableList cable_list(const Machine& machine, const Topology& topology);
 
 // Nodes that the working cables do not join to the largest group of nodes.
-int nodes_cut_off(const CableList& wiring);
+int nodes_cut_off(const CableList& list);
 
 }  // namespace flopcast::core

@@ -17,9 +17,9 @@ const Record& Architecture::record() {
           .field("clock_exponent", &A::clock_exponent, "Sustained speed goes as dynamic power to this exponent.",
                  {.min = 0.2, .max = 1})
           .field("matmul_efficiency", &A::matmul,
-                 "Share of the bf16 peak that long products sustain within the power limit.", share)
+                 "Share of the bf16 peak that large GEMMs sustain within the power limit.", share)
           .field("matmul_fp8_efficiency", &A::matmul_fp8,
-                 "Share of the FP8 peak that long products sustain, on training data.", share)
+                 "Share of the FP8 peak that large GEMMs sustain, on training data.", share)
           .field("bf16_sources", &A::bf16_sources, "Sources of the 16-bit runs that the constants were fitted to.")
           .field("fp8_sources", &A::fp8_sources, "Sources of the FP8 runs that the constants were fitted to.")
           .field("random_fp8_efficiency", &A::random_fp8,
@@ -27,7 +27,7 @@ const Record& Architecture::record() {
           .field("burst_efficiency", &A::burst, "Share of its peak that a busy SM reaches when power does not bind.",
                  share)
           .field("matmul_epilogue", &A::matmul_epilogue,
-                 "Peak FLOPs forgone while an SM writes out one byte of a product.", {.max = 1e4})
+                 "Peak FLOPs forgone while an SM writes out one byte of a GEMM.", {.max = 1e4})
           .field("memory_efficiency", &A::memory, "Share of the memory bandwidth that streaming kernels reach.", share)
           .field("kernel_floor_us", &A::kernel_floor, "Time to start and drain a kernel.", delay)
           .field("attention_forward_efficiency", &A::attention_forward,
@@ -37,7 +37,8 @@ const Record& Architecture::record() {
           .field("flash2_efficiency", &A::flash2, "FlashAttention-2's rate over the best kernel's.", share)
           .field("softmax_head_dim", &A::softmax_head_dim, "The softmax's cost, as extra head width.", {.max = 1024})
           .field("attention_traffic", &A::attention_traffic,
-                 "Unhidden passes over queries, keys, values and outputs, forward.", {.max = 100})
+                 "HBM traffic that is not hidden, forward, over the size of queries, keys, values and outputs.",
+                 {.max = 100})
           .field("release_year", &A::release_year, "When it first shipped in volume.", {.min = 2010, .max = 2100})
           .field("release_shortfall", &A::release_shortfall,
                  "Share of matrix speed that software of that year leaves unused. It halves each year.", {.max = 0.9})

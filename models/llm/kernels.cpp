@@ -72,7 +72,7 @@ Seconds Kernels::stream(Bytes traffic, double launches) const {
 Seconds Kernels::fused_attention(const AttentionShape& s, Pass pass, double rate) const {
   const Architecture& design = gpu_.architecture;
   const bool forward = pass == Pass::forward;
-  // The backward kernel works the scores out again: five products to the forward one's two.
+  // The backward kernel works the scores out again: five GEMMs to the forward one's two.
   const double gemms = forward ? 1 : 2.5;
   const double width = s.head_dim + s.value_head_dim + 2 * design.softmax_head_dim;
   const double efficiency =

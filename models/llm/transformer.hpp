@@ -33,7 +33,7 @@ struct Transformer : Part {
   bool rotary() const { return learned_positions == 0 && norm == Norm::rms; }
   int mlp_matrices() const { return mlp == Mlp::swiglu ? 3 : 2; }
 
-  // Weights that take part in matrix products, in one layer.
+  // Weights that take part in GEMMs, in one layer.
   double attention_weights() const;
   double mlp_weights(int width) const { return 1.0 * mlp_matrices() * hidden * width; }
   double norm_parameters() const { return (norm == Norm::layer ? 2.0 : 1.0) * hidden; }

@@ -6,14 +6,14 @@ namespace flopcast::core {
 
 const Record& Stack::record() {
   using S = Stack;
-  constexpr FieldRules a_year{.min = 2015, .max = 2100}, passes{.max = 100}, share{.max = 1}, delay{.max = 1e6},
+  constexpr FieldRules a_year{.min = 2015, .max = 2100}, over_fused{.max = 100}, share{.max = 1}, delay{.max = 1e6},
       size{.min = 1, .max = 32};
   static const Record record =
       Declare<S>()
           .field("year", &S::year, "The software's year, which sets its kernels and overlaps.", a_year)
           .field("flags", &S::flags, "Whose command-line flags reports give for a layout.")
           .field("tp_overlap", &S::tp_overlap,
-                 "Tensor-parallel traffic is pipelined with its matrix products; by default as the year allows.")
+                 "Tensor-parallel traffic is pipelined with its GEMMs; by default as the year allows.")
           .field("tp_overlap_since", &S::tp_overlap_since, "The first year with tp_overlap.", a_year)
           .field("flash2_since", &S::flash2_since, "The first year in which fused attention is FlashAttention-2.",
                  a_year)
@@ -22,31 +22,31 @@ const Record& Stack::record() {
           .field("early_attention", &S::early_attention, "Rate of the earlier fused kernels over FlashAttention-2's.",
                  {.min = 0.05, .max = 1})
           .field("elementwise_passes", &S::elementwise_traffic,
-                 "Memory traffic of residuals, layer norms and activations, over a perfectly fused layer's.", passes)
+                 "HBM traffic of residuals, layer norms and activations, over a perfectly fused layer's.", over_fused)
           .field("norm_rope_passes", &S::norm_rope_traffic,
-                 "Memory traffic of RMS norms and rotary embeddings, over perfectly fused kernels'.", passes)
+                 "HBM traffic of RMS norms and rotary embeddings, over perfectly fused kernels'.", over_fused)
           .field("score_passes", &S::score_traffic,
-                 "Memory traffic of unfused attention's scores, over one fused softmax's.", passes)
-          .field("loss_passes", &S::loss_traffic, "Memory traffic of the loss, over a perfectly fused kernel's.",
-                 passes)
+                 "HBM traffic of unfused attention's scores, over one fused softmax's.", over_fused)
+          .field("loss_passes", &S::loss_traffic, "HBM traffic of the loss, over a perfectly fused kernel's.",
+                 over_fused)
           .field("optimizer_passes", &S::optimizer_traffic,
-                 "Memory traffic of clipping and the optimizer, over a perfectly fused kernel's.", passes)
+                 "HBM traffic of clipping and the optimizer, over a perfectly fused kernel's.", over_fused)
           .field("cast_passes", &S::cast_traffic,
-                 "Memory traffic of FP8 casts, over one separate cast and transpose of each operand.", passes)
+                 "HBM traffic of FP8 casts, over one separate cast and transpose of each operand.", over_fused)
           .field("routing_passes", &S::routing_traffic,
-                 "Memory traffic of sorting tokens to experts and back, over one copy each way.", passes)
+                 "HBM traffic of sorting tokens to experts and back, over one copy each way.", over_fused)
           .field("selective_matmul_share", &S::selective_matmul_share,
-                 "Share of the products that selective recomputation redoes; at 0 it redoes attention instead.", share)
+                 "Share of the GEMMs that selective recomputation redoes; at 0 it redoes attention instead.", share)
           .field("fused_accumulation", &S::fused_accumulation,
-                 "Weight-gradient products add straight into the gradient buffer.")
+                 "Weight-gradient GEMMs add straight into the gradient buffer.")
           .field("caches_fp8_weights", &S::caches_fp8_weights,
                  "Weights are cast to FP8 once a step, not once a micro batch.")
           .field("layer_launch_us", &S::layer_launch, "Host time to launch one pass of one layer.", delay)
           .field("moe_sync_us", &S::moe_sync,
                  "GPU time lost in each pass of an MoE layer while the host reads the routing.", delay)
           .field("step_overhead_ms", &S::step_overhead, "Host time between steps.", delay)
-          .field("straggle_ms", &S::straggle, "Mean of a host's random delay in a step. Everyone waits for the latest.",
-                 delay)
+          .field("straggle_ms", &S::straggle,
+                 "Mean of a host's random delay in a step. Everyone waits for the worst straggler.", delay)
           .field("tp_backward_overlap", &S::tp_backward_overlap,
                  "Input gradients are reduced while weight gradients are worked out.")
           .field("pipeline_overlap", &S::pipeline_overlap,
@@ -57,7 +57,7 @@ const Record& Stack::record() {
                  "Compute time lost for each second of overlapped tensor traffic, which takes SMs and power.", share)
           .field("interference", &S::interference, "Compute time lost for each second of other overlapped traffic.",
                  share)
-          .field("ep_overlap", &S::ep_overlap, "Share of an MoE layer's expert products that can hide its all_to_all.",
+          .field("ep_overlap", &S::ep_overlap, "Share of an MoE layer's expert GEMMs that can hide its all_to_all.",
                  share)
           .field("network_efficiency", &S::network_efficiency,
                  "Share of nccl-tests' rate between nodes that the stack's own NCCL set-up reaches in training.",

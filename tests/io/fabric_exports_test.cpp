@@ -20,13 +20,13 @@ int occurrences(const std::string& text, const std::string& word) {
 TEST_CASE("every export has each cable of a 64-node SuperPOD", "[exports]") {
   const Cluster cluster = scenario_of(R"({"cluster": {"gpu": "b200", "gpus": 512}})").cluster;
   const Topology topology(cluster);
-  const CableList wiring = cable_list(cluster, topology);
-  const std::string cables = cable_list_csv(cluster, wiring);
+  const CableList list = cable_list(cluster, topology);
+  const std::string cables = cable_list_csv(cluster, list);
   CHECK(occurrences(cables, "\n") == 1 + 512 + 512);
   CHECK(contains(cables, "\nnode33,2,leaf10,1,400,"));  // rail 2 of the second unit
-  CHECK(occurrences(graphml(cluster, wiring), "<edge ") == 1024);
-  CHECK(occurrences(graphml(cluster, wiring), "<node ") == 64 + 16 + 8);
-  CHECK(occurrences(graphviz_dot(wiring), " -- ") == 1024);
+  CHECK(occurrences(graphml(cluster, list), "<edge ") == 1024);
+  CHECK(occurrences(graphml(cluster, list), "<node ") == 64 + 16 + 8);
+  CHECK(occurrences(graphviz_dot(list), " -- ") == 1024);
   CHECK(contains(slurm_topology(topology),
                  "SwitchName=leaf0 Nodes=node[0-31]\nSwitchName=leaf1 Nodes=node[32-63]\nSwitchName=tier1-0 "
                  "Switches=leaf[0-1]\n"));

@@ -78,17 +78,17 @@ TEST_CASE("no switch has more cables than ports, and hashed paths are real ones"
     const Cluster cluster = cluster_of(184, shape + R"(, "routing": "ecmp")");
     const Topology topology(cluster);
     const SwitchNetwork& switches = topology.switches();
-    const CableList wiring = cable_list(cluster, topology);
-    boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> graph(wiring.devices.size());
+    const CableList list = cable_list(cluster, topology);
+    boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> graph(list.devices.size());
     int highest_port = 0;
-    for (const Cable& cable : wiring.cables) {
+    for (const Cable& cable : list.cables) {
       highest_port = std::max({highest_port, cable.to_port, cable.tier > 0 ? cable.from_port : 0});
       if (cable.tier > 0) boost::add_edge(cable.from, cable.to, graph);
     }
     CHECK(highest_port < cluster.fabric.switch_ports);
-    CHECK(nodes_cut_off(wiring) == 0);
+    CHECK(nodes_cut_off(list) == 0);
 
-    std::vector<std::size_t> distance(wiring.devices.size());
+    std::vector<std::size_t> distance(list.devices.size());
     boost::breadth_first_search(
         graph, cluster.nodes(),
         boost::visitor(boost::make_bfs_visitor(boost::record_distances(distance.data(), boost::on_tree_edge()))));

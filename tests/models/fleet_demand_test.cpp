@@ -20,7 +20,7 @@ double count_submitted(const std::vector<FleetJob>& jobs, When when) {
   return static_cast<double>(std::ranges::count_if(jobs, when, &FleetJob::submit));
 }
 
-TEST_CASE("Arrivals keep their mean rate under a daily and a weekly rhythm", "[fleet]") {
+TEST_CASE("Arrivals keep their mean rate under a daily and a weekly profile", "[fleet]") {
   JobClass job_class{{.daily_swing = 0.5, .peak_hour = 14, .weekend = 0.25}};
   job_class.rate = 2000 / day;
   const std::vector<FleetJob> jobs = drawn(job_class, 140 * day);

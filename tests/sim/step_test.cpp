@@ -96,14 +96,35 @@ TEST_CASE("overlapping pipeline and gradient traffic slow each other", "[step]")
   CHECK(last_took[SpanKind::data_parallel] == Approx(4));
 }
 
-TEST_CASE("groups of one cost nothing, and the breakdown adds up", "[step]") {
+TEST_CASE("groups of one cost nothing", "[step]") {
   const StepResult step = step_of(llama(1), {});
   for (const Activity idle : {Activity::tp, Activity::cp, Activity::ep, Activity::dp, Activity::pp, Activity::bubble})
     CHECK(step.breakdown.of(idle) == Seconds{});
-  CHECK(std::accumulate(step.breakdown.begin(), step.breakdown.end(), Seconds{}) / step.time == Approx(1));
-  // 6 FLOPs for each weight of a product, and 12 x hidden for each unmasked pair in each layer.
+
+  // 6 FLOPs for each weight of a GEMM, and 12 x hidden for each unmasked pair in each layer.
   const double flops = 6 * (32 * 218'103'808.0 + 128'256.0 * 4096) + 12.0 * 4096 * 32 * 8193 / 2;
   CHECK(step.mfu == Approx(flops * 256 * 8192 / (step.time / units::second) / 989e12));
+}
+
+TEST_CASE("the parts of a step, each measured on its own, add up to its time", "[step]") {
+  const Scenario scenario =
+      llama(32, {"model.layers=8", "model.experts=8", "model.experts_per_token=2", "training.global_batch=16",
+                 "cluster.fabric.nic_gbps=50", R"(cluster.faults=[{"kind": "gpu", "node": 1, "speed": 0.7}])"});
+  for (const Layout& layout :
+       {Layout{.tp = 2, .pp = 4, .vpp = 2, .sequence_parallel = true, .dp = 4}, Layout{.cp = 2, .zero = 3, .dp = 16},
+        Layout{.pp = 2, .ep = 8, .recompute = Recompute::full, .dp = 16}}) {
+    for (const Fidelity fidelity : {Fidelity::folded, Fidelity::by_rank}) {
+      const TrainingJob job = job_of(scenario, layout);
+      Context context;
+      CommunicatorRoutes routes = routes_of(job, 1, fidelity, context);
+      const StepProgram programs = step_program(job, routes);
+      const Execution raw = execute(programs, map_ranks(routes, context), job.micro_batches(), false, context);
+      CAPTURE(summary(layout));
+      CHECK(std::accumulate(raw.breakdown.begin(), raw.breakdown.end(), Seconds{}) / raw.time ==
+            Approx(1).epsilon(1e-7));
+      CHECK(std::ranges::min(raw.breakdown) >= Seconds{});
+    }
+  }
 }
 
 TEST_CASE("a quarter of the GPUs compute four times as long", "[step]") {

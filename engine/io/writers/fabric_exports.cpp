@@ -17,10 +17,10 @@ struct CableAttributes {
 };
 using Graph = boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS, Device, CableAttributes>;
 
-Graph graph_of(const CableList& wiring, Bandwidth speed) {
+Graph graph_of(const CableList& list, Bandwidth speed) {
   Graph graph;
-  for (const Device& device : wiring.devices) boost::add_vertex(device, graph);
-  for (const Cable& cable : wiring.cables)
+  for (const Device& device : list.devices) boost::add_vertex(device, graph);
+  for (const Cable& cable : list.cables)
     boost::add_edge(cable.from, cable.to, {cable.from_port, cable.to_port, cable.speed * speed / units::gbps}, graph);
   return graph;
 }
@@ -31,18 +31,18 @@ std::string host_range(std::string_view prefix, int first, int last) {
 
 }  // namespace
 
-std::string cable_list_csv(const Machine& machine, const CableList& wiring) {
+std::string cable_list_csv(const Machine& machine, const CableList& list) {
   std::string text = "from,from_port,to,to_port,speed_gbps,medium\n";
-  for (const Cable& cable : wiring.cables) {
-    text += fmt::format("{},{},{},{},{:g},\"{}\"\n", wiring.devices[cable.from].name, cable.from_port,
-                        wiring.devices[cable.to].name, cable.to_port, machine.fabric.nic_speed / units::gbps,
+  for (const Cable& cable : list.cables) {
+    text += fmt::format("{},{},{},{},{:g},\"{}\"\n", list.devices[cable.from].name, cable.from_port,
+                        list.devices[cable.to].name, cable.to_port, machine.fabric.nic_speed / units::gbps,
                         name_of(reach_of(machine, cable.tier)));
   }
   return text;
 }
 
-std::string graphml(const Machine& machine, const CableList& wiring) {
-  Graph graph = graph_of(wiring, machine.fabric.nic_speed);
+std::string graphml(const Machine& machine, const CableList& list) {
+  Graph graph = graph_of(list, machine.fabric.nic_speed);
   boost::dynamic_properties properties;
   properties.property("name", boost::get(&Device::name, graph));
   properties.property("tier", boost::get(&Device::tier, graph));
@@ -55,11 +55,11 @@ std::string graphml(const Machine& machine, const CableList& wiring) {
   return text.str();
 }
 
-std::string graphviz_dot(const CableList& wiring) {
+std::string graphviz_dot(const CableList& list) {
   std::string text = "graph fabric {\n  rankdir=BT;\n  node [shape=box];\n";
-  for (const Device& device : wiring.devices) text += fmt::format("  {};\n", device.name);
-  for (const Cable& cable : wiring.cables) {
-    text += fmt::format("  {} -- {}{};\n", wiring.devices[cable.from].name, wiring.devices[cable.to].name,
+  for (const Device& device : list.devices) text += fmt::format("  {};\n", device.name);
+  for (const Cable& cable : list.cables) {
+    text += fmt::format("  {} -- {}{};\n", list.devices[cable.from].name, list.devices[cable.to].name,
                         cable.speed < 1 ? " [color=red]" : "");
   }
   return text + "}\n";

@@ -17,7 +17,7 @@ using Row = std::vector<std::string>;
 
 constexpr std::size_t most_side_by_side = 6;
 
-// How a yardstick's cost is shown.
+// How a metric's cost is shown.
 struct CostUnit {
   const char* title;
   double count;

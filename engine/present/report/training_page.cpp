@@ -11,7 +11,7 @@
 namespace flopcast::core {
 namespace {
 
-constexpr std::array<const char*, activity_count> activity_titles = {"Matrix products",
+constexpr std::array<const char*, activity_count> activity_titles = {"GEMMs",
                                                                      "Attention",
                                                                      "Memory-bound kernels",
                                                                      "Recomputation",
@@ -23,7 +23,7 @@ constexpr std::array<const char*, activity_count> activity_titles = {"Matrix pro
                                                                      "Data-parallel traffic",
                                                                      "Pipeline traffic",
                                                                      "Pipeline bubble",
-                                                                     "Waiting for the slowest",
+                                                                     "Waiting for stragglers",
                                                                      "Waiting for data"};
 constexpr double least_share_shown = 0.0005;
 

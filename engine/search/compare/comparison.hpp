@@ -17,7 +17,7 @@ constexpr auto names_of(CostMetric) { return names("trained_token", "same_jobs",
 struct Compared {
   std::string label;
   SharedDesign design;
-  std::optional<Usd> unit_cost;  // of one yardstick; none for a design that cannot work
+  std::optional<Usd> unit_cost;  // for one unit of the metric; none for a design that cannot work
 };
 
 // A key on which the documents differ, with a value for each design; null where it is left to the default.

@@ -11,11 +11,21 @@
 namespace flopcast::core {
 namespace {
 
-constexpr double usual_share_of_peak = 0.4;  // only for the first guess
+// The first guess: a usual MFU, and room for four times the least that holds the model.
+constexpr double usual_share_of_peak = 0.4, usual_memory_headroom = 4;
+// A size may run this much more efficiently than any near it has.
 constexpr double efficiency_margin = 1.02;
-constexpr double price_margin = 1.003;  // a price assumes the GPUs' draw, which the step then gives
+// A price assumes the GPUs' draw, which the step then gives.
+constexpr double price_margin = 1.003;
 constexpr double least_gain_from_doubling = 0.02;
+// One simulation moves the next guess by at most this factor, since speed is only roughly in proportion to size.
+constexpr double longest_stride = 4;
+// Sizes below the answer are tried with this many leading binary digits, which puts them 2 to 3% apart.
 constexpr int most_extra_sizes = 8, fine_bits = 6;
+constexpr int guesses_before_bisecting = 4;
+
+// How far above a refused size to look for one that the layout divides.
+int furthest_above(int nodes) { return 4 * nodes + 64; }
 
 // Sizes up to `below` are on one side of a boundary, and those from `above` on the other.
 struct Bracket {
@@ -25,7 +35,8 @@ struct Bracket {
   bool open() const { return above - below > 1; }
   // Guesses usually close in at once. If they do not, every other step bisects.
   int next(double guess) {
-    if (++rounds > 4 && rounds % 2 == 1) guess = std::min(std::sqrt((below + 1.0) * above), 2.0 * (below + 1));
+    if (++rounds > guesses_before_bisecting && rounds % 2 == 1)
+      guess = std::min(std::sqrt((below + 1.0) * above), 2.0 * (below + 1));
     return static_cast<int>(std::clamp<double>(std::round(guess), below + 1, above - 1));
   }
 };
@@ -40,7 +51,7 @@ class SizeSearch {
     fewest_ = std::max(space_.fewest_nodes, nodes_at_peak(bar));
     const int most = affordable_nodes(trials_, site_, bar, fewest_, space_.most_nodes);
     if (most < fewest_) return;
-    try_lucky_sizes(goal_.wants_small() ? find_smallest(most) : find_quickest(most));
+    try_smaller_sizes(goal_.wants_small() ? find_smallest(most) : find_quickest(most));
   }
 
  private:
@@ -74,12 +85,13 @@ class SizeSearch {
     for (int size = nodes; size > bracket.below; --size) {
       if (const Candidate* candidate = simulate(size)) return candidate;
     }
-    for (int size = nodes + 1; size < std::min(bracket.above, 4 * nodes + 64); ++size) {
+    for (int size = nodes + 1; size < std::min(bracket.above, furthest_above(nodes)); ++size) {
       if (const Candidate* candidate = simulate(size)) return candidate;
     }
     return nullptr;
   }
 
+  // Time taken over time allowed: at most 1 for a size that is in time.
   double lateness(const Candidate& candidate) const {
     return goal_.constraint_ratio(candidate.metrics, falling_metrics);
   }
@@ -97,9 +109,10 @@ class SizeSearch {
     });
   }
 
-  // Takes in what one size shows, and guesses the boundary as if speed were in proportion to size.
+  // Moves one side of the bracket to the candidate, and guesses the boundary as if speed were in proportion to size.
+  // A size that cannot work is short of memory, so the guess is to double it.
   double narrow(Bracket& bracket, const Candidate& candidate) const {
-    const double scale = candidate.sound ? std::clamp(lateness(candidate), 0.25, 4.0) : 2;
+    const double scale = candidate.sound ? std::clamp(lateness(candidate), 1 / longest_stride, longest_stride) : 2;
     if (in_time(candidate)) {
       bracket.above = std::min(bracket.above, candidate.nodes);
       return std::ceil(candidate.nodes_used * scale);
@@ -108,79 +121,102 @@ class SizeSearch {
     return std::ceil(candidate.nodes * scale);
   }
 
-  // The fewest nodes that are in time, or one more than were ruled out.
-  int find_smallest(int most) {
-    Bracket bracket{fewest_ - 1, most + 1};
-    double guess = lead_.best != nullptr ? most : round_size(first_guess(most), 1);
-    // Sizes that other sites have searched come free.
+  // Sizes whose layout another site has searched for cost next to nothing, so they go first. Returns the next guess.
+  double narrow_by_known_sizes(Bracket& bracket, double guess, int most) {
     for (const int nodes : trials_.sizes_searched()) {
-      if (!bracket.open() || nodes <= bracket.below || nodes > 2 * most) continue;
+      const bool too_far = nodes > 2 * most;  // to say much about the sizes that are affordable
+      if (!bracket.open() || nodes <= bracket.below || too_far) continue;
       if (const Candidate* known = simulate(nodes)) guess = narrow(bracket, *known);
       if (nodes >= bracket.above) break;
     }
+    return guess;
+  }
+
+  // The fewest nodes that are in time, or one more than were ruled out. Sizes below the bracket are late, and those
+  // above it in time.
+  int find_smallest(int most) {
+    Bracket bracket = sizes_up_to(most);
+    // Only a size that is cheaper than the lead matters, and the largest of those shows at once whether any will do.
+    double guess = narrow_by_known_sizes(bracket, lead_.best != nullptr ? most : first_guess(most), most);
     while (bracket.open()) {
       const int nodes = bracket.next(guess);
-      if (trials_.price(site_, nodes) == nullptr) {
+      const bool can_be_built = trials_.price(site_, nodes) != nullptr;
+      if (!can_be_built) {
         bracket.above = nodes;
         guess = nodes / 2.0;
         continue;
       }
       const Candidate* candidate = simulate_near(nodes, bracket);
       if (candidate == nullptr) break;
-      if (!in_time(*candidate) && bracket.above > most && saturated(*candidate)) return candidate->nodes;
+      const bool late = !in_time(*candidate), none_in_time = bracket.above > most;
+      if (late && none_in_time && saturated(*candidate)) return candidate->nodes;
       guess = narrow(bracket, *candidate);
-      if (!in_time(*candidate)) bracket.below = std::max(bracket.below, nodes);  // those between were refused
+      if (late) bracket.below = std::max(bracket.below, nodes);  // those between were refused
     }
     return std::min(bracket.above, most + 1);
   }
 
+  Bracket sizes_up_to(int most) const { return {fewest_ - 1, most + 1}; }
+
+  // A power of two.
   int first_guess(int most) const {
-    return static_cast<int>(std::clamp<double>(
-        std::max(nodes_at_peak(goal_) / usual_share_of_peak, 4.0 * space_.fewest_nodes), fewest_, most));
+    const double wanted =
+        std::max(nodes_at_peak(goal_) / usual_share_of_peak, usual_memory_headroom * space_.fewest_nodes);
+    return round_size(static_cast<int>(std::clamp<double>(wanted, fewest_, most)), 1);
   }
 
-  // Doubles or halves from `start` for as long as that gains, and returns the last size that did.
+  // Multiplies the size by `factor` for as long as that gains, and returns the last size that did.
   int climb(const Candidate* start, double factor, int most) {
     while (true) {
       const int nodes = std::min(static_cast<int>(start->nodes * factor), most);
       if (nodes < fewest_ || nodes == start->nodes) return start->nodes;
-      const Candidate* next = simulate_near(nodes, {std::max(fewest_, nodes / 2 + 1) - 1, nodes + 1});
-      const double needed = (1 - least_gain_from_doubling) * start->metrics[goal_.least];
-      const bool too_small = factor > 1 && !start->sound && !saturated(*start);
-      if (next == nullptr || (!too_small && next->metrics[goal_.least] >= needed)) return start->nodes;
+      const Bracket down_to_half{std::max(fewest_ - 1, nodes / 2), nodes + 1};
+      const Candidate* next = simulate_near(nodes, down_to_half);
+      if (next == nullptr) return start->nodes;
+      const bool gains = next->metrics[goal_.least] < (1 - least_gain_from_doubling) * start->metrics[goal_.least];
+      const bool still_too_small = factor > 1 && !start->sound && !saturated(*start);
+      if (!gains && !still_too_small) return start->nodes;
       start = next;
     }
   }
 
   // Where limits allow, the largest cluster is the quickest, short of the size at which failures take over.
   int find_quickest(int most) {
-    const bool first = lead_.best == nullptr;
-    if (most == most_gpus / space_.gpus_per_node) {
-      const Candidate* start =
-          simulate_near(first ? round_size(first_guess(most), 1) : lead_.best->nodes, {fewest_ - 1, most + 1});
+    const Bracket sizes = sizes_up_to(most);
+    const bool first = lead_.best == nullptr, any_size = most == most_gpus / space_.gpus_per_node;
+    if (any_size) {
+      const Candidate* start = simulate_near(first ? first_guess(most) : lead_.best->nodes, sizes);
       return start == nullptr ? fewest_ : climb(start, 2, most);
     }
-    const Candidate* largest = simulate_near(most, {fewest_ - 1, most + 1});
+    const Candidate* largest = simulate_near(most, sizes);
     if (largest == nullptr) return fewest_;
-    if (largest->nodes_used < largest->nodes && largest->nodes_used >= fewest_) simulate(largest->nodes_used);
+    try_without_idle_nodes(*largest);
     if (first) {
-      const Candidate* even = simulate_near(std::max(fewest_, round_size(most, 1)), {fewest_ - 1, most + 1});
-      if (even != nullptr && (!largest->metrics.has(goal_.least) || goal_.prefers(*even, *largest)))
-        climb(even, 0.5, most);
+      // If the power of two below does better, failures have taken over already, and smaller may be better still.
+      const Candidate* even = simulate_near(std::max(fewest_, round_size(most, 1)), sizes);
+      const bool past_the_peak =
+          even != nullptr && (!largest->metrics.has(goal_.least) || goal_.prefers(*even, *largest));
+      if (past_the_peak) climb(even, 0.5, most);
     }
     return largest->nodes;
   }
 
+  void try_without_idle_nodes(const Candidate& candidate) {
+    if (candidate.nodes_used < candidate.nodes && candidate.nodes_used >= fewest_) simulate(candidate.nodes_used);
+  }
+
+  // Whether `nodes` would be in time at a little over the efficiency of a size within a factor of two of it.
   bool could_win(int nodes) const {
     const Goal bar = to_beat();
     const auto suggests = [&](const Candidate* near) {
       if (near == nullptr || !near->sound || near->nodes > 2 * nodes || 2 * near->nodes < nodes) return false;
-      return bar.constraint_ratio(near->metrics, falling_metrics) * near->nodes_used <= efficiency_margin * nodes;
+      const double nodes_needed = bar.constraint_ratio(near->metrics, falling_metrics) * near->nodes_used;
+      return nodes_needed <= efficiency_margin * nodes;
     };
     return suggests(lead_.best) || std::ranges::any_of(tried_, suggests);
   }
 
-  void try_lucky_sizes(int above) {
+  void try_smaller_sizes(int above) {
     if (space_.time_on_one_node == Seconds{}) return;
     int left = most_extra_sizes;
     for (int nodes = round_size(above - 1, fine_bits); nodes >= fewest_ && left > 0;
@@ -189,9 +225,7 @@ class SizeSearch {
       const Candidate* candidate = simulate(nodes);
       if (candidate == nullptr) continue;
       --left;
-      if (candidate->nodes_used < nodes && candidate->nodes_used >= fewest_ && goal_.met_by(*candidate)) {
-        simulate(candidate->nodes_used);
-      }
+      if (goal_.met_by(*candidate)) try_without_idle_nodes(*candidate);
     }
   }
 
@@ -217,9 +251,10 @@ int affordable_nodes(Trials& trials, int site, const Goal& goal, int fewest, int
   for (double guess = fewest; bracket.open();) {
     const int nodes = bracket.next(guess);
     const Metrics* price = trials.price(site, nodes);
-    const double constraint_ratio = price != nullptr ? goal.constraint_ratio(*price, rising_metrics) : 2;
-    (constraint_ratio <= 1 ? bracket.below : bracket.above) = nodes;
-    guess = std::floor(nodes / constraint_ratio);
+    // Prices are about in proportion to size. A size that cannot be built is halved.
+    const double ratio = price != nullptr ? goal.constraint_ratio(*price, rising_metrics) : 2;
+    (ratio <= 1 ? bracket.below : bracket.above) = nodes;
+    guess = std::floor(nodes / ratio);
   }
   return bracket.below;
 }

@@ -19,7 +19,7 @@ int store(std::vector<T>& pool, std::vector<int>& free, const T& item) {
 
 }  // namespace
 
-// Links are shared fairly among edges, so a strand's weight undoes its share of the volume.
+// Links are shared fairly among edges, so a flow's weight undoes its share of the volume.
 Route exact_route(Pattern pattern, std::span<const int> gpus, std::uint64_t communicator, const Topology& topology,
                   Router& router) {
   Route result{.exact = true};

@@ -13,7 +13,7 @@ struct Flow {
   double weight = 1;
 };
 
-// The flows of a collective, lane by lane. There is a strand for every edge, or one for a whole footprint. Only an
+// The flows of a collective, lane by lane. There is a flow for every edge, or one for a whole footprint. Only an
 // exact route runs its rounds one by one.
 struct Route {
   std::vector<std::vector<Flow>> lanes;

@@ -13,21 +13,36 @@ constexpr int most_gpus_kept_apart = 256;
 constexpr double most_flows_kept_apart = 1e7;
 constexpr double most_exact_flows = 3e8;
 
-// A collective is then one flow for each edge, and only the first rounds of micro batches are run.
+// What one layer calls for one micro batch, forward and backward together.
+constexpr double tp_calls = 10;  // attention and the MLP each gather and scatter, and gather once more for the weights
+constexpr double cp_calls = 3;   // keys and values go round the ring twice, and their gradients once
+constexpr double ep_calls = 4;   // dispatch and combine, each way
+// A data-parallel ring has a channel for each of a node's 8 GPUs. Gradients go round it, and then weights.
+constexpr double dp_calls = 2, dp_channels = 8;
+// ZeRO 2 and 3 make those calls in every micro batch, and ZeRO 3 gathers the weights a second time.
+constexpr double sharded_dp_calls = 3;
+// Extrapolation runs three short steps, of 2, 3 and 4 micro batches a stage.
+constexpr int rounds_run = 2 + 3 + 4;
+
+// With ranks kept apart, a ring is one flow for each rank and channel, and an all_to_all one for each peer.
 double flows_by_rank(const TrainingJob& job) {
-  const Layout& l = job.layout;
-  const double gradient_flows = 2.0 * std::clamp(job.machine.gpus_per_node / l.tp, 1, l.dp * l.cp);
-  const double layer_flows =
-      (l.tp > 1 ? 10 : 0) + (l.cp > 1 ? 3 : 0) + 4 * (l.ep - 1) + (l.zero >= 2 ? 1.5 * gradient_flows : 0);
-  return l.gpus() * (layer_flows * job.model.layers / l.pp + 2 * l.vpp) * std::min(job.micro_batches(), 9 * l.pp);
+  const Layout& layout = job.layout;
+  const int channels = std::clamp(job.machine.gpus_per_node / layout.tp, 1, layout.dp * layout.cp);
+  const double in_a_layer = (layout.tp > 1 ? tp_calls : 0) + (layout.cp > 1 ? cp_calls : 0) +
+                            ep_calls * (layout.ep - 1) + (layout.zero >= 2 ? sharded_dp_calls * channels : 0);
+  const double pipeline_sends = 2 * layout.vpp;
+  const double in_a_micro_batch = in_a_layer * job.model.layers / layout.pp + pipeline_sends;
+  return layout.gpus() * in_a_micro_batch * std::min(job.micro_batches(), rounds_run * layout.pp);
 }
 
-// One for each edge in each step of each collective.
+// In an exact simulation, each rank of a group of n sends n - 1 flows for each call.
 double exact_flows(const TrainingJob& job) {
-  const Layout& l = job.layout;
-  const double per_layer = 10.0 * (l.tp - 1) + 4.0 * (l.ep - 1) + 3.0 * (l.cp - 1);
-  const double data_parallel = 16.0 * (l.dp * l.cp - 1) * (l.zero >= 2 ? job.micro_batches() : 1);
-  return 1.0 * l.gpus() / l.pp * job.model.layers * (job.micro_batches() * (per_layer + 1) + data_parallel);
+  const Layout& layout = job.layout;
+  const double within_layer = tp_calls * (layout.tp - 1) + ep_calls * (layout.ep - 1) + cp_calls * (layout.cp - 1);
+  const double data_parallel =
+      dp_calls * dp_channels * (layout.dp * layout.cp - 1) * (layout.zero >= 2 ? job.micro_batches() : 1);
+  const double layers_on_all_ranks = 1.0 * layout.gpus() / layout.pp * job.model.layers;
+  return layers_on_all_ranks * (job.micro_batches() * (within_layer + 1) + data_parallel);  // and a pipeline send
 }
 
 }  // namespace
@@ -38,7 +53,7 @@ Fidelity default_fidelity(const TrainingJob& job, std::uint64_t seed, Context& c
   if (one_group || l.gpus() > most_gpus_kept_apart || flows_by_rank(job) > most_flows_kept_apart)
     return Fidelity::folded;
   CommunicatorRoutes routes = routes_of(job, seed, Fidelity::folded, context);
-  step_program(job, routes);  // for the wiring to learn which transfers there are
+  step_program(job, routes);  // so that the routes learn which transfers there are
   return routes.is_uneven() ? Fidelity::by_rank : Fidelity::folded;
 }
 

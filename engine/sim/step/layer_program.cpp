@@ -67,7 +67,7 @@ class PassWriter {
            stack_.tp_interference);
   }
 
-  // The input's gradient is reduced beside the product for the weights', which needs the input gathered again.
+  // The input's gradient is reduced beside the GEMM for the weights', which needs the input gathered again.
   void column_parallel_backward(Seconds gemms, Bytes operand) {
     const Seconds window = stack_.tp_backward_overlap || *stack_.tp_overlap ? gemms / 2 : Seconds{};
     if (!job_.layout.sequence_parallel) return tensor(Collective::all_reduce, bf16_size, window);
@@ -75,7 +75,7 @@ class PassWriter {
     tensor(Collective::reduce_scatter, bf16_size, window);
   }
 
-  // A pair of products that widens and then narrows. Pipelined, a product hides its traffic behind all but one slice.
+  // A column-parallel linear and then a row-parallel one. Pipelined, a GEMM hides its traffic behind all but one slice.
   void tensor_block(Seconds column_parallel, Seconds row_parallel) {
     const Layout& layout = job_.layout;
     // The pipelined kernels work through memory that only one scale-up domain shares.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "engine/sim/step/fidelity.hpp"
 #include "engine/sim/step/step_executor.hpp"
@@ -11,7 +12,10 @@
 namespace flopcast::core {
 namespace {
 
+// Two rounds whose times differ by less than this share are taken to repeat.
 constexpr double same_period = 2e-3;
+// The pipeline is full after this many rounds. If it does not repeat yet they are doubled, up to the limit.
+constexpr int rounds_to_fill = 2, most_rounds_to_settle = 32;
 constexpr std::int64_t most_timeline_passes = 4'096;
 
 // Calls `action` with the job on the machine as it would be racked for it.
@@ -24,25 +28,37 @@ auto when_racked(const TrainingJob& job, Action action) {
   return action(TrainingJob(racked, job.model, job.training, job.layout));
 }
 
-// A pipeline soon repeats itself every round of one micro batch a stage. Once two more rounds each add the same time,
-// the rest are counted rather than run.
+// `last` with `rounds` more rounds, each like the one that it has over `before`.
+Execution extended(Execution last, const Execution& before, int rounds) {
+  const Seconds round_time = last.time - before.time;
+  // A wait that has all but died out can shrink from one round to the next. The others then share out the round.
+  Breakdown growth{};
+  for (std::size_t i = 0; i < activity_count; ++i)
+    growth[i] = std::max(Seconds{}, last.breakdown[i] - before.breakdown[i]);
+  const Seconds grown = std::accumulate(growth.begin(), growth.end(), Seconds{});
+  for (std::size_t i = 0; i < activity_count; ++i) last.breakdown[i] += rounds * round_time * (growth[i] / grown);
+  last.time += rounds * round_time;
+  return last;
+}
+
+// A round is one micro batch for each stage. A full pipeline repeats itself every round, so three short steps are run,
+// each a round longer than the last. If both extra rounds add the same time, the rest are counted rather than run.
 Execution extrapolated(const StepProgram& programs, const RankMap& rank_map, int micro_batches,
                        const Context& context) {
-  const int round = count_of(programs.stages);
-  for (int first = 2 * round + micro_batches % round;; first += first / round * round) {
-    if (micro_batches <= 3 * std::int64_t{first + round})
-      return execute(programs, rank_map, micro_batches, false, context);
-    const Seconds shortest = execute(programs, rank_map, first, false, context).time;
-    const Execution shorter = execute(programs, rank_map, first + round, false, context);
-    Execution result = execute(programs, rank_map, first + 2 * round, false, context);
-    const bool repeats = std::abs((shorter.time - shortest) / (result.time - shorter.time) - 1) < same_period;
-    if (!repeats && first < 32 * round) continue;
-    const int more = (micro_batches - first) / round - 2;
-    for (std::size_t i = 0; i < activity_count; ++i)
-      result.breakdown[i] += more * std::max(Seconds{}, result.breakdown[i] - shorter.breakdown[i]);
-    result.time += more * (result.time - shorter.time);
-    result.effort += 2 * shorter.effort;
-    return result;
+  const auto run = [&](int count) { return execute(programs, rank_map, count, false, context); };
+  const int round = count_of(programs.stages), all_rounds = micro_batches / round, odd = micro_batches % round;
+  for (int rounds = rounds_to_fill;; rounds *= 2) {
+    const int shortest = rounds * round + odd;
+    const std::int64_t in_all_three = 3 * std::int64_t{shortest + round};
+    if (micro_batches <= in_all_three) return run(micro_batches);
+
+    const Seconds first = run(shortest).time;
+    const Execution second = run(shortest + round);
+    Execution third = run(shortest + 2 * round);
+    const bool repeats = std::abs((second.time - first) / (third.time - second.time) - 1) < same_period;
+    if (!repeats && rounds < most_rounds_to_settle) continue;
+    third.effort += 2 * second.effort;  // the first took about as much as the second
+    return extended(std::move(third), second, all_rounds - rounds - 2);
   }
 }
 

@@ -51,11 +51,8 @@ class Executor {
     }
     result_.time = traffic_.now().since_start();
     result_.effort = traffic_.effort();
+    for (const Gpu& gpu : gpus_) idle(traffic_.now() - gpu.blocked_at);
     for (Seconds& time : result_.breakdown) time /= count_of(gpus_);
-    // What is left is time with nothing to work on, and none of it on the wires.
-    const Seconds rest = result_.time - std::accumulate(result_.breakdown.begin(), result_.breakdown.end(), Seconds{});
-    result_.breakdown.of(count_of(programs_.stages) > 1 ? Activity::bubble : Activity::jitter) +=
-        std::max(rest, Seconds{});
     return std::move(result_);
   }
 
@@ -106,6 +103,11 @@ class Executor {
     for (std::size_t i = 0; i < activity_count; ++i) result_.breakdown[i] += program.busy()[i];
   }
 
+  // With nothing to work on, and none of it on the wires. Without a pipeline, that is a wait for a straggler.
+  void idle(Seconds time) {
+    result_.breakdown.of(count_of(programs_.stages) > 1 ? Activity::bubble : Activity::jitter) += time;
+  }
+
   bool block(int id, Block reason) {
     gpus_[id].block = reason;
     gpus_[id].blocked_at = traffic_.now();
@@ -137,6 +139,7 @@ class Executor {
     block(id, Block::barrier);
     if (++at_barrier_ < count_of(gpus_)) return false;
     for (int each = 0; each < count_of(gpus_); ++each) {
+      idle(traffic_.now() - gpus_[each].blocked_at);
       gpus_[each].began = traffic_.now();
       traffic_.set_timer({}, each);
     }
@@ -177,6 +180,7 @@ class Executor {
       default:
         trace(id, SpanKind::optimizer, gpu.began);
         gpu.phase = Phase::done;
+        gpu.blocked_at = traffic_.now();
         ++finished_;
         return false;
     }
@@ -236,7 +240,9 @@ class Executor {
 
   // Only the part of a wait in which the transfer was on the wires is charged to it.
   void resume(int id, Activity activity, FineInstant launched) {
-    result_.breakdown.of(activity) += traffic_.now() - std::max(launched, gpus_[id].blocked_at);
+    const FineInstant blocked = gpus_[id].blocked_at, on_the_wires = std::max(launched, blocked);
+    idle(on_the_wires - blocked);
+    result_.breakdown.of(activity) += traffic_.now() - on_the_wires;
     advance(id);
   }
 

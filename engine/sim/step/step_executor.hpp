@@ -7,12 +7,12 @@ namespace flopcast::core {
 
 struct Execution {
   Seconds time;
-  Breakdown breakdown{};  // a mean over the actors
+  Breakdown breakdown{};  // a mean over the ranks, each part measured on its own
   std::vector<TimelineSpan> timeline;
   double effort = 0;
 };
 
-// Runs every actor's programs as events, on one clock with the fabric.
+// Runs every rank's programs as events, on one clock with the fabric.
 Execution execute(const StepProgram& programs, const RankMap& rank_map, int micro_batches, bool with_timeline,
                   const Context& context);
 

@@ -22,7 +22,7 @@ Seconds stretched_time(const StepProgram& programs, int micro_batches) {
   return stretched / count_of(programs.stages);
 }
 
-// Matrix products hold a GPU at its limit. Other work draws a share of the uncapped dynamic power.
+// GEMMs hold a GPU at its limit. Other work draws a share of the uncapped dynamic power.
 Watts mean_power(const Machine& machine, Breakdown breakdown, Seconds time, Seconds stretched) {
   breakdown.of(Activity::matmul) += stretched;
   breakdown.of(Activity::tp) -= stretched;
@@ -44,9 +44,6 @@ Watts mean_power(const Machine& machine, Breakdown breakdown, Seconds time, Seco
 StepResult step_figures(const TrainingJob& job, const StepProgram& programs, const Execution& execution,
                         Seconds input_time) {
   StepResult step{std::max(execution.time, input_time), execution.breakdown};
-  for (Seconds& part : step.breakdown) part = std::max(part, Seconds{});
-  const Seconds sum = std::accumulate(step.breakdown.begin(), step.breakdown.end(), Seconds{});
-  for (Seconds& part : step.breakdown) part *= execution.time / sum;
   step.breakdown.of(Activity::input) = step.time - execution.time;
 
   const Transformer& model = job.model;

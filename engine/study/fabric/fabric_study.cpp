@@ -26,10 +26,10 @@ std::vector<double> loads_in_all_to_all(const FabricInput& input, Context& conte
 }
 
 // Returns each device's group.
-std::vector<int> group_devices(const CableList& wiring, std::vector<DeviceGroup>& groups) {
+std::vector<int> group_devices(const CableList& list, std::vector<DeviceGroup>& groups) {
   std::vector<int> group_of;
-  for (auto first = wiring.devices.begin(); first != wiring.devices.end();) {
-    const auto count = static_cast<int>(std::ranges::count(first, wiring.devices.end(), first->tier, &Device::tier));
+  for (auto first = list.devices.begin(); first != list.devices.end();) {
+    const auto count = static_cast<int>(std::ranges::count(first, list.devices.end(), first->tier, &Device::tier));
     const int size = ceil_div(count, most_groups_in_a_tier);
     for (int start = 0; start < count; start += size) {
       const int members = std::min(size, count - start);
@@ -53,10 +53,10 @@ FabricDetail study_fabric_detail(const FabricInput& input, const std::optional<P
     detail.traffic = "no traffic, since the faults stop it";
     loads.resize(topology->link_count());
   }
-  const CableList wiring = cable_list(input.machine, *topology);
-  const std::vector<int> group_of = group_devices(wiring, detail.devices);
+  const CableList list = cable_list(input.machine, *topology);
+  const std::vector<int> group_of = group_devices(list, detail.devices);
   std::map<std::pair<int, int>, CableGroup> groups;
-  for (const Cable& cable : wiring.cables) {
+  for (const Cable& cable : list.cables) {
     const auto [from, to] = std::minmax(group_of[cable.from], group_of[cable.to]);
     if (from == to) continue;
     CableGroup& group = groups.try_emplace({from, to}, CableGroup{from, to}).first->second;

@@ -28,7 +28,7 @@ struct Candidate {
   bool operator<(const Candidate& other) const { return time != other.time ? time > other.time : order > other.order; }
 };
 
-// Products and attention alone, spread evenly over the stages: no variant of the split can do less.
+// GEMMs and attention alone, spread evenly over the stages: no variant of the split can do less.
 Seconds split_bound(const TrainingJob& job) {
   const auto arithmetic = [](const LayerCost& cost) { return cost.gemms() + cost.attention; };
   Seconds model_time;
