@@ -1,7 +1,11 @@
+#include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "engine/io/files/text_file.hpp"
+#include "engine/io/json/json.hpp"
 #include "models/base/spelling.hpp"
+#include "tests/cli/example_checks.hpp"
 #include "tests/cli/shell.hpp"
 #include "tests/support/catch.hpp"
 
@@ -26,27 +30,96 @@ std::vector<std::string> commands_in(std::string_view markdown) {
   return commands;
 }
 
-void check_runs(const Shell& shell, const std::string& command) {
-  const Finished outcome = shell.run(command);
-  CAPTURE(command, outcome.status, outcome.errors);
-  CHECK((outcome.status == 0 || outcome.status == 3));
+// Each example's name, with the commands in its leading comment.
+std::map<std::string, std::vector<std::string>> shipped_examples() {
+  std::map<std::string, std::vector<std::string>> examples;
+  for (const auto& entry : std::filesystem::directory_iterator(FLOPCAST_SOURCE_DIR "/scenarios")) {
+    if (entry.path().extension() != ".json") continue;
+    std::vector<std::string>& commands = examples[entry.path().stem().string()];
+    const std::string text = read_text(entry.path().string());
+    for (const std::string_view line : split(text, '\n')) {
+      if (!line.starts_with("//")) break;
+      if (line.starts_with("//   flopcast ")) commands.emplace_back(trimmed(line.substr(2)));
+    }
+  }
+  return examples;
 }
 
-TEST_CASE_METHOD(Shell, "Every shipped scenario simulates", "[examples]") {
-  int count = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(path("scenarios"))) {
-    if (entry.path().extension() != ".json") continue;
-    check_runs(*this, "flopcast simulate scenarios/" + entry.path().filename().string());
-    ++count;
+ExampleChecks all_example_checks() {
+  ExampleChecks checks = training_examples();
+  checks.merge(fabric_examples());
+  checks.merge(buying_examples());
+  return checks;
+}
+
+// Two examples may share a command, which is then run once.
+const Value& printed_by(const std::string& command) {
+  static std::map<std::string, Value> known;
+  if (const auto found = known.find(command); found != known.end()) return found->second;
+  const Finished finished = Shell().run(command + " --format json");
+  CAPTURE(command, finished.errors);
+  REQUIRE(finished.status == 0);
+  return known[command] = parse_json(finished.output, "output");
+}
+
+// To check one: cli_tests "[examples]" -c power-cap
+TEST_CASE("Every example answers its own question", "[examples]") {
+  const ExampleChecks checks = all_example_checks();
+  const auto examples = shipped_examples();
+  for (const auto& example : examples) {
+    DYNAMIC_SECTION(example.first) {
+      if (!checks.contains(example.first)) FAIL("The example has no check. Add one to tests/cli/*_examples.cpp.");
+      if (example.second.empty()) FAIL("The example's leading comment has no command.");
+      Printed printed;
+      for (const std::string& command : example.second) printed.push_back(printed_by(command));
+      checks.at(example.first)(printed);
+    }
   }
-  CHECK(count > 0);
+  SECTION("no check has lost its example") {
+    for (const auto& check : checks) CHECK(examples.contains(check.first));
+  }
 }
 
 TEST_CASE_METHOD(Shell, "Every command in the README runs", "[examples]") {
+  std::set<std::string> checked;
+  for (const auto& example : shipped_examples()) {
+    for (const std::string& command : example.second) checked.insert("build/bin/" + command);
+  }
   const std::vector<std::string> commands = commands_in(read_text(FLOPCAST_SOURCE_DIR "/README.md"));
   CHECK_FALSE(commands.empty());
-  for (const std::string& command : commands) check_runs(*this, command);
+  for (const std::string& command : commands) {
+    if (checked.contains(command)) continue;
+    const Finished finished = run(command);
+    CAPTURE(command, finished.errors);
+    CHECK(finished.status == 0);
+  }
 }
 
 }  // namespace
+
+const Value& value_at(const Value& answer, const std::string& key) {
+  // A sweep's row has dots within its keys.
+  const Value* value = answer.find(key) != nullptr ? answer.find(key) : answer.at_path(key);
+  if (value == nullptr) FAIL("the answer has no " << key);
+  return *value;
+}
+
+double number_at(const Value& answer, const std::string& key) {
+  const Value& value = value_at(answer, key);
+  if (!value.is(Value::Type::number)) FAIL(key << " is " << value.brief() << ", and not a number");
+  return value.number();
+}
+
+const Value& item_with(const Value& list, const std::string& key, const Value& value) {
+  const auto found =
+      std::ranges::find_if(list.items(), [&](const Value& item) { return value_at(item, key) == value; });
+  if (found == list.items().end()) FAIL("nothing in the list has " << value.brief() << " for " << key);
+  return *found;
+}
+
+const Value& item_with_least(const Value& list, const std::string& key) {
+  REQUIRE_FALSE(list.items().empty());
+  return *std::ranges::min_element(list.items(), {}, [&](const Value& item) { return number_at(item, key); });
+}
+
 }  // namespace flopcast::core
