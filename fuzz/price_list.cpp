@@ -1,3 +1,7 @@
+#include "models/finance/price_list.hpp"
+
+#include <cmath>
+
 #include "engine/io/readers/price_readers.hpp"
 #include "fuzz/memory_file.hpp"
 
@@ -5,8 +9,10 @@ using namespace flopcast::core;
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   return fuzz(data, size, [](std::string_view bytes) {
-    Library library;
-    add_price_readers(library);
-    insist(library.read_price_list(memory_file(bytes), Value::object()) != nullptr);
+    const std::vector<std::string> names = {"A100 40GB", "h100-sxm"};
+    const RentalPrices prices = read_price_list(memory_file(bytes).path).prices_of(names, "");
+    for (const std::optional<UsdRate>& price : {prices.on_demand, prices.spot}) {
+      insist(!price || (*price > UsdRate{} && std::isfinite(price->base())));
+    }
   });
 }

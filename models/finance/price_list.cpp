@@ -1,6 +1,7 @@
 #include "models/finance/price_list.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
 #include "models/base/spelling.hpp"
@@ -24,7 +25,55 @@ std::vector<UsdRate> prices_of_largest(const std::vector<const RentalOffer*>& of
   return prices;
 }
 
+std::optional<FormFactor> form_named(std::string_view word) {
+  if (word.starts_with("sxm") || word == "hgx") return FormFactor::sxm;
+  if (word == "pcie" || word == "pci" || word == "nvlink")
+    return FormFactor::pcie;  // the last has bridges between cards
+  return word == "nvl" ? std::optional(FormFactor::nvl) : std::nullopt;
+}
+
+bool is_same_part(const GpuVariant& offered, const GpuVariant& wanted) {
+  return offered.model == wanted.model && (!wanted.form || wanted.form == offered.form.value_or(FormFactor::sxm)) &&
+         (!wanted.memory_gb || !offered.memory_gb || wanted.memory_gb == offered.memory_gb);
+}
+
+std::vector<const RentalOffer*> offers_of(const std::vector<RentalOffer>& offers, std::span<const std::string> names) {
+  GpuVariant wanted;
+  for (const std::string& name : names) {
+    const GpuVariant named = variant_named(name);
+    if (!wanted.form) wanted.form = named.form;
+    if (!wanted.memory_gb) wanted.memory_gb = named.memory_gb;
+  }
+  std::vector<const RentalOffer*> matches;
+  for (std::size_t i = 0; i < names.size() && matches.empty(); ++i) {
+    wanted.model = variant_named(names[i]).model;
+    for (const RentalOffer& offer : offers) {
+      if (is_same_part(offer.gpu, wanted)) matches.push_back(&offer);
+    }
+  }
+  return matches;
+}
+
 }  // namespace
+
+GpuVariant variant_named(std::string_view name) {
+  GpuVariant variant;
+  while (!name.empty()) {
+    const std::string_view written = name.substr(0, name.find_first_of(" -_:()"));
+    name.remove_prefix(std::min(written.size() + 1, name.size()));
+    const std::string word = normalized(written);
+    int number = 0;
+    const auto [unit, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+    if (const std::optional<FormFactor> form = form_named(word)) {
+      variant.form = variant.form.value_or(*form);
+    } else if (error == std::errc() && (unit == std::string_view("gb") || unit == std::string_view("g"))) {
+      variant.memory_gb = number;
+    } else if (word != "nvidia" && word != "amd" && word != "mega" && !word.starts_with("hbm")) {
+      variant.model += word;  // Google's H100-MEGA is the same GPU on a faster network
+    }
+  }
+  return variant;
+}
 
 std::vector<std::string> PriceList::regions() const {
   std::set<std::string> distinct;
@@ -33,14 +82,10 @@ std::vector<std::string> PriceList::regions() const {
 }
 
 RentalPrices PriceList::prices_of(std::span<const std::string> gpu_names, std::string_view region) const {
-  std::set<std::string> wanted;
-  for (const std::string& name : gpu_names) wanted.insert(normalized(name));
-  std::vector<const RentalOffer*> matches;
-  for (const RentalOffer& offer : offers) {
-    if (wanted.contains(normalized(offer.gpu)) && (region.empty() || normalized(region) == normalized(offer.region))) {
-      matches.push_back(&offer);
-    }
-  }
+  std::vector<const RentalOffer*> matches = offers_of(offers, gpu_names);
+  std::erase_if(matches, [wanted = normalized(region)](const RentalOffer* offer) {
+    return !wanted.empty() && normalized(offer->region) != wanted;
+  });
   RentalPrices found;
   if (const auto prices = prices_of_largest(matches, &RentalPrices::on_demand); !prices.empty()) {
     found.on_demand = prices.front();

@@ -1,5 +1,7 @@
 #include "engine/io/readers/price_readers.hpp"
 
+#include <algorithm>
+
 #include "engine/study/report.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
@@ -163,6 +165,64 @@ TEST_CASE("a SkyPilot list gives each GPU's price in whole nodes", "[finance]") 
   CHECK(hourly(finance("cluster.gpu=a100-sxm-80gb").spot_price) == 0.75);
   CHECK_FALSE(finance("cluster.gpu=b200").price_list_has_gpu);
   CHECK(contains(refusal_of([&] { finance("finance.region=sout"); }), "\"south\""));
+}
+
+TEST_CASE("a listed price includes its host", "[finance]") {
+  const ScratchFolder folder;
+  const auto resolved = [&](const std::string& rows, const std::string& gpu) {
+    const std::string list =
+        "InstanceType,vCPUs,AcceleratorName,AcceleratorCount,Region,AvailabilityZone,Price,SpotPrice\n" + rows;
+    return resolved_of(R"({"cluster": {"gpus": 64}})",
+                       {"cluster.gpu=" + gpu, "finance.price_list=" + folder.write(std::to_string(rows.size()), list)});
+  };
+  const auto hourly = [](std::optional<UsdRate> price) { return Approx(price.value() * units::hour / usd); };
+  const std::string a100 = ",,A100,8,us-central1,us-central1-a,23.47126,11.4728\n";
+  const Finance google = resolved(
+                             "a2-highgpu-4g,48,,,us-central1,us-central1-a,3,1\n"
+                             "a2-highgpu-8g,96,,,europe-west4,europe-west4-a,1,1\n" +
+                                 a100 + "a2-highgpu-8g,96,,,us-central1,us-central1-a,5.91582,2.958\n",
+                             "a100-sxm-40gb")
+                             .scenario.finance;
+  CHECK(hourly(google.on_demand_price) == (23.47126 + 5.91582) / 8);
+  CHECK(hourly(google.spot_price) == (11.4728 + 2.958) / 8);
+  const std::string mega =
+      ",,H100-MEGA,8,us,us-a,80,\na3-megagpu-8g,208,,,us,us-b,8,\na3-highgpu-8g,208,,,us,us-a,1,\n";
+  CHECK(hourly(resolved(mega, "h100-sxm").scenario.finance.on_demand_price) == 11);
+
+  Context context;
+  const Findings findings = simulate(resolved(a100, "a100-sxm-40gb"), {Depth::figures}, context).findings();
+  const auto lacking = std::ranges::find(findings, "price_list_lacks_gpu", &Finding::code);
+  REQUIRE(lacking != findings.end());
+  CHECK(contains(lacking->message, "a2-highgpu-8g"));
+}
+
+TEST_CASE("a listed price belongs to the exact part", "[finance]") {
+  const std::string runpod =
+      "8x_A100-80GB_SECURE,A100-80GB,8,11.12,\n8x_A100-80GB-SXM_SECURE,A100-80GB-SXM,8,16,\n"
+      "8x_H100_SECURE,H100,8,16,\n8x_H100-SXM_SECURE,H100-SXM,8,24,\n8x_H100-NVL_SECURE,H100-NVL,8,20,\n";
+  const auto [rows, gpu, dollars] = GENERATE_COPY(table<std::string, std::string, double>({
+      {runpod, "h100-sxm", 3},
+      {runpod, "a100-sxm-80gb", 2},
+      {runpod, "a100-sxm-40gb", 0},
+      {runpod, R"({"base": "h100-sxm", "name": "H100 PCIe"})", 2},
+      {runpod, R"({"base": "h100-sxm", "name": "H100 NVL"})", 2.5},
+      {"8x_H100_SECURE,H100,8,16,\n", "h100-sxm", 0},
+      {"a,H100,8,16,\nb,H100-SXM,4,12,\n", "h100-sxm", 3},
+      {"a,H100-PCIe,8,16,\nb,H100,4,12,\n", "h100-sxm", 3},
+      {"gpu_1x_h100_pcie,H100,1,2,\ngpu_1x_h100_sxm5,H100,1,3,\n", "h100-sxm", 3},
+      {"Standard_NC96ads_A100_v4,A100-80GB,4,12,\n", "a100-sxm-80gb", 0},
+      {"a,A100-80GB,8,8,\"{'Gpus': [{'Name': 'A100 PCIe'}]}\"\nb,A100-SXM4-80GB,8,16,\n", "a100-sxm-80gb", 2},
+      {"a,A100,8,16,\"{'Gpus': [{'MemoryInfo': {'SizeInMiB': 81920}}]}\"\nb,A100,8,8,\n", "a100-sxm-80gb", 2},
+      {"a,GH200,1,1,\nb,NVIDIA H200 141GB,1,4,\n", "h200-sxm", 4},
+      {"a,RTX4090,1,0.5,\n", "rtx-4090", 0.5},
+  }));
+  CAPTURE(rows, gpu);
+  const ScratchFolder folder;
+  const std::string list =
+      folder.write("vms.csv", "InstanceType,AcceleratorName,AcceleratorCount,Price,GpuInfo\n" + rows);
+  const Finance finance =
+      scenario_of(R"({"cluster": {"gpus": 8}})", {"cluster.gpu=" + gpu, "finance.price_list=" + list}).finance;
+  CHECK((finance.price_list_has_gpu ? *finance.on_demand_price * units::hour / usd : 0) == Approx(dollars));
 }
 
 TEST_CASE("a quote's totals are not charges, and none of its sections is lost", "[finance]") {

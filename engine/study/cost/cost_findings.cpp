@@ -81,9 +81,14 @@ Findings cost_findings(const CostInput& input, const Purchase& purchase, const C
                                           bought.name));
   }
   if (finance.price_list && !finance.price_list_has_gpu) {
+    const std::vector<std::string>& hosts = finance.price_list->missing_hosts;
     warn("price_list_lacks_gpu",
-         fmt::format("The price list has no price for the {}{}, so it was not used. Check the file and finance.region.",
-                     finance.rented_gpu.value_or(bought).name, finance.region.empty() ? "" : " in " + finance.region));
+         fmt::format(
+             "The price list has no price for the {}{}, so it was not used. A PCIe card, an NVL card and an SXM "
+             "module are different parts. Check the file and finance.region.{}",
+             finance.rented_gpu.value_or(bought).name, finance.region.empty() ? "" : " in " + finance.region,
+             hosts.empty() ? ""
+                           : " GPUs that are priced apart from their host need its row too: " + joined(hosts) + "."));
   }
   if (finance.price_list && !finance.price_list->foreign_currency.empty()) {
     warn("price_list_currency",
