@@ -1,19 +1,26 @@
 // A million jobs on 16,384 GPUs, and how the time grows with the jobs, at ease and overloaded.
-#include <fmt/core.h>
+// Then two million, from a sacct dump.
+#include <fmt/chrono.h>
+#include <fmt/os.h>
 #include <sys/resource.h>
+#include <unistd.h>
+
+#include <array>
+#include <filesystem>
 
 #include "bench/stopwatch.hpp"
 #include "engine/io/scenario/scenario_file.hpp"
 #include "engine/io/scenario/standard_library.hpp"
 #include "engine/study/fleet/fleet_detail.hpp"
 #include "engine/study/report.hpp"
+#include "models/base/random.hpp"
 #include "models/scenario/scenario.hpp"
 
 namespace {
 
 using namespace flopcast::core;
 
-constexpr double most_seconds = 3, most_mib = 500, most_growth = 15;
+constexpr double most_seconds = 3, most_mib = 500, most_growth = 15, most_sacct_seconds = 6;
 
 struct Case {
   const char* name;
@@ -55,6 +62,48 @@ double run(const Case& test, double years) {
   return cpu;
 }
 
+// A year of the same mix of sizes, at 80% load.
+void write_sacct_dump(const std::string& path, int jobs) {
+  constexpr std::time_t new_year = 1'767'225'600;
+  constexpr std::array small = {1, 1, 1, 2, 2, 8};
+  constexpr std::array middling = {4, 12, 16, 64}, large = {128, 128, 512, 1024};
+  RandomStream random(1, "sacct");
+  auto file = fmt::output_file(path);
+  file.print("JobIDRaw|Account|Submit|Start|Elapsed|Timelimit|AllocTRES\n");
+  for (int job = 0; job < jobs; ++job) {
+    const std::time_t submit = new_year + std::time_t{365} * 86400 * job / jobs;
+    const int draw = random.below(2740);
+    const int gpus = draw < 2400 ? small[random.below(6)] : (draw < 2720 ? middling : large)[random.below(4)];
+    const int elapsed = 1 + static_cast<int>(25'000 * random.exponential());
+    file.print(
+        "{0}|team{1}|{2:%FT%T}|{3:%FT%T}|{4}-{5:02}:{6:02}:{7:02}|7-00:00:00|"
+        "billing={8},cpu={8},gres/gpu:h100={9},gres/gpu={9},mem={9}00G,node={10}\n",
+        1'000'000 + job, random.below(40), fmt::gmtime(submit), fmt::gmtime(submit + random.below(600)),
+        elapsed / 86400, elapsed / 3600 % 24, elapsed / 60 % 60, elapsed % 60, 8 * gpus, gpus, (gpus + 7) / 8);
+  }
+}
+
+// Returns the CPU seconds of all that `simulate` does with it.
+double replay_sacct_dump(int jobs) {
+  const std::filesystem::path path =
+      std::filesystem::temp_directory_path() / fmt::format("flopcast-bench-{}", getpid());
+  write_sacct_dump(path, jobs);
+  Document document = parse_document(R"({"cluster": {"gpu": "h100-sxm", "gpus": 16384}})", "bench");
+  document.set("demand.trace", path.string());
+  Context context;
+  const Stopwatch watch;
+  const Resolved resolved = resolve(document, standard_library());
+  const double reading = watch.cpu();
+  const Report report = simulate(resolved, {}, context);
+  const double cpu = watch.cpu();
+  fmt::print(
+      "a sacct dump of {} jobs in {:.2f} s, {:.2f} s of it reading (limit {}); {:.1f}% utilization, {:.0f} MiB\n",
+      report.fleet.detail->jobs.submitted, cpu, reading, most_sacct_seconds, 100 * report.fleet.utilization,
+      peak_mib());
+  std::filesystem::remove(path);
+  return cpu;
+}
+
 }  // namespace
 
 int main() {
@@ -69,5 +118,6 @@ int main() {
     within = within && million <= most_seconds && million / tenth <= most_growth;
   }
   fmt::print("peak memory {:.0f} MiB (limit {})\n", peak_mib(), most_mib);
-  return within && peak_mib() <= most_mib ? 0 : 1;
+  within = within && peak_mib() <= most_mib;
+  return replay_sacct_dump(2'000'000) <= most_sacct_seconds && within ? 0 : 1;
 }

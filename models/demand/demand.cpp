@@ -153,6 +153,12 @@ const Record& Demand::record() {
           .field("trace", &T::trace_file, "Your own history: sacct output, a Standard Workload Format log or a CSV.")
           .field("trace_columns", &T::trace_columns,
                  "For a trace with no header, its columns in order: \"JobID,Submit,Elapsed,AllocTRES\".")
+          .field("trace_layout", &T::trace_layout,
+                 "Which column of the trace is which, and its unit, where its heading does not say.")
+          .field("trace_start", &T::trace_start,
+                 "When the trace's window begins, as a date or in seconds on its own clock; taken from its rows by "
+                 "default.")
+          .field("trace_end", &T::trace_end, "When it ends. Jobs that cross either edge are clipped to it.")
           .field("trace_scale", &T::trace_scale, "Multiplies the number of the trace's jobs, over the same days.",
                  {.min = 0.001, .max = 1e4})
           .field("trace_repeat", &T::trace_repeat, "Plays the trace this many times, end to end.",
@@ -196,7 +202,10 @@ void Demand::finish(Reading& reading) {
   if (trace_file.empty()) return;
   if (!reading.library().read_job_trace) return reading.refuse("trace", "cannot be read without a trace reader.");
   try {
-    trace = reading.library().read_job_trace(trace_file, Value::object({{"columns", trace_columns}}));
+    trace = reading.library().read_job_trace(trace_file, Value::object({{"columns", trace_columns},
+                                                                        {"layout", to_value(trace_layout)},
+                                                                        {"start", trace_start},
+                                                                        {"end", trace_end}}));
   } catch (const InputError& error) {
     std::vector<Problem> problems = error.problems();
     for (Problem& problem : problems) {

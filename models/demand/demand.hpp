@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/demand/diurnal_profile.hpp"
+#include "models/demand/trace_layout.hpp"
 #include "models/hardware/gpu.hpp"
 #include "models/llm/transformer.hpp"
 
@@ -78,6 +79,8 @@ struct Demand {
   std::vector<JobClass> jobs;
   FilePath trace_file;
   std::string trace_columns;
+  TraceLayout trace_layout;
+  std::string trace_start, trace_end;
   double trace_scale = 1;
   int trace_repeat = 1;
   std::vector<Service> services;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "models/base/finding.hpp"
 #include "models/base/units.hpp"
 
 namespace flopcast::core {
@@ -12,7 +13,7 @@ inline constexpr int most_priority = 1'000'000'000;
 inline constexpr Seconds longest_job = 100 * units::year;
 
 struct FleetJob {
-  Seconds submit;  // since the first job of a trace, or the start of the horizon
+  Seconds submit;  // since the start of a trace's window, or of the horizon
   Seconds duration;
   Seconds limit;    // what the scheduler is told; the duration serves where this is less
   double gpus = 1;  // below 1 for a slice
@@ -35,10 +36,12 @@ std::string described(const std::vector<SkippedRows>& skipped);
 struct JobTrace {
   std::vector<FleetJob> jobs;  // in order of submission; never empty
   std::vector<std::string> teams;
-  Seconds start_in_week;  // of the first job, since midnight before a Monday
+  std::string start, end;  // of its window, as dates or on the file's own clock
+  Seconds span;
+  Seconds start_in_week;  // since midnight before a Monday
   std::vector<SkippedRows> skipped;
-  std::vector<std::string> assumptions;  // what the reader had to take for granted, a sentence each
-  std::uint64_t fingerprint = 0;         // of the jobs and teams, for cache keys
+  Findings findings;              // what the reader had to take for granted, and rows that it doubts
+  std::uint64_t fingerprint = 0;  // of the jobs and teams, for cache keys
 };
 
 }  // namespace flopcast::core

@@ -106,7 +106,8 @@ TEST_CASE("An ambiguous date is settled by the file or refused", "[table]") {
   CHECK(times_of("a|13/01/26\nb|14/01/26")[1] - times_of("a|2026-01-13")[0] == 86400);
   CHECK(contains(refusal_of([] { times_of("a|03/04/2026"); }), "day or the month first"));
   CHECK(contains(refusal_of([] { times_of("a|13/04/2026\nb|04/13/2026"); }), "t.csv:3:3"));
-  CHECK(contains(refusal_of([] { times_of("a|2026-02-30"); }), "not a date"));
+  for (const std::string bad : {"2026-02-30", "1.2.3", "2026-03-04 14:05 -:1", "2026-03-04 14:05+02:75"})
+    CHECK(contains(refusal_of([&] { times_of("a|" + bad); }), "not a date"));
   CHECK(contains(refusal_of([] { times_of("a|46085.25"); }), "day number"));
 }
 

@@ -104,7 +104,7 @@ TEST_CASE("sacct with a long delimiter, a newline in a cell and a column printed
 TEST_CASE("sacct with no header is read in the manual's order, or in the one given", "[fleet]") {
   const JobTrace usual = trace_of("1|ml|2026-01-05T00:00:00|2026-01-05T00:00:00|00:00:09|01:00:00|gres/gpu=2\n");
   CHECK(rows_of(usual) == Rows{{0, 9, 2}});
-  CHECK(contains(usual.assumptions.at(0), "no header"));
+  CHECK(contains(usual.findings.at(0).message, "no header"));
   const char* other = "gres/gpu=2|1|00:00:09|2026-01-05T00:00:00\n";
   CHECK(rows_of(trace_of(other, "AllocTRES%60,JobID,Elapsed,Submit")) == Rows{{0, 9, 2}});
   CHECK(contains(refusal_of([&] { trace_of(other); }), "demand.trace_columns"));
@@ -128,9 +128,8 @@ TEST_CASE("A trace that cannot be used is refused, and the message says why", "[
       {"submit,duration,gpus\n", "no rows"},
       {"submit,duration,gpus\n0,10,0\n", "1 with no GPUs"},
       {"submit,duration,gpus\n0,10,many\n", "\"many\""},
-      {"submit,duration,gpus\n0,1e15,1\n", "beyond belief"},
+      {"submit,duration,gpus\n0,1e15,1\n", "1 that ran for over ten years"},
       {"submit,duration,gpus\n03/04/2026,10,1\n", "day or the month"},
-      {"submit,duration,gpus\n0,10,1\n1790000000,10,1\n", "zero among dates"},
   }));
   const std::string& file = text;
   const std::string message = refusal_of([&] { trace_of(file); });

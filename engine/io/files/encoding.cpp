@@ -6,6 +6,8 @@
 #include <unicode/utf8.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <cstring>
 #include <span>
 #include <stdexcept>
 #include <utility>
@@ -15,6 +17,18 @@ namespace {
 
 void check_icu(UErrorCode status) {
   if (status > U_ZERO_ERROR) throw std::runtime_error(std::string("ICU cannot convert text: ") + u_errorName(status));
+}
+
+// Eight bytes at a time, since all of most large files passes through here.
+bool is_plain_ascii(std::string_view bytes) {
+  if (bytes.find('\0') != bytes.npos) return false;
+  std::uint64_t bits = 0;
+  for (std::uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
+    std::memcpy(&word, bytes.data(), sizeof word);
+    bits |= word;
+  }
+  for (const unsigned char byte : bytes) bits |= byte;
+  return (bits & 0x8080'8080'8080'8080) == 0;
 }
 
 // ICU tells code pages apart by the letters of prose, which a table does not have. So only its word on Unicode counts.
@@ -55,7 +69,7 @@ std::string converted(UConverter& converter, std::string_view bytes, bool last) 
 }  // namespace
 
 void Decoder::decode(std::string_view bytes, bool last, std::string& text) {
-  if (!converter_ && !std::ranges::all_of(bytes, [](signed char byte) { return byte > 0; })) {
+  if (!converter_ && !is_plain_ascii(bytes)) {
     UErrorCode status = U_ZERO_ERROR;
     converter_.reset(ucnv_open(encoding_of(bytes), &status), ucnv_close);
     check_icu(status);

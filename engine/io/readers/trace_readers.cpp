@@ -7,6 +7,7 @@
 #include "engine/io/readers/trace_table.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
+#include "models/schema/reading.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -62,15 +63,21 @@ void read_swf(const TableSource& source, TraceBuilder& builder) {
   const auto field = [&rows](int column) { return rows.number(column).value_or(-1); };
   while (rows.next()) {
     const double held = field(processors), state = field(status);
-    const FleetJob job{field(submit) * units::second, field(run) * units::second, field(requested_time) * units::second,
-                       held > 0 ? held : field(requested_processors)};
+    const Seconds submitted = field(submit) * units::second, ran = field(run) * units::second;
+    const TraceRow row{.submit = submitted,
+                       .start = submitted,
+                       .end = submitted + ran,
+                       .duration = ran,
+                       .limit = field(requested_time) * units::second,
+                       .gpus = held > 0 ? held : field(requested_processors),
+                       .line = rows.line()};
     if (rows.row_refused()) continue;
     if (state >= 2 && state <= 4) {
-      builder.skip({"of parts of a job that has its own row", true}, rows.row_origin());
-    } else if (job.submit < Seconds{} || job.duration < Seconds{} || job.gpus < 0) {
-      builder.skip({"with an unknown submit time, run time or size"}, rows.row_origin());
+      builder.skip({"of parts of a job that has its own row", true}, row.line);
+    } else if (submitted < Seconds{} || ran < Seconds{} || row.gpus < 0) {
+      builder.skip({"with an unknown submit time, run time or size"}, row.line);
     } else {
-      builder.add(job, rows.text(group) == "-1" ? "" : fmt::format("group {}", rows.text(group)), rows.row_origin());
+      builder.add(row, rows.text(group) == "-1" ? "" : fmt::format("group {}", rows.text(group)));
     }
   }
 }
@@ -88,25 +95,50 @@ std::vector<std::string> usual_headings_for(std::string_view first_line, TraceBu
   return {};
 }
 
-JobTrace read_job_trace(const std::string& path, std::string_view columns) {
+std::string option_text(const Value& options, std::string_view key) {
+  const Value* given = options.find(key);
+  return given != nullptr ? given->text() : "";
+}
+
+std::optional<Seconds> window_edge(const Value& options, const std::string& key) {
+  const std::string text = option_text(options, key);
+  if (text.empty()) return std::nullopt;
+  if (const auto date = DateReader()(text); date && date->day_first == date->month_first) return date->day_first;
+  const std::optional<double> number = cell_number(text).value_or(CellNumber{}).with_point;
+  const std::optional<Seconds> time = number ? *number * units::second : cell_duration(text);
+  if (time && std::max(*time, -*time) < 1e12 * units::second) return time;
+  throw InputError("demand.trace_" + key,
+                   fmt::format("\"{}\" is not a time. Write one such as 2026-03-04 14:05:00, or seconds "
+                               "on the trace's own clock.",
+                               clipped(text)));
+}
+
+JobTrace read_job_trace(const std::string& path, const Value& options) {
+  const std::string columns = option_text(options, "columns");
+  const Value* given = options.find("layout");
+  const TraceLayout layout = given != nullptr ? read_as<TraceLayout>(*given, {}) : TraceLayout{};
+  const TraceWindow window{window_edge(options, "start"), window_edge(options, "end")};
+  if (window.end && window.start >= window.end) {
+    throw InputError("demand.trace_end", "is not after trace_start. Give a later time.");
+  }
   const TableSource source = rereadable({path});
   const std::string first_line = first_line_of(source);
-  TraceBuilder builder;
+  TraceBuilder builder(file_origin(path));
   if (columns.empty() && is_swf_row(first_line)) {
     read_swf(source, builder);
-  } else {
-    JobTable table(source, columns.empty() ? usual_headings_for(first_line, builder) : headings_in(columns), builder);
-    (table.rows().has(JobTable::resources) ? read_sacct_jobs : read_plain_jobs)(table, builder);
+    return std::move(builder).finish(window, false);
   }
-  return std::move(builder).finish(file_origin(path));
+  TableReader table =
+      open_job_table(source, columns.empty() ? usual_headings_for(first_line, builder) : headings_in(columns), layout);
+  read_job_rows(table, layout, builder);
+  return std::move(builder).finish(window, table.has(job_column::start));
 }
 
 }  // namespace
 
 void add_trace_readers(Library& library) {
   library.read_job_trace = [](const FilePath& file, const Value& options) {
-    const Value* columns = options.find("columns");
-    return std::make_shared<const JobTrace>(read_job_trace(file.path, columns != nullptr ? columns->text() : ""));
+    return std::make_shared<const JobTrace>(read_job_trace(file.path, options));
   };
 }
 

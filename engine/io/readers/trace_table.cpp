@@ -1,131 +1,209 @@
 #include "engine/io/readers/trace_table.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
-#include "models/base/format.hpp"
+#include "engine/io/readers/trace_sacct.hpp"
+#include "models/base/random.hpp"
 #include "models/base/spelling.hpp"
 
 namespace flopcast::core {
 namespace {
 
-std::vector<std::string> with_time_units(std::vector<std::string> names) {
-  for (const std::string& name : std::vector(names)) {
-    for (const char* unit :
-         {"s", "sec", "secs", "seconds", "ms", "min", "mins", "minutes", "h", "hr", "hrs", "hours", "days"}) {
-      names.push_back(fmt::format("{}_{}", name, unit));
-    }
+// Nothing where a row leaves it open.
+struct RowTimes {
+  std::optional<Seconds> submit, start, end, duration;
+};
+
+// Databases write 0, -1 or the largest 32-bit number for a time that has not come.
+void forget_placeholders(RowTimes& times) {
+  constexpr Seconds no_value = 4'294'967'294.0 * units::second;
+  const auto all = {&times.submit, &times.start, &times.end};
+  for (std::optional<Seconds>* time : all) {
+    if (*time >= no_value && *time <= no_value + units::second) time->reset();
   }
-  return names;
+  // A zero that is written as a date has moved with the time zone.
+  const bool dated = std::max({times.submit, times.start, times.end}) > 20 * units::year;
+  for (std::optional<Seconds>* time : all) {
+    if (dated && *time < units::day) time->reset();
+  }
+  if (times.submit >= Seconds{} && times.start <= Seconds{} && times.start < times.submit) times.start.reset();
+  if (times.start >= Seconds{} && times.end <= Seconds{} && times.end < times.start) times.end.reset();
 }
 
-// In the order of JobTable::Column.
-std::vector<TableColumn> job_columns() {
-  return {{with_time_units({"submit_time", "submit", "submitted", "submitted_time", "submitted_at", "submission_time",
-                            "submission", "timestamp", "arrival_time", "arrival", "creation_time", "created_at",
-                            "created", "eligible"})},
-          {{"start_time", "start", "started", "started_at", "scheduled_time"}},
-          {with_time_units(
-              {"duration", "elapsed", "elapsedraw", "elapsed_time", "run_time", "running_time", "execution_time"})},
-          {with_time_units({"time_limit", "timelimitraw", "requested_time", "req_time", "walltime_limit", "estimate"})},
-          {{"gpus", "num_gpus", "gpu_num", "num_gpu", "gpu_count", "n_gpus", "n_gpu", "number_of_gpus", "gpu_request",
-            "gpus_requested", "requested_gpus", "req_gpus", "alloc_gpus", "total_gpus", "gpu"}},
-          {{"gpu_milli"}},
-          {{"worker_num"}},
-          {{"AllocTRES", "AllocGRES", "ReqTRES", "ReqGRES"}},
-          {{"team", "account", "vc", "project", "organization", "group", "tenant", "namespace", "cluster", "user"}},
-          {{"priority"}},
-          {{"JobIDRaw", "JobID"}},
-          {{"cluster"}},
-          {{"JobName"}},
-          {{"partition"}},
-          {{"end_time", "end", "ended", "ended_at", "finish_time", "finished_at", "completion_time", "deletion_time"}}};
-}
+class JobRowReader {
+ public:
+  JobRowReader(TableReader& table, const TraceLayout& layout, TraceBuilder& builder)
+      : table_(table),
+        builder_(builder),
+        sacct_(table, layout, builder),
+        from_slurm_(is_slurm_table(table)),
+        counts_gpus_(!table.has(job_column::tres) || (table.has(job_column::gpus) && !layout.gpus.column.empty())),
+        matches_ids_(from_slurm_ || !layout.id.column.empty()),
+        reads_priority_(!from_slurm_ || !layout.priority.column.empty()),
+        gpu_unit_(counts_gpus_ || !layout.gpus.unit.empty() ? gpu_unit(table, layout) : 1),
+        limit_unit_(has_limits_in_minutes(table) ? units::minute : units::second) {}
 
-// The end is asked for only if there is no duration: it is not needed then, and sacct may print it twice.
-TableReader open_table(const TableSource& source, const std::vector<std::string>& headings) {
-  const TableOptions options{.headings = headings, .free_text = {"JobName", "SubmitLine", "Comment"}};
-  std::vector<TableColumn> columns = job_columns();
-  columns[JobTable::end] = {};
-  TableReader rows(source, columns, options);
-  return rows.has(JobTable::duration) ? std::move(rows) : TableReader(source, job_columns(), options);
-}
+  void read_all() {
+    while (table_.next()) read_row();
+    sacct_.finish();
+  }
 
-// Words such as "high" are not guessed at.
-int priority_of_row(TableReader& rows, TraceBuilder& builder) {
-  if (rows.blank(JobTable::priority)) return 0;
-  if (!cell_number(rows.text(JobTable::priority))) {
-    builder.assume(
-        "The trace has priorities that are not numbers, and they count as 0. Give numbers, the higher first.");
+ private:
+  void read_row() {
+    if (from_slurm_ && sacct_.is_step()) return skip({"of job steps, whose GPUs are their job's", true});
+    if (counts_gpus_ && sums_the_rows_above()) return skip(totals);
+    if (state_is(" pending pd queued waiting ") && (from_slurm_ || !table_.has(job_column::duration)))
+      return skip(never_started);
+    if (from_slurm_ && table_.has(job_column::start) && table_.blank(job_column::start)) return skip(never_started);
+    TraceRow row{.line = table_.line()};
+    SlurmGpus held;
+    if (!counts_gpus_) {
+      held = sacct_.gpus();
+      if (table_.row_refused()) return;
+      if (held.gpus == 0 && held.unsized_shards == 0) return skip({"with no GPUs", true});
+    }
+    if (!read_times(row)) return;
+    if (held.unsized_shards > 0) return sacct_.leave_out_shards(held.unsized_shards, row);
+    const std::optional<double> gpus = counts_gpus_ ? gpus_of_row() : held.gpus * gpu_unit_;
+    row.limit = limit_of_row();
+    row.priority = reads_priority_ ? priority_of_row() : 0;
+    row.id = matches_ids_ ? id_of_row() : 0;
+    if (table_.row_refused()) return;
+    if (!gpus) return skip({"with no GPU count"});
+    row.gpus = *gpus;
+    builder_.add(row, table_.text(job_column::team));
+  }
+
+  void skip(SkipReason reason) { builder_.skip(reason, table_.line()); }
+
+  bool state_is(std::string_view words) const {
+    const std::string_view state = table_.text(job_column::state);
+    return !state.empty() && words.find(" " + normalized(state) + " ") != words.npos;
+  }
+
+  RowTimes times_of_row() {
+    using namespace job_column;
+    RowTimes times{table_.time(submit), table_.time(start)};
+    if (table_.text(duration) != "INVALID") times.duration = table_.duration(duration);  // sacct's word
+    if (!times.duration && table_.has(start)) times.end = table_.time(end);
+    forget_placeholders(times);
+    return times;
+  }
+
+  bool says_total() const {
+    return std::ranges::any_of(table_.cells(), [](std::string_view cell) {
+      const std::string key = heading_key(cell);
+      return key == "total" || key == "totals" || key == "sum" || key == "subtotal" || key == "grandtotal";
+    });
+  }
+
+  // The word alone could be a job's name.
+  bool sums_the_rows_above() {
+    const CellNumber number = cell_number(table_.text(job_column::gpus)).value_or(CellNumber{});
+    const double gpus = number.with_point.value_or(number.with_comma.value_or(0));
+    if (gpus > 0 && std::abs(gpus - gpus_above_) < 0.01 && says_total()) return true;
+    gpus_above_ += gpus;
+    return false;
+  }
+
+  std::optional<SkipReason> why_no_times(const RowTimes& times) const {
+    using namespace job_column;
+    const bool timed_by_ends = table_.has(start) && !table_.has(duration);
+    const bool may_be_running = table_.blank(state) || state_is(" running r suspended completing 1 ");
+    if (!times.submit && !times.start) {
+      // Where every job is given both, one with neither was there before the records began.
+      const bool was_there = timed_by_ends && table_.has(submit) && table_.blank(submit) && table_.blank(start);
+      if (!was_there) return table_.has(submit) ? SkipReason{"with no submit time"} : never_started;
+      if (says_total()) return totals;
+    } else if (!times.start && table_.has(start) &&
+               (from_slurm_ || !table_.blank(start) || !(times.duration > Seconds{}))) {
+      return never_started;
+    }
+    if (!times.duration && !times.end && !(timed_by_ends && may_be_running)) return SkipReason{"with no duration"};
+    // Dates with no zone go back an hour each autumn, and clocks differ a little.
+    const Seconds slack = table_.text(start).find(':') != std::string_view::npos ? units::hour : units::minute;
+    if (times.submit && times.start && *times.start < *times.submit - slack) {
+      return SkipReason{"that started before they were submitted"};
+    }
+    if (times.start && times.end && *times.end < *times.start) return SkipReason{"that ended before they started"};
+    return std::nullopt;
+  }
+
+  // False if the row is skipped or refused.
+  bool read_times(TraceRow& row) {
+    const RowTimes times = times_of_row();
+    if (table_.row_refused()) return false;
+    if (const std::optional<SkipReason> reason = why_no_times(times)) {
+      skip(*reason);
+      return false;
+    }
+    row.submit = times.submit.value_or(times.start.value_or(-open_ended));
+    row.start = times.start.value_or(row.submit);
+    row.submit = std::min(row.submit, row.start);
+    row.end = times.duration ? row.start + *times.duration : times.end.value_or(open_ended);
+    row.duration = times.duration.value_or(times.start && times.end ? row.end - row.start : Seconds{});
+    return true;
+  }
+
+  Seconds limit_of_row() {
+    // Slurm writes words such as UNLIMITED and Partition_Limit.
+    const bool limited = !table_.blank(job_column::limit) && !is_letter(table_.text(job_column::limit).front());
+    return limited ? table_.duration(job_column::limit, limit_unit_).value_or(Seconds{}) : Seconds{};
+  }
+
+  std::optional<double> gpus_of_row() {
+    using namespace job_column;
+    const std::optional<double> each = table_.number(gpus);
+    const double share = table_.number(gpu_milli).value_or(1000) / 1000, count = table_.number(instances).value_or(1);
+    if (!each) return std::nullopt;
+    return *each * (table_.text(gpus).ends_with('%') ? 1 : gpu_unit_) * share * count;
+  }
+
+  // Words such as "high" are not guessed at.
+  int priority_of_row() {
+    if (table_.blank(job_column::priority)) return 0;
+    if (!cell_number(table_.text(job_column::priority))) {
+      builder_.assume(
+          "The trace has priorities that are not numbers, and they count as 0. Give numbers, the higher first.");
+      return 0;
+    }
+    const double priority = table_.whole_number(job_column::priority).value_or(0);
+    if (std::abs(priority) <= most_priority) return static_cast<int>(priority);
+    table_.refuse(job_column::priority,
+                  "is out of range. Give at most a billion, either way, or set demand.trace_layout.priority to none.");
     return 0;
   }
-  const double priority = rows.whole_number(JobTable::priority).value_or(0);
-  if (std::abs(priority) <= most_priority) return static_cast<int>(priority);
-  rows.refuse(JobTable::priority, "is out of range. Give at most a billion, either way.");
-  return 0;
-}
+
+  std::uint64_t id_of_row() const {
+    const std::string_view id = table_.text(job_column::id);
+    if (id.empty() || id.ends_with('+') || is_rounded_id(id)) return 0;
+    const std::hash<std::string_view> hash;
+    return hash_of(hash(table_.text(job_column::cluster)), hash(id));
+  }
+
+  static constexpr SkipReason never_started = {"that never started", true}, totals = {"of totals", true};
+
+  TableReader& table_;
+  TraceBuilder& builder_;
+  SacctRows sacct_;
+  bool from_slurm_, counts_gpus_, matches_ids_, reads_priority_;
+  double gpu_unit_;
+  Seconds limit_unit_;
+  double gpus_above_ = 0;
+};
 
 }  // namespace
 
-JobTable::JobTable(const TableSource& source, const std::vector<std::string>& headings, TraceBuilder& builder)
-    : rows_(open_table(source, headings)), builder_(builder) {
-  check_columns();
-  if (!rows_.has(submit)) builder.assume("The trace has no submit times, so its start times stand for them.");
-}
-
-void JobTable::check_columns() const {
-  std::vector<std::string> missing;
-  if (!rows_.has(submit) && !rows_.has(start))
-    missing.emplace_back("the submit time (submit_time, timestamp or Submit)");
-  if (!rows_.has(duration) && !(rows_.has(start) && rows_.has(end))) {
-    missing.emplace_back("the duration (duration or Elapsed, or else start_time and end_time)");
+void read_job_rows(TableReader& table, const TraceLayout& layout, TraceBuilder& builder) {
+  if (!table.has(job_column::submit))
+    builder.assume("The trace has no submit times, so its start times stand for them.");
+  if (table.has(job_column::tres) && !table.has(job_column::id)) {
+    builder.assume(
+        "The trace has no JobID column, so every row counts as a job, though it may be a step or a requeue.");
   }
-  if (!rows_.has(gpus) && !rows_.has(resources))
-    missing.emplace_back("the GPUs (gpus, num_gpus, gpu_num or AllocTRES)");
-  if (missing.empty()) return;
-  throw InputError("",
-                   fmt::format("a column is missing for {}. The header has: {}. Add or rename columns; if the file has "
-                               "no header, list its columns in demand.trace_columns.",
-                               joined(missing, ", and for "), clipped(joined(rows_.headings()), 200)),
-                   rows_.header_origin());
-}
-
-std::optional<Seconds> JobTable::duration_of_row() {
-  if (rows_.has(duration)) return rows_.duration(duration);
-  const std::optional<Seconds> began = rows_.time(start), ended = rows_.time(end);
-  return began && ended ? std::optional(*ended - *began) : std::nullopt;
-}
-
-std::optional<FleetJob> JobTable::timed_job() {
-  const std::optional<Seconds> submitted = rows_.time(rows_.has(submit) ? submit : start), length = duration_of_row();
-  // Slurm writes words such as UNLIMITED and Partition_Limit.
-  const bool limited = !rows_.blank(limit) && !is_letter(rows_.text(limit).front());
-  const Seconds unit = limited && normalized(rows_.heading(limit)) == "timelimitraw" ? units::minute : units::second;
-  const std::optional<Seconds> most = limited ? rows_.duration(limit, unit) : std::nullopt;
-  if (rows_.row_refused()) return std::nullopt;
-  if (submitted && length) return FleetJob{*submitted, *length, most.value_or(Seconds{})};
-  builder_.skip({submitted ? "with no duration" : "with no submit time"}, rows_.row_origin());
-  return std::nullopt;
-}
-
-void read_plain_jobs(JobTable& table, TraceBuilder& builder) {
-  for (TableReader& rows = table.rows(); rows.next();) {
-    std::optional<FleetJob> job = table.timed_job();
-    if (!job) continue;
-    const std::optional<double> gpus = rows.number(JobTable::gpus);
-    const double share = rows.has(JobTable::gpu_milli) ? rows.number(JobTable::gpu_milli).value_or(1000) / 1000 : 1;
-    const double workers = rows.has(JobTable::workers) ? rows.number(JobTable::workers).value_or(1) : 1;
-    job->priority = priority_of_row(rows, builder);
-    if (rows.row_refused()) continue;
-    if (gpus) {
-      job->gpus = *gpus * share * workers;
-      builder.add(*job, rows.text(JobTable::team), rows.row_origin());
-    } else {
-      builder.skip({"with no GPU count"}, rows.row_origin());
-    }
-  }
+  JobRowReader(table, layout, builder).read_all();
 }
 
 }  // namespace flopcast::core

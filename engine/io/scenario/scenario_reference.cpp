@@ -92,7 +92,14 @@ std::string table_cell(std::string_view text) {
 
 std::string scenario_reference(const Record& scenario) {
   std::string text(introduction);
-  for (const auto& [title, summary, record] : sections_of(scenario)) {
+  const auto sections = sections_of(scenario);
+  for (auto next = sections.begin(); next != sections.end();) {
+    auto [title, summary, record] = *next;
+    // Neighbours with the same keys share a table.
+    while (++next != sections.end() && next->record == record) {
+      title += ", " + next->title.substr(next->title.rfind('.') + 1);
+      summary = "";
+    }
     text += fmt::format("\n## {}\n\n{}{}| Key | Takes | Default | Meaning |\n|---|---|---|---|\n", title, summary,
                         summary.empty() ? "" : "\n\n");
     for (const Field& field : record->fields) {

@@ -1,6 +1,11 @@
 #include "engine/io/table/calendar_day.hpp"
 
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"  // GCC 12 at -O2, in the library's parsing of seconds
+#endif
 #include <date/date.h>
+#pragma GCC diagnostic pop
 
 #include <algorithm>
 #include <array>
@@ -54,7 +59,8 @@ std::optional<Seconds> zone_offset(std::string_view word) {
 }
 
 std::optional<Seconds> numeric_offset(const std::string& text) {
-  if (text[0] == clock_mark || (text.size() > 3 && text.end()[-2] > '5')) return std::nullopt;  // 60 minutes or more
+  // The library overflows on a sign with no digit, and takes 60 minutes or more.
+  if (text[0] == clock_mark || !is_digit(text[1]) || (text.size() > 3 && text.end()[-2] > '5')) return std::nullopt;
   const std::optional<DateFields> read = parse_date(text, text.size() == 5 && text[2] != ':' ? "%z" : "%Ez");
   if (!read || std::chrono::abs(read->offset) >= std::chrono::hours(15)) return std::nullopt;
   return static_cast<double>(read->offset.count()) * units::minute;

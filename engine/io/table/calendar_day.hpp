@@ -2,13 +2,10 @@
 #include <optional>
 #include <string_view>
 
-#include "models/base/choice.hpp"
+#include "models/base/date_order.hpp"
 #include "models/base/units.hpp"
 
 namespace flopcast::core {
-
-enum class DateOrder { automatic, day_first, month_first };
-constexpr auto names_of(DateOrder) { return names("auto", "day-first", "month-first"); }
 
 // Time since 1970 in UTC, read both ways. 03/04/2026 has two readings; 25/04/2026 has one; 2026-04-03 the same twice.
 struct CellTime {

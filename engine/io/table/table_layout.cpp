@@ -167,7 +167,7 @@ class Search {
       const std::vector<std::string>& names = columns_[i].names;
       if (layout.positions[i] != absent_column) {
         const std::string key = heading_key(layout.headings[layout.positions[i]]);
-        if (std::ranges::count(layout.headings, key, heading_key) < 2) continue;
+        if (columns_[i].may_repeat || std::ranges::count(layout.headings, key, heading_key) < 2) continue;
         problems.push_back(
             {origin, layout.headings[layout.positions[i]], "two columns have this heading. Rename one."});
       } else if (columns_[i].required) {

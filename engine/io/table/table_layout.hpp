@@ -1,11 +1,13 @@
 #pragma once
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "engine/io/table/cell_number.hpp"
-
 #include "engine/io/table/table_rows.hpp"
+#include "models/base/date_order.hpp"
+#include "models/base/units.hpp"
 
 namespace flopcast::core {
 
@@ -13,7 +15,10 @@ struct TableColumn {
   // The best first. Case, spaces, punctuation and a note in brackets do not count.
   std::vector<std::string> names;
   bool required = false;
-  std::string called;  // in messages, if not by its first name
+  std::string called;                // in messages, if not by its first name
+  std::optional<Seconds> time_unit;  // of a bare number, whatever the heading says
+  bool holds_times = false;          // on the same clock as other such columns
+  bool may_repeat = false;           // the first of two with one heading serves
 };
 
 struct TableOptions {
@@ -21,6 +26,8 @@ struct TableOptions {
   std::vector<std::string> free_text;  // headings of columns in which sacct may leave its delimiter
   std::string comment;                 // lines that begin so are skipped
   DecimalMark decimal_mark = DecimalMark::automatic;
+  DateOrder date_order = DateOrder::automatic;
+  std::string date_order_key;  // the setting for that, if there is one
 };
 
 inline constexpr std::size_t absent_column = std::string::npos;

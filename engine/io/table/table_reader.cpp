@@ -50,9 +50,12 @@ TableReader::TableReader(TableSource source, const std::vector<TableColumn>& col
       file_(file_origin(source_.path).file),
       habits_(columns.size()) {
   for (int column = 0; column < count_of(columns); ++column) {
-    if (has(column))
-      habits_[column].unit = unit_in_heading(heading(column), name_matched(heading(column), columns[column]));
+    if (!has(column)) continue;
+    habits_[column].unit = unit_in_heading(heading(column), name_matched(heading(column), columns[column]));
+    if (columns[column].time_unit) habits_[column].unit.time = columns[column].time_unit;
+    habits_[column].holds_times = columns[column].holds_times;
   }
+  if (options_.date_order != DateOrder::automatic) date_order_ = options_.date_order;
 }
 
 bool TableReader::is_data(TableRows& rows) const {
@@ -149,6 +152,13 @@ void TableReader::scan(std::size_t most_rows, Visit visit) const {
   for (; most_rows > 0 && rows.next(); --most_rows) {
     if (is_data(rows) && !visit(rows.cells())) return;
   }
+}
+
+bool TableReader::all_cells(int column, bool (*test)(std::string_view)) const {
+  bool all = true;
+  scan(rows_of_evidence,
+       [&](const std::vector<std::string_view>& row) { return all = test(cell_at(row, layout_.positions[column])); });
+  return all;
 }
 
 // The column's own cells decide, and failing those the other columns'.
@@ -251,11 +261,18 @@ std::optional<Seconds> TableReader::time_of_date(int column, const CellTime& dat
   const DateOrder order = date_order();
   const std::optional<Seconds> chosen = order == DateOrder::day_first ? date.day_first : date.month_first;
   if (order != DateOrder::automatic && chosen) return chosen;
-  const std::string why = order == DateOrder::automatic
-                              ? "could have the day or the month first, and no date in the file settles it"
-                              : fmt::format("is not {} like the file's other dates", name_of(order));
-  refuse(column, why + ". Write dates as YYYY-MM-DD.");
+  if (order == DateOrder::automatic) {
+    refuse_date(column, "could have the day or the month first, and no date in the file settles it");
+  } else {
+    refuse(column, fmt::format("is not {} like the file's other dates. Write dates as YYYY-MM-DD.", name_of(order)));
+  }
   return std::nullopt;
+}
+
+void TableReader::refuse_date(int column, const std::string& why) {
+  const std::string& key = options_.date_order_key;
+  refuse(column, why + ". Write dates as YYYY-MM-DD" +
+                     (key.empty() ? "." : fmt::format(", or set {} to day-first or month-first.", key)));
 }
 
 TableReader::BareTime TableReader::bare_time(int column) {
@@ -265,13 +282,15 @@ TableReader::BareTime TableReader::bare_time(int column) {
   if (habits_[column].unit.time) return known.emplace(BareTime::seconds);
   bool dates = true, days = true;
   scan(rows_of_evidence, [&](const std::vector<std::string_view>& row) {
-    const std::string_view cell = cell_at(row, layout_.positions[column]);
-    const std::optional<CellNumber> number = cell_number(cell);
-    if (!number) return true;
-    const double value = number->with_point ? *number->with_point : *number->with_comma;
-    dates = dates && dates_(cell);
-    days = days && value >= day_of_2000 && value < day_of_2060;
-
+    for (int each = 0; each < count_of(habits_); ++each) {
+      if (each != column && !(habits_[each].holds_times && habits_[column].holds_times)) continue;
+      const std::string_view cell = cell_at(row, layout_.positions[each]);
+      const std::optional<CellNumber> number = cell_number(cell);
+      if (!number) continue;
+      const double value = number->with_point ? *number->with_point : *number->with_comma;
+      if (each == column) dates = dates && dates_(cell);
+      days = days && value >= day_of_2000 && value < day_of_2060;
+    }
     return dates || days;
   });
   if (days) return known.emplace(BareTime::spreadsheet_day);
@@ -299,8 +318,10 @@ std::optional<Seconds> TableReader::time(int column) {
     return time_of_number(column, *number);
   }
   if (const std::optional<CellTime> date = dates_(cell)) {
-    if (!date->year_may_lead || !years_lead(column)) return time_of_date(column, *date);
-    refuse(column, "could have the year first or last. Write dates as YYYY-MM-DD.");
+    if (!date->year_may_lead || options_.date_order != DateOrder::automatic || !years_lead(column)) {
+      return time_of_date(column, *date);
+    }
+    refuse_date(column, "could have the year first or last");
     return std::nullopt;
   }
   refuse(column, "is not a date. Write one such as 2026-03-04 14:05:00.");
@@ -322,9 +343,13 @@ std::optional<Seconds> TableReader::duration(int column, Seconds unit) {
     if (const std::optional<CellNumber> number = cell_number(cell)) return duration_of_number(column, *number, unit);
   }
   if (const std::optional<Seconds> read = cell_duration(cell)) return read;
-  refuse(column, cell_duration(std::string(cell) + ":00")
-                     ? "could be hours and minutes or minutes and seconds. Write H:MM:SS."
-                     : "is not a duration. Write a number, H:MM:SS or the like of 2h 30m.");
+  const std::optional<Seconds> as_hours = cell_duration(std::string(cell) + ":00"), given = habits_[column].unit.time;
+  if (as_hours && given == units::hour) return as_hours;
+  if (as_hours && given == units::minute) return *as_hours / 60;
+  refuse(column,
+         as_hours
+             ? "could be hours and minutes or minutes and seconds. Write H:MM:SS, or add (h) or (min) to the heading."
+             : "is not a duration. Write a number, H:MM:SS or the like of 2h 30m.");
   return std::nullopt;
 }
 

@@ -48,6 +48,10 @@ class TableReader {
   // converted.
   std::string_view foreign_currency() const { return foreign_currency_; }
 
+  // Whether a column's cells all pass, as far as the first thousands of rows show.
+  bool all_cells(int column, bool (*test)(std::string_view)) const;
+
+  int line() const { return rows_.line(); }
   Origin origin(int column) const;
   Origin row_origin() const;
   Origin header_origin() const { return {file_, layout_.header_line}; }
@@ -64,6 +68,7 @@ class TableReader {
     std::optional<BareTime> bare_time;
     std::optional<bool> years_lead;
     HeadingUnit unit;
+    bool holds_times = false;
   };
 
   bool is_data(TableRows& rows) const;
@@ -75,6 +80,7 @@ class TableReader {
   DateOrder date_order();
   bool years_lead(int column);
   BareTime bare_time(int column);
+  void refuse_date(int column, const std::string& why);
   std::optional<double> settled(int column, const CellNumber& number, bool whole);
   std::optional<double> read_number(int column, bool whole);
   std::optional<Seconds> duration_of_number(int column, const CellNumber& number, Seconds unit);

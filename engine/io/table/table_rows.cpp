@@ -91,8 +91,9 @@ bool TableRows::ends_cell(std::size_t at) const {
 }
 
 std::size_t TableRows::cell_end(std::size_t at) const {
-  while (!ends_cell(at)) ++at;
-  return at;
+  for (const char* const text = buffer_.data();; ++at) {
+    if (may_end_cell_[static_cast<unsigned char>(text[at])] && ends_cell(at)) return at;
+  }
 }
 
 // The quote that ends the cell, or npos.

@@ -59,6 +59,8 @@ Value skipped_data(const SkippedRows& rows) {
   return Value::object({{"reason", rows.reason}, {"rows", rows.count}, {"first_line", rows.first_line}});
 }
 
+Value window_data(const JobTrace& trace) { return Value::object({{"start", trace.start}, {"end", trace.end}}); }
+
 Value chain_data(const FleetDetail& fleet) {
   Value chain = Value::object();
   for (const ChainLink& link : chain_links(fleet)) chain.set(link.key, link.gpu_time / hour);
@@ -88,6 +90,7 @@ Value simulated_data(const Demand& demand, const FleetDetail& fleet, const Fleet
                         {"teams", teams_data(fleet, sizing)},
                         {"cluster_sizes", Value::list_of(sizing.sizes, size_data)},
                         {"knee_gpus", sizing.knee_gpus},
+                        {"trace_window", demand.trace ? window_data(*demand.trace) : Value()},
                         {"skipped_rows", demand.trace ? Value::list_of(demand.trace->skipped, skipped_data) : Value()},
                         {"allocated_gpus_over_time", Value::list_of(fleet.history.allocated)},
                         {"demand_curve_gpus", Value::list_of(fleet.demand_curve)}});

@@ -59,8 +59,7 @@ std::string states(const JobCounts& jobs) {
 Figures headline(const Demand& demand, const FleetDetail& fleet) {
   Figures figures = {
       {"Utilization", percent(fleet.utilization()),
-       fmt::format("over {}{}{}", readable(fleet.span),
-                   demand.trace ? ", from the first submission to the last end" : "",
+       fmt::format("over {}{}{}", readable(fleet.span), demand.trace ? ", replayed from " + demand.trace->start : "",
                    fleet.failures ? "" : "; no failures added")},
       {"Jobs", with_commas(fleet.jobs.submitted), states(fleet.jobs)},
       {"Their GPU-hours", hours(fleet.asked),

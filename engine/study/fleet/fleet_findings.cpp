@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "models/base/format.hpp"
+#include "models/base/numbers.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -19,10 +20,20 @@ std::string counted(int count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
-void note_trace(const JobTrace& trace, Findings& findings) {
-  for (const std::string& assumption : trace.assumptions) {
-    findings.push_back({Severity::note, "trace_assumption", assumption});
-  }
+// Work follows the week, and a few jobs say little of the next ones.
+void note_short_trace(const JobTrace& trace, Seconds horizon, Findings& findings) {
+  constexpr Seconds shortest_sample = 7 * units::day;
+  constexpr int fewest_jobs = 30;
+  if (trace.span >= shortest_sample && count_of(trace.jobs) >= fewest_jobs) return;
+  findings.push_back({Severity::warning, "trace_too_short",
+                      fmt::format("The trace is too short a sample to stand for {}: {} over {}. Export at least a few "
+                                  "weeks of work, or give demand.utilization in its place.",
+                                  readable(horizon), counted(count_of(trace.jobs), "job"), readable(trace.span))});
+}
+
+void note_trace(const JobTrace& trace, Seconds horizon, Findings& findings) {
+  findings.insert(findings.end(), trace.findings.begin(), trace.findings.end());
+  note_short_trace(trace, horizon, findings);
   int rows = 0;
   bool routine = true;
   for (const SkippedRows& skipped : trace.skipped) {
@@ -67,7 +78,7 @@ void note_training_run(const FleetInput& input, const RunAsJob& run, const Fleet
 // Long jobs near the end of a trace leave the cluster all but idle while they finish. Says whether it matters.
 bool note_drain(const FleetInput& input, const FleetSummary& fleet, Findings& findings) {
   if (!input.demand.trace || fleet.last_submission < units::day) return false;
-  const Seconds period = std::ceil(fleet.last_submission / units::day) * units::day;
+  const Seconds period = (std::floor(fleet.last_submission / units::day) + 1) * units::day;  // as it repeats
   const double steady = std::min(1.0, fleet.utilization() * (fleet.span / period));
   if (steady < fleet.utilization() + noticeable_points) return false;
   findings.push_back(
@@ -117,7 +128,7 @@ Findings plain_demand_findings(const FleetInput& input, double utilization) {
 
 Findings fleet_findings(const FleetInput& input, const FleetWork& work, const FleetSummary& fleet) {
   Findings findings = work.findings();
-  if (input.demand.trace) note_trace(*input.demand.trace, findings);
+  if (input.demand.trace) note_trace(*input.demand.trace, input.horizon, findings);
   note_too_large(input, fleet, findings);
   if (input.run) note_training_run(input, *input.run, fleet, findings);
   note_load(input, fleet, findings);
