@@ -1,6 +1,6 @@
 #pragma once
 #include "engine/present/page.hpp"
-#include "engine/study/fabric/check.hpp"
+#include "engine/study/check/check.hpp"
 
 namespace flopcast::core {
 

@@ -203,6 +203,7 @@ std::optional<Transfer> tune(const Call& call, const Machine& machine, const Bot
     const Bottlenecks bottlenecks = bottlenecks_of(pattern_for(algorithm, call));
     for (const Protocol protocol : {Protocol::simple, Protocol::ll128, Protocol::ll}) {
       if (protocol != Protocol::simple && algorithm != Algorithm::ring && algorithm != Algorithm::tree) break;
+      if (call.protocol && protocol != call.protocol && algorithm != Algorithm::direct) continue;
       if (protocol == Protocol::ll128 && machine.gpu.scale_up == ScaleUp::pcie) continue;
       const Transfer transfer = Candidate(call, algorithm, protocol, machine, bottlenecks).transfer();
       if (!best || transfer.time_alone < best->time_alone) best = transfer;

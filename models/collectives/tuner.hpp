@@ -25,8 +25,9 @@ struct Call {
   Collective collective = Collective::all_reduce;
   Bytes size;  // as nccl-tests counts it
   Algorithm algorithm = Algorithm::automatic;
-  bool one_way = false;           // a send_recv from the first of two ranks only
-  double network_efficiency = 1;  // what the caller's software reaches of a benchmark's rate between nodes
+  bool one_way = false;              // a send_recv from the first of two ranks only
+  double network_efficiency = 1;     // what the caller's software reaches of a benchmark's rate between nodes
+  std::optional<Protocol> protocol;  // forced; sends and receives ignore it
 };
 
 using BottlenecksOf = std::function<Bottlenecks(Pattern)>;

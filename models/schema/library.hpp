@@ -11,6 +11,7 @@ namespace flopcast::core {
 struct JobTrace;
 struct Quote;
 struct PriceList;
+struct PublishedSweeps;
 
 // What a scenario can refer to. The io layer supplies the readers, which throw InputError, so that models do no I/O.
 struct Library {
@@ -23,6 +24,7 @@ struct Library {
   Reader<JobTrace> read_job_trace;
   Reader<Quote> read_quote;
   Reader<PriceList> read_price_list;
+  std::function<std::shared_ptr<const PublishedSweeps>()> read_published_sweeps;
 };
 
 }  // namespace flopcast::core

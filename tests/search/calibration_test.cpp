@@ -4,7 +4,7 @@
 #include "engine/io/readers/measurement_files.hpp"
 #include "engine/io/readers/shipped_measurements.hpp"
 #include "engine/search/calibration/calibration.hpp"
-#include "engine/study/fabric/check.hpp"
+#include "engine/study/check/check.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"

@@ -5,7 +5,7 @@
 
 #include "engine/io/readers/nccl_log.hpp"
 #include "engine/io/readers/scenario_table.hpp"
-#include "engine/study/fabric/as_tested.hpp"
+#include "engine/study/check/as_tested.hpp"
 #include "models/base/spelling.hpp"
 #include "models/scenario/resolved.hpp"
 

@@ -1,26 +1,21 @@
 #include "engine/io/readers/nccl_log.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <map>
-#include <set>
 #include <utility>
 
 #include "engine/io/files/text_file.hpp"
-#include "engine/io/readers/nccl_rows.hpp"
-#include "models/base/numbers.hpp"
+#include "engine/io/json/json.hpp"
+#include "engine/io/readers/nccl_json.hpp"
+#include "engine/io/readers/nccl_test.hpp"
+#include "engine/io/readers/nccl_words.hpp"
 #include "models/base/spelling.hpp"
 #include "models/schema/input_error.hpp"
 
 namespace flopcast::core {
+namespace nccl {
 namespace {
 
-using Words = std::vector<std::string_view>;
-
 constexpr std::size_t npos = std::string::npos, most_log_bytes = std::size_t{1} << 30, longest_line = 8192;
-
-bool has(std::string_view line, std::string_view part) { return line.find(part) != npos; }
 
 // mpirun puts [1,0]<stdout>: wherever output was flushed, even inside a row; terminals add colours.
 std::string without_tags(std::string_view text) {
@@ -36,106 +31,6 @@ std::string without_tags(std::string_view text) {
   }
   return line;
 }
-
-Words words_of(std::string_view line) {
-  constexpr std::string_view blanks = " \t\r|\xC2\xA0";
-  Words words;
-  for (std::size_t at = line.find_first_not_of(blanks); at != npos;) {
-    const std::size_t end = line.find_first_of(blanks, at);
-    words.push_back(line.substr(at, end - at));
-    at = line.find_first_not_of(blanks, end);
-  }
-  return words;
-}
-
-std::string_view word_after(const Words& words, std::string_view label) {
-  const auto found = std::ranges::find(words, label);
-  return words.end() - found > 1 ? found[1] : std::string_view();
-}
-
-std::optional<int> count_after(const Words& words, std::string_view label) {
-  const std::string_view word = word_after(words, label);
-  int count = -1;
-  std::from_chars(word.data(), word.data() + word.size(), count);
-  return count >= 0 && count < most_logged_ranks ? std::optional(count) : std::nullopt;
-}
-
-// The op of a program that the line names, such as ./build/alltoall_perf.
-std::string op_named_in(std::string_view line) {
-  constexpr std::array<std::string_view, 10> ops = {"all_reduce", "all_gather", "reduce_scatter", "all_to_all",
-                                                    "send_recv",  "broadcast",  "hypercube",      "reduce",
-                                                    "gather",     "scatter"};
-  const std::size_t suffix = line.find("_perf");
-  if (suffix == npos) return "";
-  const std::string before = normalized(line.substr(0, suffix));
-  const auto* found = std::ranges::find_if(ops, [&](std::string_view op) { return before.ends_with(normalized(op)); });
-  return found == ops.end() ? "" : std::string(*found);
-}
-
-void note_hints(std::string_view message, NetworkHints& hints) {
-  constexpr std::string_view using_network = "Using network ";
-  if (has(message, using_network))
-    hints.network = trimmed(message.substr(message.find(using_network) + using_network.size()));
-  hints.sockets |=
-      has(message, "via NET/Socket") || has(message, "Using network Socket") || has(message, "NET/Socket : Using");
-  if (has(message, "via NET/")) (has(message, "GDRDMA") ? hints.with_gpudirect : hints.without_gpudirect) = true;
-  hints.gpudirect_disabled |= has(message, "GPU Direct RDMA Disabled");
-}
-
-// What has been read of one test.
-struct Test {
-  MeasuredSweep sweep;
-  std::vector<NcclRow> rows;
-  std::set<std::string> listed_hosts;
-  std::map<int, std::string> host_of_rank;  // from NCCL's messages
-  int listed_ranks = 0, rank_zeros = 0, devices = 0;
-
-  void add_device(std::string_view line, const Words& words) {
-    const int rank = *count_after(words, "Rank");
-    listed_ranks = std::max(listed_ranks, rank + 1);
-    rank_zeros += rank == 0;
-    ++devices;
-    listed_hosts.emplace(word_after(words, "on"));
-    sweep.groups = std::max(sweep.groups, count_after(words, "Group").value_or(0) + 1);
-    const std::size_t bus_id_end = line.find(']', line.find(" device "));
-    if (sweep.gpu.empty() && bus_id_end != npos) sweep.gpu = clipped(trimmed(line.substr(bus_id_end + 1)));
-  }
-
-  void add_message(std::string_view host, std::string_view message) {
-    note_hints(message, sweep.hints);
-    if (!has(message, "nranks") && !has(message, "nRanks")) return;
-    const Words words = words_of(message);
-    if (const auto ranks = count_after(words, has(message, "nranks") ? "nranks" : "nRanks"); ranks > 0)
-      sweep.ranks = ranks;
-    if (const auto nodes = count_after(words, "nNodes"); nodes > 0) sweep.nodes = nodes;
-    if (const auto rank = count_after(words, "rank")) host_of_rank[*rank] = host;
-  }
-
-  void count_ranks_and_nodes() {
-    if (listed_ranks > 0) {
-      sweep.jobs = std::max(rank_zeros, 1);
-      sweep.ranks = std::max(listed_ranks / sweep.groups, 1);
-      if (devices >= listed_ranks) sweep.nodes = std::min(ceil_div(count_of(listed_hosts), sweep.jobs), *sweep.ranks);
-    } else if (!sweep.nodes && sweep.ranks == count_of(host_of_rank)) {
-      std::set<std::string> hosts;
-      for (const auto& [rank, host] : host_of_rank) hosts.insert(host);
-      sweep.nodes = count_of(hosts);
-    }
-  }
-
-  MeasuredSweep finished() {
-    count_ranks_and_nodes();
-    infer_collective(rows, sweep);
-    double wrong_in_rows = 0;
-    for (const NcclRow& row : rows) {
-      sweep.points.push_back(row.point);
-      wrong_in_rows += row.wrong_values;
-    }
-    sweep.wrong_values = std::max(sweep.wrong_values, wrong_in_rows);
-    std::ranges::stable_sort(sweep.points, {}, [](const MeasuredPoint& point) { return point.bytes.base(); });
-    return sweep;
-  }
-};
 
 class LogReader {
  public:
@@ -159,7 +54,7 @@ class LogReader {
 
  private:
   void start_test() {
-    if (test_.rows.empty()) return;
+    if (!test_.has_rows()) return;
     sweeps_.push_back(test_.finished());
     test_ = {};
     row_begun_.clear();
@@ -194,51 +89,93 @@ class LogReader {
   void take_row(std::string_view text) {
     const std::optional<NcclRow> row = nccl_row(words_of(text));
     row_begun_ = row ? "" : std::string(clipped(text, 200));
-    if (!row || row->point.bytes <= Bytes{} || row->point.time <= Seconds{}) return;
-    if (test_.rows.empty()) test_.sweep.line = line_;
-    test_.rows.push_back(*row);
+    if (!row) return;
+    if (!test_.has_rows()) {
+      // What NCCL itself reports counts first, and then the test's own command line.
+      test_.sweep.settings.merge(std::exchange(launched_with_, {}));
+      test_.sweep.settings.insert(exported_.begin(), exported_.end());
+    }
+    test_.add_row(*row, line_);
+  }
+
+  void take_device(std::string_view line, const Words& words) {
+    const std::size_t bus_id_end = line.find(']', line.find(" device "));
+    test_.add_device({*count_after(words, "Rank"), count_after(words, "Group").value_or(0), word_after(words, "on"),
+                      bus_id_end == npos ? "" : line.substr(bus_id_end + 1)});
+  }
+
+  // A variable on a command line holds for the next test. One that a script exports or lists holds for all that follow.
+  void take_shell_line(std::string_view line, const Words& words) {
+    if (!has(line, "NCCL_")) return;
+    const bool launch = has(line, "mpirun") || has(line, "srun") || has(line, "_perf") || has(line, "-x ");
+    const auto first = std::ranges::find_if(words, [](std::string_view word) { return is_letter(word[0]); });
+    if (first == words.end() || (!launch && *first != "export" && *first != "unset" && !first->starts_with("NCCL_")))
+      return;
+    for (const std::string_view word : words) {
+      if (*first == "unset") exported_.erase(std::string(word));
+      note_assignment(word, launch ? launched_with_ : exported_);
+    }
   }
 
   void take_remark(std::string_view line, const Words& words) {
     const bool banner = has(line, "Collective test starting");
     const bool device = count_after(words, "Rank") && has(line, " Pid ");
     if (banner || device || has(line, "nThread") || (has(line, "algbw") && has(line, "busbw"))) start_test();
-    if (device) return test_.add_device(line, words);
+    if (device) return take_device(line, words);
+    take_shell_line(line, words);
     if (has(line, "Out of bounds values")) {
       test_.sweep.wrong_values += count_after(words_of(line.substr(line.find("values"))), ":").value_or(0);
     }
-    if (const std::string op = op_named_in(line); !op.empty() && !has(line, "concluded")) {
+    for (const std::string_view failure :
+         {"Test NCCL failure", "Test CUDA failure", "Test HIP failure", "Test timeout"}) {
+      if (test_.has_rows() && test_.sweep.failure.empty() && has(line, failure))
+        test_.sweep.failure = clipped(trimmed(line.substr(line.find(failure))), 160);
+    }
+    std::string op = op_named_in(line);
+    if (op.empty() && banner && words.back().ends_with("_perf")) op = clipped(words.back());
+    if (!op.empty() && !has(line, "concluded")) {
       mentioned_ = op;
       in_banner_ = banner;
     }
-    if (test_.rows.empty() && !mentioned_.empty()) {
+    if (!test_.has_rows() && !mentioned_.empty()) {
       test_.sweep.op = std::exchange(mentioned_, {});
       test_.sweep.op_guessed = !in_banner_;
     }
   }
 
   std::vector<MeasuredSweep> sweeps_;
-  Test test_;
+  LoggedTest test_;
+  NcclSettings launched_with_, exported_;
   std::string row_begun_, mentioned_, first_warning_;
   bool in_banner_ = false;
   int line_ = 0;
 };
 
 }  // namespace
+}  // namespace nccl
 
 std::vector<MeasuredSweep> read_nccl_log(const std::string& path) {
-  TextStream stream(path, most_log_bytes);
-  LogReader reader;
+  TextStream stream(path, nccl::most_log_bytes);
   std::string text;
-  while (stream.append_to(text)) {
-    text.erase(0, reader.take_lines(text));
-    text.resize(std::min(text.size(), longest_line));
+  stream.append_to(text);
+  if (nccl::starts_as_json(text)) {
+    while (stream.append_to(text)) {
+      if (text.size() > most_json_bytes)
+        throw InputError("", "is too large for a JSON report. Give the test's text output.", file_origin(path));
+    }
+    return nccl::parse_json_report(text, path);
   }
+  nccl::LogReader reader;
+  do {
+    text.erase(0, reader.take_lines(text));
+    text.resize(std::min(text.size(), nccl::longest_line));
+  } while (stream.append_to(text));
   return reader.finish(text, path);
 }
 
 std::vector<MeasuredSweep> parse_nccl_log(std::string_view text, const std::string& path) {
-  LogReader reader;
+  if (nccl::starts_as_json(text)) return nccl::parse_json_report(text, path);
+  nccl::LogReader reader;
   text.remove_prefix(reader.take_lines(text));
   return reader.finish(text, path);
 }

@@ -45,9 +45,10 @@ std::optional<double> figure(std::span<const std::string_view> words, std::size_
   return read < 1e19 ? read : std::nullopt;
 }
 
-// Old versions print the largest error there, as 2e-07, in place of a count.
+// A count of a million or more is printed as 2.09715e+06. Old versions print the largest error there, as 2e-07.
 double wrong_count(std::span<const std::string_view> words, std::size_t at) {
-  return at < words.size() && is_whole(words[at]) ? *figure(words, at) : 0;
+  const double count = figure(words, at).value_or(0);
+  return count >= 1e6 || (count > 0 && is_whole(words[at])) ? count : 0;
 }
 
 // The bounds that the rows put on busbw over algbw, given that each bandwidth is rounded.
@@ -63,10 +64,13 @@ std::pair<double, double> factor_bounds(const std::vector<NcclRow>& rows) {
 }
 
 // The collectives that print such rows, the likeliest first. all_to_all and send_recv never check in place.
-std::vector<std::string_view> possible_ops(const NcclRow& row, bool factor_is_one, const MeasuredSweep& sweep) {
+std::vector<std::string_view> possible_ops(const NcclRow& row, double low, double high, const MeasuredSweep& sweep) {
+  const bool factor_is_one = low <= 1 && high >= 1;
   const bool exchange = row.checked && !row.checked_in_place;
   if (row.shards > 1) {
     if (row.rooted) return {"gather", "scatter"};
+    // It alone splits its data and yet prints the same figure for both bandwidths.
+    if (factor_is_one && low > (row.shards - 1) / row.shards) return {"hypercube"};
     if (row.reduces && !exchange) return {"reduce_scatter"};
     if (exchange) return {"all_to_all"};
     return row.checked ? std::vector{"all_gather"sv} : std::vector{"all_gather"sv, "all_to_all"sv};
@@ -115,17 +119,23 @@ std::optional<NcclRow> nccl_row(std::span<const std::string_view> words) {
   if (shard_bytes > 0)
     row.shards = std::min<double>(std::round(row.point.bytes / byte / shard_bytes), most_logged_ranks);
   row.checked = figure(words, at + 3).has_value();
-  row.checked_in_place = at + 7 >= words.size() || figure(words, at + 7).has_value();
-  row.wrong_values = wrong_count(words, at + 3) + wrong_count(words, at + 7);
+  // Timing each iteration adds four columns to each half.
+  const bool per_iteration = at + 15 < words.size() && figure(words, at + 15) && has_decimals(words[at + 10]);
+  const std::size_t in_place = at + (per_iteration ? 11 : 7);
+  row.checked_in_place = in_place >= words.size() || figure(words, in_place).has_value();
+  row.wrong_values = wrong_count(words, at + 3) + wrong_count(words, in_place);
   return row;
 }
 
 void infer_collective(const std::vector<NcclRow>& rows, MeasuredSweep& sweep) {
   const NcclRow& largest = *std::ranges::max_element(rows, {}, [](const NcclRow& row) { return row.point.bytes; });
   const auto [low, high] = factor_bounds(rows);
-  const std::vector<std::string_view> ops = possible_ops(largest, low <= 1 && high >= 1, sweep);
+  const std::vector<std::string_view> ops = possible_ops(largest, low, high, sweep);
+  const bool variant = (sweep.op == "hypercube" && largest.shards > 1 && high >= 1) ||
+                       (sweep.op == "all_to_allv" && largest.shards > 1) ||
+                       (sweep.op == "all_reduce_bias" && ops.front() == "all_reduce");
   // A name that was only mentioned may belong to another test.
-  if (sweep.op.empty() || (sweep.op_guessed && std::ranges::count(ops, sweep.op) == 0)) {
+  if (sweep.op.empty() || (sweep.op_guessed && !variant && std::ranges::count(ops, sweep.op) == 0)) {
     sweep.op = ops.front();
     sweep.op_guessed = ops.size() > 1;
   } else {

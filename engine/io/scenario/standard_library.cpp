@@ -10,6 +10,7 @@
 #include "engine/io/files/text_file.hpp"
 #include "engine/io/json/json.hpp"
 #include "engine/io/readers/hf_config.hpp"
+#include "engine/io/readers/nccl_published.hpp"
 #include "engine/io/readers/price_readers.hpp"
 #include "engine/io/readers/trace_readers.hpp"
 #include "engine/io/scenario/embedded_catalog.hpp"
@@ -64,6 +65,7 @@ Library standard_library() {
   Library library{embedded_parts("")};
   library.read_json = [](const FilePath& file) { return read_json(file.path); };
   library.read_model_config = [](const FilePath& file) { return read_hf_config(file.path); };
+  library.read_published_sweeps = read_published_sweeps;
   add_trace_readers(library);
   add_price_readers(library);
   remember(library.read_json);

@@ -1,6 +1,8 @@
-#include "engine/study/fabric/as_tested.hpp"
+#include "engine/study/check/as_tested.hpp"
 
 #include <algorithm>
+
+#include "engine/study/check/nccl_settings.hpp"
 
 namespace flopcast::core {
 
@@ -25,6 +27,11 @@ Document as_tested(const Resolved& resolved, const MeasuredSweep& sweep) {
                  std::min(cluster.fabric.nics_per_node,
                           ceil_div(cluster.fabric.nics_per_node * per_node, cluster.gpus_per_node)));
   }
+  // A job may have only some of each rack's nodes.
+  if (const int clique = sweep.hints.clique.value_or(0);
+      clique > per_node && clique < std::min(ranks, cluster.scale_up_domain) && clique % per_node == 0)
+    document.set("cluster.scale_up_domain", clique);
+  if (is_set(sweep.settings, "NCCL_PXN_DISABLE", "1")) document.set("cluster.fabric.pxn", false);
   return document;
 }
 

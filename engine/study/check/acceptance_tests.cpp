@@ -1,0 +1,44 @@
+#include "engine/study/check/acceptance_tests.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "engine/study/check/allowance.hpp"
+#include "engine/study/check/as_tested.hpp"
+#include "engine/study/check/diagnosis.hpp"
+
+namespace flopcast::core {
+
+std::vector<AcceptanceTest> acceptance_tests(const Resolved& resolved, Context& context) {
+  const Cluster& cluster = resolved.scenario.cluster;
+  const std::vector<MeasuredPoint> largest = {{8 * units::gib, units::second}};
+  ModelError error(*resolved.library, context);
+  std::vector<AcceptanceTest> tests;
+  const auto add = [&](const char* purpose, Collective collective, int ranks) {
+    if (ranks < 2) return;
+    const Resolved tested = resolve(as_tested(resolved, {.ranks = ranks}), *resolved.library);
+    std::optional<TestModel> model;
+    try {
+      model.emplace(tested, collective, Tuning{}, largest, context);
+    } catch (const Partitioned&) {
+      return;  // the scenario's faults leave only the smaller tests
+    }
+    const CheckedTest test = model->checked();
+    tests.push_back(
+        {purpose,
+         fmt::format("mpirun -np {} -N {} {}{} -b 8 -e 8G -f 2 -g 1", ranks, std::min(ranks, cluster.gpus_per_node),
+                     test.algorithm == Algorithm::in_network ? "-x NCCL_COLLNET_ENABLE=1 " : "",
+                     program_for(collective)),
+         ranks, test.points.front().predicted_bus, error.allowance(*model, test)});
+  };
+  add("Each scale-up domain", Collective::all_reduce, std::min(cluster.gpus, cluster.scale_up_domain));
+  if (cluster.gpus <= cluster.scale_up_domain) return tests;
+  // Two nodes can beat their NICs' rate in all_reduce, so it would hide a slow one.
+  add("Each pair, for every NIC", Collective::all_gather,
+      std::min(cluster.gpus, 2 * std::max(cluster.gpus_per_node, cluster.scale_up_domain)));
+  add("The whole cluster", Collective::all_reduce, cluster.gpus);
+  add("The spines", Collective::all_to_all, cluster.gpus);
+  return tests;
+}
+
+}  // namespace flopcast::core

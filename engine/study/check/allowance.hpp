@@ -1,0 +1,43 @@
+#pragma once
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engine/study/check/test_model.hpp"
+#include "models/collectives/published_sweep.hpp"
+
+namespace flopcast::core {
+
+// A published curve beside its prediction.
+struct Reference {
+  std::string id;
+  CheckedTest test;
+};
+
+// The model's error on published clusters, from which follows how far under its prediction a healthy test may fall.
+class ModelError {
+ public:
+  ModelError(const Library& library, Context& context);
+
+  Allowance allowance(const TestModel& model, const CheckedTest& test);
+
+ private:
+  const std::vector<Reference>& references_for(const Cluster& cluster);
+
+  const Library& library_;
+  Context& context_;
+  std::shared_ptr<const PublishedSweeps> published_;
+  std::vector<std::pair<const PublishedSweep*, Resolved>> clusters_;
+
+  // Clusters on which the model errs alike.
+  struct Kind {
+    bool crosses_network = false, rack_domains = false, in_network = false, through_hosts = false;
+    ScaleUp scale_up = ScaleUp::switched;
+    auto operator<=>(const Kind&) const = default;
+  };
+  static Kind kind_of(const Cluster& cluster);
+  std::map<Kind, std::vector<Reference>> by_kind_;
+};
+
+}  // namespace flopcast::core

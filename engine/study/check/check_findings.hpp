@@ -1,0 +1,16 @@
+#pragma once
+#include <span>
+
+#include "engine/study/check/diagnosis.hpp"
+#include "models/base/finding.hpp"
+
+namespace flopcast::core {
+
+// What is wrong with a test whatever its speed.
+void assess_run(const MeasuredSweep& sweep, Findings& findings);
+// `diagnosis` is empty unless the test is slow.
+void assess_speed(const Evidence& evidence, const Diagnosis& diagnosis, Findings& findings);
+// Whether the log is from the cluster that the scenario describes.
+void assess_match(const Cluster& cluster, std::span<const Evidence> log, Findings& findings);
+
+}  // namespace flopcast::core

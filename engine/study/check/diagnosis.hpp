@@ -1,0 +1,32 @@
+#pragma once
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/study/check/test_model.hpp"
+
+namespace flopcast::core {
+
+// A test of the log, with all that is known of it.
+struct Evidence {
+  const MeasuredSweep* sweep;
+  TestModel model;
+  CheckedTest test;
+};
+
+// Under its allowance at large sizes, or collapsed at more than one of them.
+bool is_slow(const CheckedTest& test);
+
+struct Diagnosis {
+  std::vector<std::string> observations;  // sentences: what narrowed the causes down
+  std::vector<Cause> causes;              // the likeliest first
+};
+
+// The causes that fit what the log states, the shape of this test's curve, and the log's other tests. `design` is the
+// whole cluster.
+Diagnosis diagnose(const Evidence& slow, std::span<const Evidence> log, const Cluster& design);
+
+// The program that runs a collective, such as alltoall_perf.
+std::string program_for(Collective collective);
+
+}  // namespace flopcast::core
