@@ -20,6 +20,9 @@ const Record& Architecture::record() {
                  "Share of the bf16 peak that large GEMMs sustain within the power limit.", share)
           .field("matmul_fp8_efficiency", &A::matmul_fp8,
                  "Share of the FP8 peak that large GEMMs sustain, on training data.", share)
+          .field("compute_capability", &A::compute_capability,
+                 "CUDA's number for the design, such as 10 for Blackwell. Megatron-LM's rules turn on it.",
+                 {.max = 100})
           .field("bf16_sources", &A::bf16_sources, "Sources of the 16-bit runs that the constants were fitted to.")
           .field("fp8_sources", &A::fp8_sources, "Sources of the FP8 runs that the constants were fitted to.")
           .field("random_fp8_efficiency", &A::random_fp8,

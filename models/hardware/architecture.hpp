@@ -45,6 +45,7 @@ struct CollectiveRates {
 struct Architecture : Part, KernelRates, CollectiveRates {
   static constexpr std::string_view catalog_kind = "architectures";
   double attention_power = 0.95, memory_power = 0.7, waiting_power = 0.15;
+  double compute_capability = 0;
   double speed_spread = 0.005;
   int bf16_sources = 0, fp8_sources = 0;
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "models/base/spelling.hpp"
@@ -13,13 +14,33 @@ namespace {
 constexpr double compute_optimal_tokens_per_parameter = 20;
 constexpr int usual_batch_tokens = 1 << 22;
 
+// The GPUs that a good layout can use: whole replicas of the model, without a few stray GPUs in a node of their own. A
+// batch made for all of 257 would leave only layouts whose dp is 257.
+int usable_gpus(const Training& training, const Machine& machine, const Transformer& model) {
+  // A replica's 16-bit weights and 32-bit gradients should leave half of the memory to the rest.
+  constexpr Bytes unsharded_state = 6 * units::byte;
+  constexpr double stray_share = 1.0 / 16;
+  const int stray = training.gpus % machine.gpus_per_node;
+  const int gpus = training.gpus - (stray <= stray_share * training.gpus ? stray : 0);
+  const double needed = std::ceil(2 * model.parameters() * unsharded_state / machine.gpu.memory);
+  const auto least = static_cast<int>(std::min(std::bit_ceil(static_cast<unsigned>(std::min<double>(needed, gpus))),
+                                               std::bit_floor(static_cast<unsigned>(gpus))));
+  int usable = 0;
+  // A pipeline may have any number of stages, so a replica grows a node at a time.
+  for (int replica = least; replica < 2 * least; replica += std::min(least, machine.gpus_per_node))
+    usable = std::max(usable, gpus / replica * replica);
+  return usable;
+}
+
 // About 4M tokens, in a size that every likely dp divides.
-int default_global_batch(const Training& training) {
+int default_global_batch(const Training& training, const Machine& machine, const Transformer& model) {
   const LayoutRequest& layout = training.layout;
+  // Once tp and pp are both given, no GPU may be left idle.
+  const int gpus = layout.dp || (layout.tp && layout.pp) ? training.gpus : usable_gpus(training, machine, model);
   const double replica = 1.0 * layout.tp.value_or(1) * layout.pp.value_or(1) * layout.cp.value_or(1);
-  const int unit = std::max(1, static_cast<int>(training.gpus / replica));
+  const int unit = std::max(1, static_cast<int>(gpus / replica));
   const double step = 1.0 * unit * layout.micro_batch.value_or(1);
-  const double wanted = std::max(usual_batch_tokens / training.seq_len, training.gpus);
+  const double wanted = std::max(usual_batch_tokens / training.seq_len, gpus);
   return static_cast<int>(std::min(step * std::ceil(wanted / step), 1e9));
 }
 
@@ -83,7 +104,7 @@ void Training::fit_to(const Machine& machine, const Transformer* model, Reading&
   if (shard_gpus > 0 && model->is_moe())
     reading.refuse("training.shard_gpus",
                    "hybrid sharding of experts is not modelled. Leave it out, and use layout.ep.");
-  if (global_batch == 0) global_batch = default_global_batch(*this);
+  if (global_batch == 0) global_batch = default_global_batch(*this, machine, *model);
   if (tokens == 0) tokens = compute_optimal_tokens_per_parameter * model->active_parameters();
   if (machine.gpu.peak(precision) == FlopRate{}) {
     reading.refuse("training.precision",

@@ -43,14 +43,14 @@ LayerShape shape_of(const Transformer& model, const Training& training, const La
           .weight_gradient = stack.fused_accumulation ? 2 * stored : bf16_size};
 }
 
+}  // namespace
+
 int shard_ranks_of(const Training& training, const Layout& layout) {
   const int ranks = layout.dp * layout.cp;
   int shard = training.shard_gpus > 0 && layout.zero > 0 ? std::min(ranks, training.shard_gpus) : ranks;
   while (ranks % shard != 0) --shard;
   return shard;
 }
-
-}  // namespace
 
 TrainingJob::TrainingJob(const Machine& on, const Transformer& of, const Training& how, const Layout& split)
     : ModelShard(of, shape_of(of, how, split)),

@@ -44,6 +44,9 @@ class TrainingJob : public ModelShard {
   std::vector<Chunk> chunks_;
 };
 
+// Of the dp x cp ranks that hold the same weights, those that share one copy.
+int shard_ranks_of(const Training& training, const Layout& layout);
+
 // Why a layout cannot run this job; nothing if it can. `layout.dp` must be filled.
 std::vector<Problem> layout_problems(const Transformer& model, const Training& training, const Layout& layout);
 

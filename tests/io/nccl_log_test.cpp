@@ -40,7 +40,7 @@ TEST_CASE("A whole log gives its op, devices and out-of-place times", "[nccl]") 
   CHECK(sweep.op == "all_reduce");
   CHECK(sweep.ranks == 4);
   CHECK(sweep.nodes == 2);
-  CHECK(sweep.gpu == "NVIDIA B200");
+  CHECK(sweep.gpus == std::vector<std::string>{"NVIDIA B200"});
   CHECK(sweep.wrong_values == 3);
   REQUIRE(sweep.points.size() == 1);
   CHECK(sweep.points[0].bytes == gigabyte);
@@ -113,6 +113,82 @@ TEST_CASE("NCCL's messages tell of the network", "[nccl]") {
   CHECK(hints("GPU Direct RDMA Disabled for GPU 0 / HCA 0 (distance 6 > 4)").gpudirect_disabled);
   CHECK(contains(refusal_of([] { parse_nccl_log("a:1:1 [0] NCCL WARN no device\n", "log"); }),
                  "failed: NCCL WARN no device"));
+}
+
+TEST_CASE("Wrong values are counted however they are printed", "[nccl]") {
+  const auto [checks, count] = GENERATE(table<std::string, double>({
+      {"2.09715e+06 100.0 10.00 10.00 1e+06", 3'097'150},
+      {"2e-07 100.0 10.00 10.00 1e+00", 0},  // old versions' largest error
+      {"0 99.00 101.00 101.00 0.52 100.0 10.00 10.00 7 99.00 101.00 101.00 0.52", 7},
+      {"0 100.0 10.00 10.00 5 2026-01-05 10:00:00", 5},
+  }));
+  CAPTURE(checks);
+  CHECK(only_sweep("1000000 250000 float sum -1 100.0 10.00 10.00 " + checks).wrong_values == Approx(count));
+}
+
+TEST_CASE("A test that is not simulated keeps its own name", "[nccl]") {
+  CHECK(only_sweep(row(8, "-1", 1)).op == "hypercube");
+  CHECK(only_sweep("/opt/nccl_perf/alltoallv_perf\n" + row(8, "none -1", 7.0 / 8, "N/A")).op == "all_to_allv");
+  CHECK(only_sweep("# Collective test starting: shuffle_perf\n" + row(8, "none -1", 7.0 / 8)).op == "shuffle_perf");
+}
+
+TEST_CASE("Split groups have the ranks and nodes of one group", "[nccl]") {
+  // Four nodes of eight. The mask 0x18 makes a group of each node, and 0x7 of each rail.
+  const auto [mask, groups, ranks, nodes, side_by_side] =
+      GENERATE(table<int, int, int, int, int>({{0x18, 4, 8, 1, 1}, {0x7, 8, 4, 4, 8}}));
+  std::string text;
+  for (int rank = 0; rank < 32; ++rank)
+    text += fmt::format("#  Rank {} Group {} Pid 7 on n{} device 0 [0x1b] B200\n", rank, rank & mask, rank / 8);
+  const MeasuredSweep sweep = only_sweep(text + row(1, "sum -1", 2.0 * (ranks - 1) / ranks));
+  CHECK(sweep.groups == groups);
+  CHECK(sweep.ranks == ranks);
+  CHECK(sweep.nodes == nodes);
+  CHECK(sweep.groups_per_node == side_by_side);
+}
+
+TEST_CASE("Settings come from NCCL, from a test's command line, and from a script's exports", "[nccl]") {
+  const std::string test = std::string(header) + row(1, "sum -1", 1.5);
+  const std::vector<MeasuredSweep> sweeps = parse_nccl_log(
+      "+ export NCCL_PROTO=Simple\nTry NCCL_IB_DISABLE=1 if it hangs\nmpirun -x NCCL_ALGO='Tree' all_reduce_perf\n" +
+          test + std::string(header) + "a:1:1 [0] NCCL INFO NCCL_NVLS_ENABLE set by environment to 0.\n" +
+          row(1, "sum -1", 1.5),
+      "log");
+  REQUIRE(sweeps.size() == 2);
+  CHECK(sweeps[0].settings == NcclSettings{{"NCCL_ALGO", "Tree"}, {"NCCL_PROTO", "Simple"}});
+  CHECK(sweeps[1].settings == NcclSettings{{"NCCL_NVLS_ENABLE", "0"}, {"NCCL_PROTO", "Simple"}});
+}
+
+TEST_CASE("The host with the fewest NICs is found", "[nccl]") {
+  const NetworkHints hints =
+      only_sweep(
+          "a:1:1 [0] NCCL INFO NET/IB : Using [0]mlx5_0:1/IB [1]mlx5_1+mlx5_2:1/IB [RO]; OOB eth0:192.0.2.1<0>\n"
+          "b:1:1 [0] NCCL INFO NET/IB : Using [0]mlx5_0:1/IB [1]mlx5_1:1/IB [RO]; OOB eth0:192.0.2.2<0>\n" +
+          row(1, "sum -1", 1))
+          .hints;
+  CHECK(hints.nics == 2);
+  CHECK(hints.nics_host == "b");
+  CHECK_FALSE(hints.mixed_link_layers);
+}
+
+TEST_CASE("nccl-tests' JSON gives what its text does", "[nccl]") {
+  const std::string path = FLOPCAST_SOURCE_DIR "/fuzz/inputs/nccl_log/report.json";
+  const std::vector<MeasuredSweep> sweeps = read_nccl_log(path);
+  REQUIRE(sweeps.size() == 1);
+  const MeasuredSweep& sweep = sweeps.front();
+  CHECK(sweep.op == "all_reduce");
+  CHECK(sweep.ranks == 8);  // two processes of four GPUs
+  CHECK(sweep.nodes == 2);
+  CHECK(sweep.gpus == std::vector<std::string>{"NVIDIA H100 80GB HBM3"});
+  CHECK(sweep.settings == NcclSettings{{"NCCL_ALGO", "Ring"}});
+  CHECK(sweep.wrong_values == 3'000'000);
+  CHECK(sweep.failure.empty());
+  REQUIRE(sweep.points.size() == 2);
+  CHECK(sweep.points[0].time / millisecond == Approx(10));
+  CHECK(sweep.points[0].bus_bandwidth == 175 * gb_s);
+  CHECK(sweep.points[1].time / millisecond == Approx(20));  // in place, for want of the other
+
+  CHECK(contains(refusal_of([] { parse_nccl_log(R"({"cluster": {}})", "log"); }), "no results of nccl-tests"));
+  CHECK(contains(refusal_of([] { parse_nccl_log(R"({"results": [{"count": 2}]})", "log"); }), "lacks its size"));
 }
 
 }  // namespace

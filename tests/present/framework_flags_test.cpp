@@ -27,5 +27,16 @@ TEST_CASE("Flags give what was simulated, in the stack's own framework", "[flags
   CHECK(flags_of({}, {"training.stack=nanotron"}).empty());
 }
 
+TEST_CASE("Flags name their release and environment, and what they cannot set", "[flags]") {
+  const Scenario scenario =
+      scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 64}, "model": "llama3-8b"})", {"training.schedule=gpipe"});
+  const std::string text = flags_text(
+      framework_flags({scenario.cluster, *scenario.model, scenario.training, {.tp = 2, .pp = 2, .dp = 16}}, false)
+          .value());
+  CHECK(contains(text, "Megatron-LM d98e8a6"));
+  CHECK(contains(text, "CUDA_DEVICE_MAX_CONNECTIONS=1"));
+  CHECK(contains(text, "none for the GPipe schedule"));
+}
+
 }  // namespace
 }  // namespace flopcast::core

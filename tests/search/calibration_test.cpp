@@ -4,7 +4,6 @@
 #include "engine/io/readers/measurement_files.hpp"
 #include "engine/io/readers/shipped_measurements.hpp"
 #include "engine/search/calibration/calibration.hpp"
-#include "engine/study/check/check.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"
@@ -93,28 +92,6 @@ TEST_CASE("the shipped constants predict the shipped measurements", "[calibratio
     REQUIRE_FALSE(errors[metric].empty());
     CHECK(share_below(errors[metric], 0.5) < limit);
   }
-}
-
-TEST_CASE("check passes a healthy cluster, and names what ails a slow one", "[check]") {
-  const Resolved resolved = resolved_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 64}})");
-  const auto verdict = [&](double bus_gb_s, const NetworkHints& hints = {}) {
-    const Bandwidth bus = bus_gb_s * units::gb_s;
-    Context context;
-    const MeasuredSweep sweep{.op = "all_reduce",
-                              .ranks = 32,
-                              .nodes = 4,
-                              .points = {{8 * units::gib, 8 * units::gib * (2 * 31.0 / 32) / bus, bus}},
-                              .hints = hints};
-    const Findings findings = study_check(resolved, {sweep}, context).findings;
-    return findings.empty() ? "" : findings.front().message;
-  };
-  CHECK(verdict(388).empty());  // what eight 400G NICs have been measured at
-  CHECK(contains(verdict(3), "sockets"));
-  CHECK(contains(verdict(97), "one slow link"));
-  CHECK(contains(verdict(97), "2 of each node's 8 NICs"));
-  CHECK(contains(verdict(97, {.gpudirect_disabled = true}), "GPUDirect RDMA is off"));
-  Context context;
-  CHECK(study_check(resolved, {}, context).to_run.size() == 4);
 }
 
 }  // namespace

@@ -57,6 +57,17 @@ TEST_CASE("a batch that dp does not divide is refused with batches that it does"
   CHECK(contains(refusal, "23 or 46"));
 }
 
+TEST_CASE("with no batch given, an awkward number of GPUs is no slower than the round one below it", "[layout]") {
+  const auto [model, round, awkward] = GENERATE(table<std::string, int, int>(
+      {{"llama3-70b", 256, 257}, {"llama3-70b", 64, 71}, {"llama3-70b", 128, 136}, {"llama3-8b", 32, 33}}));
+  const auto rate = [json = R"({"cluster": {"gpu": "h100-sxm"}, "model": ")" + model + "\"}"](int gpus) {
+    return training_of(json, {fmt::format("cluster.gpus={}", gpus)}).step.tokens_per_second * units::second;
+  };
+  CAPTURE(model, awkward);
+  // One more node can add a tier of switches, and with it some microseconds.
+  CHECK(rate(awkward) >= 0.999 * rate(round));
+}
+
 TEST_CASE("only a search may leave GPUs idle", "[layout]") {
   const std::string json =
       R"({"cluster": {"gpu": "h100-sxm", "gpus": 17}, "model": "llama3-8b", "training": {"global_batch": 16}})";

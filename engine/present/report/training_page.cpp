@@ -161,6 +161,8 @@ void add_training(const Scenario& scenario, const Report& report, Answer& answer
                                  {"seq_len", scenario.training.seq_len},
                                  {"gpus_used", training.layout.gpus()},
                                  {"framework", flags ? flags->framework : Value()},
+                                 {"framework_release", flags ? flags->release : Value()},
+                                 {"environment", flags ? flags->environment : Value()},
                                  {"flags", flags ? flags->flags : Value()},
                                  {"runners_up", Value::list_of(training.runners_up, [](const RankedLayout& other) {
                                     return Value::object({{"layout", layout_data(other.layout)},
@@ -188,7 +190,7 @@ void add_training(const Scenario& scenario, const Report& report, Answer& answer
   add_memory(training, page);
   if (training.scaling.size() > 1) page.blocks.emplace_back(scaling_chart(training));
   if (!training.runners_up.empty()) page.blocks.emplace_back(runners_up_table(training));
-  if (flags) page.blocks.emplace_back(Paragraph{fmt::format("{} flags: {}", flags->framework, flags->flags)});
+  if (flags) page.blocks.emplace_back(Paragraph{flags_text(*flags)});
   answer.pages.push_back(std::move(page));
 }
 

@@ -44,7 +44,14 @@ void narrow(std::vector<Choice>& choices, std::string_view list, Meaning meaning
 std::optional<Algorithm> algorithm_called(const std::string& word, bool excludes) {
   if (word.starts_with("collnet")) return Algorithm::in_network;
   if (word == "pat" && !excludes) return Algorithm::ring;  // not modelled, and the same at large sizes
-  return named<Algorithm>(word);
+  return word == "nvlstree" ? Algorithm::nvls_tree : named<Algorithm>(word);
+}
+
+std::optional<Protocol> protocol_called(const std::string& word, bool /*excludes*/) {
+  for (const Protocol protocol : Tuning{}.protocols) {
+    if (normalized(name_of(protocol)) == word) return protocol;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -78,8 +85,7 @@ Tuning forced_tuning(const NcclSettings& settings, Collective collective) {
   Tuning tuning;
   const std::string_view algorithms = list_for(setting(settings, "NCCL_ALGO"), collective);
   narrow(tuning.algorithms, algorithms, algorithm_called);
-  narrow(tuning.protocols, list_for(setting(settings, "NCCL_PROTO"), collective),
-         [](const std::string& word, bool /*excludes*/) { return named<Protocol>(word); });
+  narrow(tuning.protocols, list_for(setting(settings, "NCCL_PROTO"), collective), protocol_called);
   return tuning;
 }
 

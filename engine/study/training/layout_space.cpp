@@ -5,6 +5,8 @@
 #include <bit>
 #include <numeric>
 
+#include "models/training/framework_rules.hpp"
+
 namespace flopcast::core {
 namespace {
 
@@ -55,7 +57,8 @@ std::vector<Layout> LayoutSpace::splits() const {
     }
   }
   if (result.empty()) refuse();
-  return result;
+  std::vector<Layout> runnable = accepted_splits(result);
+  return runnable.empty() ? result : runnable;
 }
 
 // Takes the widest data parallelism that divides the batch. Once tp and pp are both given, no GPU may be left idle.
@@ -107,7 +110,8 @@ void LayoutSpace::refuse() const {
   throw InputError(std::move(problems));
 }
 
-std::vector<Layout> LayoutSpace::variants(const Layout& split) const {
+template <class Visit>
+bool LayoutSpace::any_variant(const Layout& split, Visit visit) const {
   const LayoutRequest& request = training.layout;
   const int micro_batches = training.global_batch / split.dp / split.micro_batch;
   // Frameworks interleave whole rounds of one micro batch a stage.
@@ -120,24 +124,52 @@ std::vector<Layout> LayoutSpace::variants(const Layout& split) const {
   // No framework shards gradients or weights under a pipeline, and with one replica there is nothing to shard.
   const bool shardable = split.dp * split.cp > 1;
   const auto worth_sharding = [&](int zero) { return shardable ? zero < 2 || split.pp == 1 : zero == 1; };
-  std::vector<Layout> result;
+  const auto zeros = choices(request.zero, {1, 0, 2, 3}, worth_sharding);
+  const auto sequence_splits =
+      choices<bool>(request.sequence_parallel, {true, false}, [&](bool on) { return !on || split.tp > 1; });
+  const auto recomputes = choices(request.recompute, {Recompute::none, Recompute::selective, Recompute::full}, any);
   Layout layout = split;
   for (const int vpp : choices(request.vpp, up_to((model.layers + 2) / split.pp), worth_interleaving)) {
-    for (const int zero : choices(request.zero, {1, 0, 2, 3}, worth_sharding)) {
-      for (const bool sequence_parallel :
-           choices<bool>(request.sequence_parallel, {true, false}, [&](bool on) { return !on || split.tp > 1; })) {
-        for (const Recompute recompute :
-             choices(request.recompute, {Recompute::none, Recompute::selective, Recompute::full}, any)) {
+    for (const int zero : zeros) {
+      for (const bool sequence_parallel : sequence_splits) {
+        for (const Recompute recompute : recomputes) {
           layout.vpp = vpp;
           layout.zero = zero;
           layout.sequence_parallel = sequence_parallel;
           layout.recompute = recompute;
-          result.push_back(layout);
+          if (visit(layout)) return true;
         }
       }
     }
   }
+  return false;
+}
+
+bool LayoutSpace::accepted(const Layout& layout) const {
+  return !framework_refusal(machine.gpu, model, training, layout);
+}
+
+std::vector<Layout> LayoutSpace::accepted_splits(const std::vector<Layout>& splits) const {
+  std::vector<Layout> result;
+  // Each run of micro batches starts with the smallest, which callers count on finding.
+  bool smallest_accepted = false;
+  for (const Layout& split : splits) {
+    const bool smallest = split.micro_batch == training.layout.micro_batch.value_or(1);
+    if (!smallest && !smallest_accepted) continue;
+    const bool runs = any_variant(split, [this](const Layout& layout) { return accepted(layout); });
+    if (smallest) smallest_accepted = runs;
+    if (runs) result.push_back(split);
+  }
   return result;
+}
+
+std::vector<Layout> LayoutSpace::variants(const Layout& split) const {
+  std::vector<Layout> runnable, refused;
+  any_variant(split, [&](const Layout& layout) {
+    (accepted(layout) ? runnable : refused).push_back(layout);
+    return false;
+  });
+  return runnable.empty() ? refused : runnable;
 }
 
 Bytes memory_needed(const TrainingJob& job) {

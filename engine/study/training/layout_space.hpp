@@ -6,7 +6,8 @@
 
 namespace flopcast::core {
 
-// The layouts that a request leaves open, in two steps so that a search can pass over many at once.
+// The layouts that a request leaves open, in two steps so that a search can pass over many at once. Those that the
+// stack's framework would refuse are left out, unless the request leaves no other.
 class LayoutSpace {
  public:
   LayoutSpace(const Machine& on, const Transformer& of, const Training& how) : machine(on), model(of), training(how) {}
@@ -23,6 +24,11 @@ class LayoutSpace {
 
  private:
   void add_batchings(Layout layout, std::vector<Layout>& splits) const;
+  // Stops, and gives true, as soon as `visit` does.
+  template <class Visit>
+  bool any_variant(const Layout& split, Visit visit) const;
+  bool accepted(const Layout& layout) const;
+  std::vector<Layout> accepted_splits(const std::vector<Layout>& splits) const;
   [[noreturn]] void refuse() const;
 };
 

@@ -6,6 +6,7 @@
 
 #include "models/base/format.hpp"
 #include "models/collectives/process_groups.hpp"
+#include "models/training/framework_rules.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -146,6 +147,12 @@ void assess_training(const LayoutSpace& space, TrainingResult& result) {
         {Severity::note, "lean_memory",
          fmt::format("The layout fits only with a fused loss{}, which is assumed.",
                      space.training.stack.lean_gradient_size > Bytes{} ? " and 16-bit gradients" : "")});
+  }
+  if (const auto refusal = framework_refusal(space.machine.gpu, space.model, space.training, result.layout)) {
+    const Framework framework = *framework_of(space.training.stack);
+    result.findings.push_back({Severity::warning, "framework_refuses",
+                               fmt::format("{} {} would refuse this layout, so it gets no flags: {}", framework.name,
+                                           framework.release, *refusal)});
   }
   assess_range(space, result);
   result.findings.insert(result.findings.end(), result.speed_doubts.begin(), result.speed_doubts.end());
