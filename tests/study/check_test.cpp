@@ -4,6 +4,8 @@
 
 #include "engine/io/files/text_file.hpp"
 #include "engine/io/readers/nccl_log.hpp"
+#include "engine/study/check/allowance.hpp"
+#include "engine/study/check/diagnosis.hpp"
 #include "engine/study/check/logged_gpu.hpp"
 #include "engine/study/check/nccl_settings.hpp"
 #include "models/collectives/published_sweep.hpp"
@@ -102,6 +104,10 @@ TEST_CASE("check says what the log states before it guesses", "[check]") {
   const Checked nvls = check_of(cluster_of("h100-sxm", 8), saved_log("nvls-off"));
   CHECK(nvls.passed());
   CHECK(contains(nvls.message("nvls_off"), "NVLS is off"));
+
+  // With no message, a ring's rate gives it away.
+  const Checked unsaid = on_h100s({.nodes = 1, .bus = {365}});
+  CHECK(contains(unsaid.message("nvls_off") + unsaid.message("slow_collective"), "NVLS"));
 
   const Checked hca =
       check_of(cluster_of("a100-sxm-80gb", 16, R"("transport": "roce", "nic_gbps": 200, "nics_per_node": 4)"),
@@ -268,19 +274,19 @@ TEST_CASE("check allows for the model's error at a scale, and no further", "[che
 
 TEST_CASE("check fails no published cluster", "[check]") {
   const std::shared_ptr<const PublishedSweeps> published = test_library().read_published_sweeps();
+  REQUIRE(published->all.size() > 100);
   Context context;
-  int checked = 0;
+  ModelError error(test_library(), context);
   for (const PublishedSweep& curve : published->all) {
-    const Resolved resolved = resolve(curve.scenario, test_library());
-    if (resolved.scenario.cluster.nodes() == 1) continue;
-    MeasuredSweep sweep{.op = std::string(name_of(curve.collective)), .ranks = resolved.scenario.cluster.gpus};
-    sweep.points = curve.points;
-    if (curve.algorithm != Algorithm::automatic) sweep.settings["NCCL_ALGO"] = name_of(curve.algorithm);
-    CAPTURE(curve.id);
-    CHECK(workable(study_check(resolved, {sweep}, context).findings));
-    ++checked;
+    const Tuning tuning = forced_tuning(
+        {{"NCCL_ALGO", curve.algorithm == Algorithm::automatic ? "" : std::string(name_of(curve.algorithm))}},
+        curve.collective);
+    const TestModel model(resolve(curve.scenario, test_library()), curve.collective, tuning, curve.points, context);
+    CheckedTest test = model.checked();
+    test.allowance = error.allowance(model, test);
+    CAPTURE(curve.id, test.share, test.allowance.least_share);
+    CHECK_FALSE(is_slow(test));
   }
-  CHECK(checked > 100);
 }
 
 }  // namespace

@@ -91,6 +91,9 @@ void add_report(const Value& report, std::vector<MeasuredSweep>& sweeps) {
 }  // namespace
 
 bool starts_as_json(std::string_view text) {
+  // The parser allows a comment, and points at a Markdown fence.
+  while ((text.starts_with("//") || text.starts_with("```")) && has(text, "\n"))
+    text.remove_prefix(text.find('\n') + 1);
   const std::size_t first = text.find_first_not_of(" \t\r\n[");
   return first != std::string_view::npos && text[first] == '{' && trimmed(text.substr(first + 1)).starts_with('"');
 }

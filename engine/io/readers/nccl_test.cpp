@@ -1,5 +1,6 @@
 #include "engine/io/readers/nccl_test.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "engine/io/readers/nccl_words.hpp"
@@ -64,7 +65,7 @@ void LoggedTest::add_device(const Device& device) {
   ++devices_;
   groups_[device.group].ranks.insert(device.rank);
   groups_[device.group].hosts.emplace(clipped(device.host));
-  const std::string_view name = clipped(trimmed(device.name));
+  const std::string name = fmt::format("{}", fmt::join(words_of(clipped(device.name)), " "));
   if (!name.empty() && sweep.gpus.size() < most_gpu_names && std::ranges::count(sweep.gpus, name) == 0)
     sweep.gpus.emplace_back(name);
 }

@@ -1,11 +1,11 @@
 #include "engine/study/check/acceptance_tests.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
+#include <optional>
 
 #include "engine/study/check/allowance.hpp"
 #include "engine/study/check/as_tested.hpp"
-#include "engine/study/check/diagnosis.hpp"
+#include "engine/study/check/test_command.hpp"
 
 namespace flopcast::core {
 
@@ -24,12 +24,9 @@ std::vector<AcceptanceTest> acceptance_tests(const Resolved& resolved, Context& 
       return;  // the scenario's faults leave only the smaller tests
     }
     const CheckedTest test = model->checked();
-    tests.push_back(
-        {purpose,
-         fmt::format("mpirun -np {} -N {} {}{} -b 8 -e 8G -f 2 -g 1", ranks, std::min(ranks, cluster.gpus_per_node),
-                     test.algorithm == Algorithm::in_network ? "-x NCCL_COLLNET_ENABLE=1 " : "",
-                     program_for(collective)),
-         ranks, test.points.front().predicted_bus, error.allowance(*model, test)});
+    const char* environment = test.algorithm == Algorithm::in_network ? "NCCL_COLLNET_ENABLE=1" : "";
+    tests.push_back({purpose, test_command(test, environment, "-b 8 -e 8G -f 2 -g 1"), ranks,
+                     test.points.front().predicted_bus, error.allowance(*model, test)});
   };
   add("Each scale-up domain", Collective::all_reduce, std::min(cluster.gpus, cluster.scale_up_domain));
   if (cluster.gpus <= cluster.scale_up_domain) return tests;

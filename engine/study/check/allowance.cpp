@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "engine/study/check/curve_shape.hpp"
 #include "models/base/format.hpp"
@@ -12,6 +13,7 @@ namespace {
 
 constexpr double same_scale = 1.5;      // in ranks, either way
 constexpr double repeatability = 0.97;  // of one cluster, from run to run
+constexpr double most_asked = 0.9;      // of a prediction, which is itself some percent off
 // As a step's range is: by half, beyond twice the largest measurement.
 constexpr double farthest_extrapolation = 2, widening = 1.5;
 
@@ -58,15 +60,15 @@ Allowance widened(const Allowance& allowance, std::string reason) {
 
 ModelError::ModelError(const Library& library, Context& context) : library_(library), context_(context) {}
 
-ModelError::Kind ModelError::kind_of(const Cluster& cluster) {
+ModelError::Kind ModelError::kind_of(const Cluster& cluster, Collective collective) {
   if (cluster.gpus <= cluster.scale_up_domain) return {.scale_up = cluster.gpu.scale_up};
   return {.crosses_network = true,
           .rack_domains = cluster.scale_up_domain > cluster.gpus_per_node,
-          .in_network = cluster.fabric.in_network_reduction,
+          .in_network = cluster.fabric.in_network_reduction && collective == Collective::all_reduce,
           .through_hosts = cluster.fabric.transport.host_limit > Bandwidth{} || cluster.gpu.scale_up == ScaleUp::pcie};
 }
 
-const std::vector<Reference>& ModelError::references_for(const Cluster& cluster) {
+const std::vector<Reference>& ModelError::references_for(Kind kind) {
   if (!published_) {
     published_ = library_.read_published_sweeps();
     for (const PublishedSweep& sweep : published_->all) {
@@ -77,9 +79,9 @@ const std::vector<Reference>& ModelError::references_for(const Cluster& cluster)
       }
     }
   }
-  const auto [known, added] = by_kind_.try_emplace(kind_of(cluster));
+  const auto [known, added] = by_kind_.try_emplace(kind);
   for (const auto& [sweep, resolved] : clusters_) {
-    if (!added || kind_of(resolved.scenario.cluster) != known->first) continue;
+    if (!added || kind_of(resolved.scenario.cluster, sweep->collective) != kind) continue;
     Tuning tuning;
     if (sweep->algorithm != Algorithm::automatic) tuning.algorithms = {sweep->algorithm};
     known->second.push_back(
@@ -89,8 +91,17 @@ const std::vector<Reference>& ModelError::references_for(const Cluster& cluster)
 }
 
 Allowance ModelError::allowance(const TestModel& model, const CheckedTest& test) {
+  const Allowance measured = measured_allowance(model, test);
+  if (test.algorithm != Algorithm::in_network) return measured;
+  // SHARP is off unless asked for, so the limit must tell a cluster that has it from one that has not.
+  const double without = test.share / model.checked(model.tuning().without(Algorithm::in_network)).share;
+  const double least = without / (repeatability * repeatability);
+  return least > measured.least_share && least < most_asked ? Allowance{least} : measured;
+}
+
+Allowance ModelError::measured_allowance(const TestModel& model, const CheckedTest& test) {
   References like, same_algorithm;
-  for (const Reference& reference : references_for(model.cluster())) {
+  for (const Reference& reference : references_for(kind_of(model.cluster(), test.collective))) {
     if (!reference.test.large) continue;
     const bool direct = test.algorithm == Algorithm::direct || reference.test.algorithm == Algorithm::direct;
     if (direct && reference.test.collective != test.collective) continue;

@@ -1,7 +1,6 @@
 #pragma once
 #include <map>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "engine/study/check/test_model.hpp"
@@ -23,20 +22,20 @@ class ModelError {
   Allowance allowance(const TestModel& model, const CheckedTest& test);
 
  private:
-  const std::vector<Reference>& references_for(const Cluster& cluster);
-
-  const Library& library_;
-  Context& context_;
-  std::shared_ptr<const PublishedSweeps> published_;
-  std::vector<std::pair<const PublishedSweep*, Resolved>> clusters_;
-
   // Clusters on which the model errs alike.
   struct Kind {
     bool crosses_network = false, rack_domains = false, in_network = false, through_hosts = false;
     ScaleUp scale_up = ScaleUp::switched;
     auto operator<=>(const Kind&) const = default;
   };
-  static Kind kind_of(const Cluster& cluster);
+  static Kind kind_of(const Cluster& cluster, Collective collective);
+  const std::vector<Reference>& references_for(Kind kind);
+  Allowance measured_allowance(const TestModel& model, const CheckedTest& test);
+
+  const Library& library_;
+  Context& context_;
+  std::shared_ptr<const PublishedSweeps> published_;
+  std::vector<std::pair<const PublishedSweep*, Resolved>> clusters_;
   std::map<Kind, std::vector<Reference>> by_kind_;
 };
 

@@ -5,11 +5,22 @@
 #include "engine/study/check/nccl_settings.hpp"
 
 namespace flopcast::core {
+namespace {
+
+// Of the counts that the rows allow, the nearest to the cluster's own, in whole nodes if it can be.
+int likely_ranks(const Cluster& cluster, const MeasuredSweep& sweep) {
+  const int nearest = std::clamp(cluster.gpus, sweep.fewest_ranks, sweep.most_ranks);
+  const int below = nearest / cluster.gpus_per_node * cluster.gpus_per_node, above = below + cluster.gpus_per_node;
+  if (nearest == cluster.gpus) return nearest;
+  return below >= sweep.fewest_ranks ? below : above <= sweep.most_ranks ? above : nearest;
+}
+
+}  // namespace
 
 Document as_tested(const Resolved& resolved, const MeasuredSweep& sweep) {
   const Scenario& scenario = resolved.scenario;
   const Cluster& cluster = scenario.cluster;
-  const int ranks = sweep.ranks.value_or(std::clamp(cluster.gpus, sweep.fewest_ranks, sweep.most_ranks));
+  const int ranks = sweep.ranks.value_or(likely_ranks(cluster, sweep));
   const int per_node = sweep.nodes ? ceil_div(ranks, *sweep.nodes) : cluster.gpus_per_node;
   Value merged = resolved.document.merged();
   Document document{Value::object(), Value::object(), resolved.document.path};

@@ -6,6 +6,7 @@
 #include "engine/study/check/curve_shape.hpp"
 #include "engine/study/check/logged_gpu.hpp"
 #include "engine/study/check/stated_causes.hpp"
+#include "engine/study/check/test_command.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 
@@ -63,12 +64,28 @@ void assess_settings(const Evidence& evidence, Findings& findings) {
                                                       readable(unforced), readable(as_run))
                                         : "")});
   }
-  if (model.tuning() != forced && rate_with(forced) > notable_gain * as_run) {
-    add_once(findings, {Severity::warning, "nvls_off",
-                        fmt::format("NVLS is off (NCCL_NVLS_ENABLE=0), so {} is judged without it. Unset that to reach "
-                                    "{} in place of {}.",
-                                    test_name(test), readable(rate_with(forced)), readable(as_run))});
-  }
+  if (model.tuning() == forced || model.cluster().gpu.architecture.nvls_efficiency == 0) return;
+  const bool costs = rate_with(forced) > notable_gain * as_run;
+  add_once(
+      findings,
+      {costs ? Severity::warning : Severity::note, "nvls_off",
+       costs
+           ? fmt::format(
+                 "NVLS is off (NCCL_NVLS_ENABLE=0), so {} is judged without it. Unset that to reach {} in place of {}.",
+                 test_name(test), readable(rate_with(forced)), readable(as_run))
+           : fmt::format("NVLS is off (NCCL_NVLS_ENABLE=0), which costs {} little.", test_name(test))});
+}
+
+// A node without NVLS keeps about four fifths of its rate, and so may pass.
+void assess_nvls(const Evidence& evidence, Findings& findings) {
+  const auto& [sweep, model, test] = evidence;
+  if (sweep->hints.nvls || (test.algorithm != Algorithm::nvls && test.algorithm != Algorithm::nvls_tree)) return;
+  const double without = model.checked(model.tuning().without_nvls()).share;
+  if (without > notable_gain || without * notable_gain < 1 || test.share * notable_gain * notable_gain > without)
+    return;
+  findings.push_back({Severity::warning, "nvls_off",
+                      fmt::format("{} runs at just the rate that it would have without NVLS. Confirm with `{}`.",
+                                  test_name(test), test_command(test, "NCCL_DEBUG=INFO", "-b 8G -e 8G | grep NVLS"))});
 }
 
 // Of a test that passes.
@@ -89,6 +106,7 @@ void assess_doubts(const Evidence& evidence, Findings& findings) {
          test_name(test) + " stops at small sizes, which show latency and not bandwidth. Run it up to 8G."});
     return;
   }
+  assess_nvls(evidence, findings);
   if (test.share < least_healthy_share) {
     findings.push_back(
         {Severity::warning, "within_model_error",

@@ -7,6 +7,7 @@
 
 #include "engine/study/check/curve_shape.hpp"
 #include "engine/study/check/stated_causes.hpp"
+#include "engine/study/check/test_command.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {
@@ -49,7 +50,7 @@ class Diagnoser {
   }
   void observe(std::string sentence) { result_.observations.push_back(std::move(sentence)); }
   std::string rerun(std::string_view environment, std::string_view filter = "") const {
-    return fmt::format("{} {} -b 1G -e 8G -f 2{}", environment, program_for(test_.collective), filter);
+    return test_command(test_, environment, fmt::format("-b 8M -e 8G -f 4{}", filter));
   }
 
   // The stated causes whose effect can be predicted are taken into the model. Any other may explain any rate.
@@ -99,8 +100,7 @@ class Diagnoser {
                         readable(delay)));
     add(CauseKind::late_rank, "a rank that starts each call late, from sharing a CPU core or driving several GPUs",
         "mpirun --bind-to numa --report-bindings, with -g 1");
-    add(CauseKind::warm_up, "connections set up inside the timed calls",
-        fmt::format("{} -b 1G -e 8G -f 2 -w 20 -n 100", program_for(test_.collective)));
+    add(CauseKind::warm_up, "connections set up inside the timed calls", rerun("", " -w 20 -n 100"));
   }
 
   void explain_low_rate() {
@@ -320,11 +320,6 @@ bool is_slow(const CheckedTest& test) {
 
 Diagnosis diagnose(const Evidence& slow, std::span<const Evidence> log, const Cluster& design) {
   return Diagnoser(slow, log, design).run();
-}
-
-std::string program_for(Collective collective) {
-  if (collective == Collective::all_to_all) return "alltoall_perf";
-  return collective == Collective::send_recv ? "sendrecv_perf" : fmt::format("{}_perf", name_of(collective));
 }
 
 }  // namespace flopcast::core

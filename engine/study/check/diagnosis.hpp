@@ -26,7 +26,4 @@ struct Diagnosis {
 // whole cluster.
 Diagnosis diagnose(const Evidence& slow, std::span<const Evidence> log, const Cluster& design);
 
-// The program that runs a collective, such as alltoall_perf.
-std::string program_for(Collective collective);
-
 }  // namespace flopcast::core

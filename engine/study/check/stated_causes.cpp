@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "engine/study/check/logged_gpu.hpp"
+#include "engine/study/check/test_command.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -43,7 +44,7 @@ void add_network_statements(const MeasuredSweep& sweep, const TestModel& model, 
   }
   if (test.algorithm == Algorithm::in_network && is_set(settings, "NCCL_COLLNET_ENABLE", "0")) {
     causes.push_back({CauseKind::sharp_off, "SHARP is turned off, and needs NCCL_COLLNET_ENABLE=1",
-                      "NCCL_COLLNET_ENABLE=1 NCCL_DEBUG=INFO all_reduce_perf -b 8G -e 8G | grep -i collnet"});
+                      test_command(test, "NCCL_COLLNET_ENABLE=1 NCCL_DEBUG=INFO", "-b 8G -e 8G | grep -i collnet")});
   }
 }
 
@@ -88,6 +89,8 @@ std::optional<int> fewer_nics(const MeasuredSweep& sweep, const TestModel& model
 
 std::vector<Cause> stated_causes(const MeasuredSweep& sweep, const TestModel& model, const CheckedTest& test) {
   std::vector<Cause> causes;
+  if (model.crosses_network()) add_network_statements(sweep, model, test, causes);
+  add_scale_up_statements(sweep, model, test, causes);
   const Gpu& gpu = model.cluster().gpu;
   const auto other = std::ranges::find(sweep.gpus, GpuMatch::other_part,
                                        [&](const std::string& name) { return match_gpu(name, gpu); });
@@ -97,8 +100,6 @@ std::vector<Cause> stated_causes(const MeasuredSweep& sweep, const TestModel& mo
                                   gpu.id.empty() ? gpu.name : gpu.id),
                       "nvidia-smi -L"});
   }
-  if (model.crosses_network()) add_network_statements(sweep, model, test, causes);
-  add_scale_up_statements(sweep, model, test, causes);
   for (Cause& cause : causes) cause.stated = true;
   return causes;
 }
