@@ -135,6 +135,11 @@ TEST_CASE("check guesses only at what fits the rate and the log", "[check]") {
   CHECK(on_h100s({.bus = {3}}).kinds() == Kinds{CauseKind::sockets});
   CHECK_FALSE(on_h100s({.info = "Using network IB", .bus = {3}}).suspects(CauseKind::sockets));
 
+  CHECK(check_of(cluster_of("h100-sxm", 64, R"("switch": "qm9700")"), text_of({.bus = {3}})).kinds() ==
+        Kinds{CauseKind::sockets});
+  CHECK(check_of(cluster_of("h100-sxm", 64, R"("transport": "tcp")"), text_of({.bus = {1}})).kinds().at(0) ==
+        CauseKind::socket_threads);
+
   const Checked quarter = on_h100s({.collective = Collective::all_gather, .bus = {healthy_ring / 4}});
   CHECK(contains(quarter.message("slow_collective"), "2 of each node's 8 NICs"));
   CHECK(quarter.suspects(CauseKind::gpudirect_off));
@@ -146,6 +151,16 @@ TEST_CASE("check guesses only at what fits the rate and the log", "[check]") {
         CauseKind::slow_link);
   // Two nodes share a switch.
   CHECK_FALSE(on_h100s({.nodes = 2, .bus = {100}}).suspects(CauseKind::uplinks));
+}
+
+TEST_CASE("check takes whole nodes where a log leaves its ranks open", "[check]") {
+  // 2 (n - 1) / n, as rounded here, allows 15 to 17 ranks.
+  CHECK(check_of(cluster_of("h100-sxm", 64), "1073741824 268435456 float sum -1 639132 1.68 3.15 0\n")
+            .tests.at(0)
+            .ranks == 16);
+  CHECK(check_of(cluster_of("h100-sxm", 1), "1073741824 268435456 float none 0 10000 107.37 107.37 0\n")
+            .tests.at(0)
+            .ranks > 1);
 }
 
 TEST_CASE("check judges split groups one at a time", "[check]") {

@@ -9,10 +9,10 @@ namespace {
 
 // Of the counts that the rows allow, the nearest to the cluster's own, in whole nodes if it can be.
 int likely_ranks(const Cluster& cluster, const MeasuredSweep& sweep) {
-  const int nearest = std::clamp(cluster.gpus, sweep.fewest_ranks, sweep.most_ranks);
+  const int nearest = std::clamp(std::max(cluster.gpus, 2), sweep.fewest_ranks, sweep.most_ranks);
   const int below = nearest / cluster.gpus_per_node * cluster.gpus_per_node, above = below + cluster.gpus_per_node;
   if (nearest == cluster.gpus) return nearest;
-  return below >= sweep.fewest_ranks ? below : above <= sweep.most_ranks ? above : nearest;
+  return below >= std::max(sweep.fewest_ranks, 2) ? below : above <= sweep.most_ranks ? above : nearest;
 }
 
 }  // namespace

@@ -47,13 +47,14 @@ enum class CauseKind {
   algorithm,
   late_rank,
   warm_up,
-  passing_load
+  passing_load,
+  socket_threads
 };
 constexpr auto names_of(CauseKind) {
   return names("other_gpu", "sockets", "few_nics", "mixed_nics", "gpudirect_off", "gpudirect_throttled", "slow_link",
                "uplinks", "packet_loss", "sharp_off", "nvls_off", "p2p_off", "mnnvl_off", "few_channels",
                "peer_channels", "scale_up_link", "pcie_acs", "pcie_link", "throttled_gpu", "algorithm", "late_rank",
-               "warm_up", "passing_load");
+               "warm_up", "passing_load", "socket_threads");
 }
 
 struct Cause {
@@ -65,7 +66,7 @@ struct Cause {
 
 struct CheckedTest {
   Collective collective = Collective::all_reduce;
-  int ranks = 0, nodes = 0, groups = 1;
+  int ranks = 0, nodes = 0, per_node = 0, groups = 1;
   std::vector<CheckedPoint> points;
   Algorithm algorithm = Algorithm::ring;  // predicted, at the largest size
   double share = 1;                       // measured over predicted speed: the median at large sizes

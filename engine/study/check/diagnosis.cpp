@@ -24,7 +24,6 @@ constexpr std::size_t hosts_named = 4;
 bool fits(double share) { return std::abs(share - 1) <= fit_tolerance; }
 bool uses_nvls(Algorithm algorithm) { return algorithm == Algorithm::nvls || algorithm == Algorithm::nvls_tree; }
 Bandwidth expected_of(const CheckedTest& test) { return test.points.back().predicted_bus; }
-int per_node(const CheckedTest& test) { return ceil_div(test.ranks, test.nodes); }
 
 class Diagnoser {
  public:
@@ -120,7 +119,7 @@ class Diagnoser {
   bool vouches(const Evidence& other) const {
     const CheckedTest& test = other.test;
     if (other.sweep == &sweep_ || !test.large || is_slow(test) || test.share < least_healthy_share) return false;
-    if (per_node(test) * other.sweep->groups_per_node < per_node(test_) * sweep_.groups_per_node) return false;
+    if (test.per_node * other.sweep->groups_per_node < test_.per_node * sweep_.groups_per_node) return false;
     if (!model_.crosses_network()) return !other.model.crosses_network() && test.ranks >= test_.ranks;
     return other.model.crosses_network() && other.model.network_share() >= least_healthy_share * (1 - fit_tolerance);
   }
@@ -237,6 +236,10 @@ class Diagnoser {
     }
     const double share = model_.network_share();
     const bool rdma = fabric.transport.host_limit == Bandwidth{};
+    if (!rdma) {
+      add(CauseKind::socket_threads, "too few sockets and threads, for the hosts' CPUs limit TCP",
+          rerun("NCCL_SOCKET_NTHREADS=4 NCCL_NSOCKS_PERTHREAD=4"));
+    }
     const auto slow_link = [&] {
       add(CauseKind::slow_link,
           fmt::format("one slow link, at about {} Gb/s, which holds back the rest",

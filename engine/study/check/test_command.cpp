@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "models/base/numbers.hpp"
 #include "models/base/spelling.hpp"
 
 namespace flopcast::core {
@@ -14,7 +13,7 @@ std::string test_command(const CheckedTest& test, std::string_view environment, 
   }
   const std::string_view name = name_of(test.collective);
   const bool one_word = test.collective == Collective::all_to_all || test.collective == Collective::send_recv;
-  return fmt::format("mpirun -np {} -N {} {}{}_perf {}", test.ranks, ceil_div(test.ranks, test.nodes), exports,
+  return fmt::format("mpirun -np {} -N {} {}{}_perf {}", test.ranks, test.per_node, exports,
                      one_word ? normalized(name) : std::string(name), arguments);
 }
 

@@ -1,5 +1,6 @@
 #include "engine/study/check/test_model.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/study/check/curve_shape.hpp"
@@ -42,7 +43,7 @@ Transfer TestModel::fastest(Bytes size, const Tuning& tuning, double network) co
 
 CheckedTest TestModel::checked(const Tuning& tuning, double network) const {
   context_->throw_if_cancelled();
-  CheckedTest test{collective_, run_->ranks(), cluster().nodes()};
+  CheckedTest test{collective_, run_->ranks(), cluster().nodes(), std::min(run_->ranks(), cluster().gpus_per_node)};
   for (const MeasuredPoint& point : points_) {
     const Transfer transfer = fastest(point.bytes, tuning, network);
     const Seconds time = transfer.time_alone;
@@ -74,8 +75,10 @@ TestModel TestModel::with(Tuning tuning) const {
 TestModel TestModel::with(std::string_view key, Value value) const {
   Document document = tested_->document;
   document.set("cluster.faults", {});
-  // Switches that reduce belong to one transport.
-  if (key == "cluster.fabric.transport") document.set("cluster.fabric.in_network_reduction", false);
+  if (key == "cluster.fabric.transport") {
+    // These belong to one transport.
+    for (const char* own : {"cluster.fabric.in_network_reduction", "cluster.fabric.switch"}) document.set(own, {});
+  }
   document.set(key, std::move(value));
   return {resolve(document, *tested_->library), collective_, tuning_, points_, *context_, nic_share_};
 }
