@@ -156,7 +156,7 @@ Answer calibration_answer(const Calibration& calibration, const Catalog& catalog
                   figure.second, percent(mean_of(errors.other)), percent(mean_of(errors.own)));
   Table table{"Constants that moved by 2% or more", {{"Constant", false}, {"Before"}, {"After"}}};
   Value list = Value::list();
-  for (const auto& [constant, prior, value] : calibration.constants) {
+  for (const auto& [constant, prior, value, one_source] : calibration.constants) {
     const std::string key = fmt::format("{}.{}.{}", constant.what->kind, constant.part, constant.what->key);
     list.push(Value::object(
         {{"key", key}, {"before", prior}, {"after", value}, {"min", constant.what->min}, {"max", constant.what->max}}));
@@ -179,7 +179,9 @@ Answer constants_answer(const Catalog& catalog) {
       const Value* value = fields.find(what.key);
       const bool fitted =
           value != nullptr && value->origin.provenance && value->origin.provenance->kind == FigureKind::fitted;
-      if (fitted && owner_of(catalog, what, id) == id) values.push_back(fmt::format("{} {:.3g}", id, value->number()));
+      if (!fitted || owner_of(catalog, what, id) != id) continue;
+      const bool one_source = value->origin.provenance->source.ends_with(one_source_note);
+      values.push_back(fmt::format("{} {:.3g}{}", id, value->number(), one_source ? " (one source)" : ""));
     }
     if (values.empty()) continue;
     list.push(Value::object({{"kind", what.kind},

@@ -43,11 +43,13 @@ BillLine cable_line(BillCategory category, const FabricSpec& fabric, Reach reach
   const char* key = reach == Reach::copper      ? "copper_usd"
                     : reach == Reach::multimode ? "short_optics_usd"
                                                 : "long_optics_usd";
+  const bool compatible = reach == Reach::multimode && fabric.switch_model->link_layer == LinkLayer::ethernet &&
+                          parts.compatible_optics_share < 1 && parts.provenance(key).kind != FigureKind::user;
   return {category,
           fmt::format("{:g}G {} ({})", fabric.nic_speed / units::gbps, name_of(reach), role),
           count,
-          link_size(fabric) * price,
-          parts.provenance(key),
+          link_size(fabric) * price * (compatible ? parts.compatible_optics_share : 1),
+          compatible ? parts.provenance("compatible_optics_share") : parts.provenance(key),
           reach == Reach::copper ? Watts{} : link_size(fabric) * parts.optics_power};
 }
 

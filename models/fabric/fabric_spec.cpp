@@ -1,13 +1,16 @@
 #include "models/fabric/fabric_spec.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "models/schema/declare.hpp"
 
 namespace flopcast::core {
 
 int Switch::ports_at(Bandwidth speed) const {
-  return std::clamp(static_cast<int>(ports * (port_speed / speed) + 1e-9), 4, std::max({4, ports, max_ports}));
+  // A breakout cable splits a port into 2, 4 or 8, so a speed in between takes the port of the next above it.
+  const double split = std::exp2(std::floor(std::log2(port_speed / speed) + 1e-9));
+  return std::clamp(static_cast<int>(std::min(ports * split, 1e6)), 4, std::max({4, ports, max_ports}));
 }
 
 const Record& Switch::record() {
@@ -31,6 +34,10 @@ const Record& LinkParts::record() {
           .field("speed_gbps", &LinkParts::speed, "The speed that these figures are for.",
                  {.min = 1, .max = 6400, .required = true})
           .field("nic_usd", &LinkParts::nic_price, "One NIC port.", {.max = 1e7})
+          .field("compatible_optics_share", &LinkParts::compatible_optics_share,
+                 "Over the catalog's short_optics_usd, the price with third parties' optics, which Ethernet switches "
+                 "take.",
+                 {.min = 0.01, .max = 1})
           .field("nic_w", &LinkParts::nic_power, "Its draw.", {.max = 1e4})
           .field("copper_usd", &LinkParts::copper_price, "A copper cable, up to 3 m.", {.max = 1e7})
           .field("short_optics_usd", &LinkParts::short_optics_price, "Multimode fibre and both ends, up to 50 m.",
@@ -47,12 +54,18 @@ const Record& Transport::record() {
       Declare<Transport>()
           .field("rdma", &Transport::rdma,
                  "What carries RDMA. A comparison sets infiniband against ethernet, which is RoCE.")
-          .field("goodput", &Transport::goodput, "Payload as a share of the line rate.", share)
+          .field("goodput", &Transport::goodput,
+                 "Payload as a share of the line rate. By default, wire_efficiency less the headers.", share)
+          .field("wire_efficiency", &Transport::wire_efficiency,
+                 "Share of the line rate that a NIC keeps full of packets.", share)
+          .field("header_bytes", &Transport::header, "Headers, checksums and the gap around each packet.", {.max = 1e4})
           .field("incast_efficiency", &Transport::incast_efficiency,
                  "Share of the goodput left when several nodes send to one NIC.", share)
           .field("in_network_efficiency", &Transport::in_network_efficiency,
                  "Share of the goodput that reducing switches sustain; 0 if they cannot reduce.", {.max = 1})
           .field("latency_us", &Transport::latency, "GPU to GPU through one switch, for flagged (LL) data.", delay)
+          .field("encapsulation_us", &Transport::encapsulation, "What carrying RDMA over another network adds to that.",
+                 delay)
           .field("handshake_us", &Transport::handshake,
                  "What the Simple protocol's flush and grant add to a network hop.", delay)
           .field("switch_latency_us", &Transport::switch_latency, "Each further switch.", delay)

@@ -42,6 +42,7 @@ struct LinkParts : Part {
   static constexpr std::string_view catalog_kind = "links";
   Bandwidth speed;
   Usd nic_price, copper_price, short_optics_price, long_optics_price;
+  double compatible_optics_share = 1;
   Watts nic_power, optics_power;
 
   static const Record& record();
@@ -51,7 +52,10 @@ struct LinkParts : Part {
 struct Transport : Part {
   static constexpr std::string_view catalog_kind = "transports";
   RdmaOver rdma = RdmaOver::other;
-  double goodput = 0.98;
+  double goodput = 0;  // zero where it follows from the headers
+  double wire_efficiency = 0.98;
+  Bytes header;
+  Seconds encapsulation;
   double incast_efficiency = 0.88;
   double in_network_efficiency = 0;  // zero where switches cannot reduce
   Seconds latency = 3 * units::microsecond;
@@ -67,6 +71,8 @@ struct Transport : Part {
   Routing routing = Routing::adaptive;
   int queue_pairs = 1;
   std::vector<std::string> switches;
+
+  double payload_share() const { return goodput > 0 ? goodput : wire_efficiency * (packet / (packet + header)); }
 
   static const Record& record();
   auto operator<=>(const Transport&) const = default;

@@ -173,5 +173,26 @@ TEST_CASE("a fault is located by the keys of its kind, and a switch must suit it
   CHECK(contains(refusal_of([&] { with("cluster.fabric.switch=tomahawk5"); }), "cannot carry InfiniBand"));
 }
 
+TEST_CASE("a speed between two kinds of port costs no more than the faster", "[fabric]") {
+  const auto cost_at = [](int gbps) {
+    const Scenario scenario = scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 1024}})",
+                                          {fmt::format("cluster.fabric.nic_gbps={}", gbps)});
+    return summarize_fabric(scenario.cluster, false).cost;
+  };
+  for (const auto& [odd, next] : {std::pair{101, 200}, {201, 400}, {399, 400}, {401, 800}})
+    CHECK(cost_at(odd) <= cost_at(next));
+}
+
+TEST_CASE("Ethernet takes cheaper optics, unless the scenario prices them", "[fabric]") {
+  const auto optics = [](std::initializer_list<std::string> settings) {
+    const Scenario scenario = scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 64}})", settings);
+    const Bill bill = summarize_fabric(scenario.cluster, false).bill;
+    return std::ranges::find(bill, BillCategory::optics, &BillLine::category)->unit_price / units::usd;
+  };
+  // A 400G link has one twin-port optic's worth: $612 to $1,102 branded, and $550 compatible.
+  CHECK(optics({}) - optics({"cluster.fabric=roce"}) == Approx((612 + 1102) / 2 - 550).margin(5));
+  CHECK(optics({"cluster.fabric=roce", R"(cluster.fabric.link={"base": "400g", "short_optics_usd": 900})"}) == 900);
+}
+
 }  // namespace
 }  // namespace flopcast::core

@@ -44,7 +44,7 @@ TEST_CASE("calibrating on a user's runs writes a catalog that a scenario can use
   CHECK(predict(resolved, runs[1].data, context).front() == Approx(9.0).epsilon(0.03));
   CHECK(resolved.scenario.cluster.gpu.measured_gpus == 8);
   CHECK(resolved.scenario.cluster.gpu.architecture.bf16_sources == 1);
-  for (const auto& [constant, prior, value] : calibration.constants)
+  for (const auto& [constant, prior, value, one_source] : calibration.constants)
     CHECK((value >= constant.what->min && value <= constant.what->max));
 }
 

@@ -31,7 +31,8 @@ Calibration compared(const std::vector<Measurement>& measurements, const Fit& fi
     }
   }
   for (int i = 0; i < count_of(fit.constants()); ++i) {
-    if (fit.informed(i)) result.constants.push_back({fit.constants()[i], fit.priors()[i], fit.values()[i]});
+    if (fit.informed(i))
+      result.constants.push_back({fit.constants()[i], fit.priors()[i], fit.values()[i], fit.rests_on_one_source(i)});
   }
   std::ranges::sort(result.constants, {},
                     [](const FittedConstant& each) { return std::pair(each.constant.what, each.constant.part); });
@@ -46,22 +47,25 @@ double four_digits(double number) {
 
 class CatalogFile {
  public:
-  explicit CatalogFile(const Provenance& provenance)
-      : file_(Value::object(
-            {{"sources",
-              Value::object({{"fit", Value::object({{"title", provenance.source}, {"date", provenance.date}})}})}})) {}
+  explicit CatalogFile(Provenance provenance) : provenance_(std::move(provenance)) {}
 
-  void set(std::string_view kind, const std::string& part, std::string_view key, double value) {
+  void set(std::string_view kind, const std::string& part, std::string_view key, double value,
+           bool one_source = false) {
+    const std::string source = one_source ? "fit-one-source" : "fit";
+    const std::string title = provenance_.source + std::string(one_source ? one_source_note : "");
+    file_.find("sources")->set(source, Value::object({{"title", title}, {"date", provenance_.date}}));
     Value& parts = file_.find(kind) != nullptr ? *file_.find(kind) : file_.set(kind, Value::object());
-    if (parts.find(part) == nullptr)
-      parts.set(part,
-                Value::object({{"figures", Value::list({Value::object({{"source", "fit"}, {"kind", "fitted"}})})}}));
-    parts.find(part)->find("figures")->items().front().set(key, value);
+    if (parts.find(part) == nullptr) parts.set(part, Value::object({{"figures", Value::list()}}));
+    std::vector<Value>& groups = parts.find(part)->find("figures")->items();
+    auto group = std::ranges::find(groups, source, [](const Value& each) { return each.find("source")->text(); });
+    if (group == groups.end()) group = groups.insert(group, Value::object({{"source", source}, {"kind", "fitted"}}));
+    group->set(key, value);
   }
   const Value& value() const { return file_; }
 
  private:
-  Value file_;
+  Provenance provenance_;
+  Value file_ = Value::object({{"sources", Value::object()}});
 };
 
 double figure_in(const Catalog& catalog, std::string_view kind, const std::string& id, std::string_view key) {
@@ -146,7 +150,8 @@ Value catalog_file(const Calibration& calibration, const Calibration* held_out, 
                    const Provenance& provenance) {
   CatalogFile file(provenance);
   for (const FittedConstant& each : calibration.constants)
-    file.set(each.constant.what->kind, each.constant.part, each.constant.what->key, four_digits(each.value));
+    file.set(each.constant.what->kind, each.constant.part, each.constant.what->key, four_digits(each.value),
+             each.one_source);
   add_largest_runs(calibration, catalog, file);
   add_source_counts(calibration, catalog, file);
   if (held_out != nullptr) add_errors(*held_out, file);

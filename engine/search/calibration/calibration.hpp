@@ -19,9 +19,13 @@ struct CheckedDatum {
   double other_error() const { return other.value_or(predicted) / measured - 1; }
 };
 
+// Ends the title of the source that a catalog file gives for such a constant.
+inline constexpr std::string_view one_source_note = "; one source alone bears on this figure";
+
 struct FittedConstant {
   Constant constant;
   double prior = 0, value = 0;
+  bool one_source = false;
 };
 
 struct Calibration {

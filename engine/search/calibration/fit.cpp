@@ -13,12 +13,15 @@ namespace {
 // About how far two sources disagree on the same figure, by metric.
 constexpr std::array<double, 7> noise = {0.03, 0.03, 0.03, 0.04, 0.03, 0.08, 0.15};
 constexpr double lone_datum_weight = 2;
+// With fewer sources than this, the fit is for those very clusters, and their quirks are wanted.
+constexpr int many_sources = 10;
+constexpr double one_source_spread = 0.5;
 constexpr double nudge = 0.02, least_slope = 0.02;
 constexpr int most_iterations = 12;
 constexpr double least_gain = 0.002;
 
 FitStage stage_of(const Measurement& measurement) {
-  return measurement.data.front().metric >= Measured::large_collective ? FitStage::collectives : FitStage::steps;
+  return std::holds_alternative<Call>(measurement.data.front().probe) ? FitStage::collectives : FitStage::steps;
 }
 
 double standardised(const Datum& datum, double predicted) {
@@ -56,12 +59,19 @@ Fit::Fit(const std::vector<Measurement>& measurements, const Library& library, C
     cases_.push_back(std::move(one));
   }
   values_ = priors_;
-  informed_.resize(values_.size());
+  sources_.resize(values_.size());
+  std::set<std::string> sources;
+  for (const Measurement& measurement : measurements) sources.insert(measurement.source);
+  source_count_ = count_of(sources);
 }
 
 Fit::~Fit() = default;
 
 const Scenario& Fit::scenario(int measurement) const { return cases_[measurement].resolved.scenario; }
+
+bool Fit::rests_on_one_source(int constant) const {
+  return source_count_ >= many_sources && sources_[constant].size() == 1;
+}
 
 void Fit::start_from(const Catalog& catalog) {
   for (std::size_t i = 0; i < constants_.size(); ++i) values_[i] = constants_[i].value_in(catalog);
@@ -103,8 +113,10 @@ std::vector<Residual> Fit::residuals(FitStage stage, const std::vector<double>& 
   });
   std::vector<Residual> all;
   for (const std::vector<Residual>& own : by_case) all.insert(all.end(), own.begin(), own.end());
-  for (const Residual& residual : all) {
-    for (const auto& [i, slope] : residual.slopes) informed_[i] = true;
+  for (std::size_t index = 0; index < cases_.size(); ++index) {
+    for (const Residual& residual : by_case[index]) {
+      for (const auto& [i, slope] : residual.slopes) sources_[i].insert(cases_[index].measurement->source);
+    }
   }
   return all;
 }
@@ -114,18 +126,19 @@ std::vector<Unknown> Fit::unknowns(FitStage stage) const {
   std::vector<Unknown> result;
   for (std::size_t i = 0; i < constants_.size(); ++i) {
     const Adjustable& what = *constants_[i].what;
-    result.push_back({what.stage == stage ? priors_[i] : values_[i], what.min, what.max, what.spread});
+    result.push_back({what.stage == stage ? priors_[i] : values_[i], what.min, what.max,
+                      what.spread * (rests_on_one_source(static_cast<int>(i)) ? one_source_spread : 1)});
   }
   return result;
 }
 
 void Fit::solve_stage(FitStage stage) {
-  const std::vector<Unknown> free = unknowns(stage);
   double damping = 4;
   for (int iteration = 0; iteration < most_iterations; ++iteration) {
     context_.progress(stage == FitStage::steps ? "Fitting steps" : "Fitting collectives",
                       1.0 * iteration / most_iterations);
     const std::vector<Residual> here = residuals(stage, values_, true);
+    const std::vector<Unknown> free = unknowns(stage);
     const double cost = fit_cost(free, values_, here);
     double new_cost = cost;
     for (int attempt = 0; attempt < 5 && new_cost >= cost; ++attempt) {

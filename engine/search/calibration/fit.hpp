@@ -1,4 +1,6 @@
 #pragma once
+#include <set>
+
 #include "engine/search/calibration/constants.hpp"
 #include "engine/search/calibration/measurement.hpp"
 
@@ -19,7 +21,10 @@ class Fit {
   const std::vector<double>& values() const { return values_; }
   const Scenario& scenario(int measurement) const;
   // Whether any measurement depends on the constant. Known after `solve` or `held_out`.
-  bool informed(int constant) const { return informed_[constant]; }
+  bool informed(int constant) const { return !sources_[constant].empty(); }
+  // Whether, among many sources, only one bears on it. It may then be that source's quirk, so its prior counts for
+  // more.
+  bool rests_on_one_source(int constant) const;
 
   // Moves the constants to another catalog's values, and leaves the priors.
   void start_from(const Catalog& catalog);
@@ -43,7 +48,8 @@ class Fit {
   std::vector<Case> cases_;
   std::vector<Constant> constants_;
   std::vector<double> priors_, values_;
-  std::vector<bool> informed_;
+  std::vector<std::set<std::string>> sources_;  // that bear on each constant
+  int source_count_ = 0;
 };
 
 }  // namespace flopcast::core
