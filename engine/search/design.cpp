@@ -1,5 +1,6 @@
 #include "engine/search/design.hpp"
 
+#include "engine/study/fleet/fleet_speed.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 #include "models/schema/field.hpp"
@@ -78,6 +79,14 @@ SharedDesign simulate_design(const Document& document, const Library& library, c
                              Context& context) {
   context.throw_if_cancelled();
   return simulate_design(resolve(document, library), options, context);
+}
+
+Frequency Design::reference_rate() const { return reference->rate * scenario.cluster.gpus / reference_gpus; }
+
+SharedDesign with_reference(SharedDesign design, Context& context) {
+  auto ranked = std::make_shared<Design>(*design);
+  ranked->reference = reference_performance(fleet_input(*design, design->report), context);
+  return ranked;
 }
 
 std::string reason_for(const InputError& error) {

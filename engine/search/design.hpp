@@ -27,6 +27,7 @@ std::string plain_text(const Value& value);
 
 struct Design : Resolved {
   Report report;
+  std::optional<Performance> reference;  // of the reference job, where a design with no model is to be ranked
 
   // The first reason why it cannot work; empty if it can.
   std::string problem() const;
@@ -35,7 +36,9 @@ struct Design : Resolved {
   bool keeps_up() const { return report.fleet.shortfall <= 0.05; }
   // That 95% of the jobs stay within, where jobs are simulated.
   std::optional<Seconds> wait() const { return report.fleet.p95_wait; }
-  // Owning, for the GPU-hours of the run.
+  // Of all its GPUs, at the reference job.
+  Frequency reference_rate() const;
+  // Owning, for the GPU-hours of the nodes that the run uses.
   std::optional<Usd> cost_per_token() const;
 };
 using SharedDesign = std::shared_ptr<const Design>;
@@ -44,6 +47,9 @@ using SharedDesign = std::shared_ptr<const Design>;
 SharedDesign simulate_design(Resolved resolved, const Options& options, Context& context);
 SharedDesign simulate_design(const Document& document, const Library& library, const Options& options,
                              Context& context);
+// The same with its `reference`.
+SharedDesign with_reference(SharedDesign design, Context& context);
+
 // All of an error's problems on one line, without their places.
 std::string reason_for(const InputError& error);
 

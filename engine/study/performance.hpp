@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "engine/study/uncertainty.hpp"
 #include "models/base/units.hpp"
 
 namespace flopcast::core {
@@ -14,6 +15,8 @@ struct Performance {
   Bytes memory_needed, memory_capacity;
   // By link, the share of the time for which it sends. At the depth of charts, unless faults stop the work.
   std::vector<double> link_loads;
+
+  Errors errors;  // of the time that the work takes
 
   bool fits() const { return memory_needed <= memory_capacity; }
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/study/fabric/fabric_study.hpp"
+#include "engine/study/run/run_detail.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -73,6 +74,24 @@ Findings Report::findings() const {
   Findings all = findings_by_stage(*this, site.over_feed);
   std::ranges::stable_sort(all, std::greater{}, &Finding::severity);
   return all;
+}
+
+std::vector<Usd> Report::run_costs(std::uint64_t seed) const {
+  const std::vector<double> prices = error_factors(price_errors(bill(), cost.estimated_share), seed);
+  std::vector<Usd> costs(prices.size());
+  for (std::size_t draw = 0; draw < costs.size(); ++draw)
+    costs[draw] = *cost.run_owned * prices[draw] * (run->detail->times[draw] / run->p50);
+  return costs;
+}
+
+Findings Report::warnings() const {
+  Findings kept = findings();
+  std::erase_if(kept, [](const Finding& finding) { return finding.severity != Severity::warning; });
+  if (run && run->unpriced_spares) kept.push_back(*run->unpriced_spares);
+  for (const PoolResult& pool : pools) {
+    if (pool.queue_pairs) kept.push_back(*pool.queue_pairs);
+  }
+  return kept;
 }
 
 bool Report::works_given_power() const { return workable(findings_by_stage(*this, std::nullopt)); }

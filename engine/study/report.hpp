@@ -21,6 +21,10 @@ struct Report : Trained {
 
   Bill bill() const { return bill_of(pools, site); }
   Findings findings() const;  // the gravest first
+  // Of the run on the owned cluster, in each draw of the step's error, the failures and the estimated prices.
+  std::vector<Usd> run_costs(std::uint64_t seed) const;
+  // Those that stay with the design in a comparison or a plan: its warnings, and what it assumes of the buyer.
+  Findings warnings() const;
   // Whether it would work at a site with power enough.
   bool works_given_power() const;
 };

@@ -22,12 +22,9 @@ double rented_gpu_speed(const Resolved& resolved, const Trained& trained, Contex
 
   Machine rented = owned;
   rented.gpu = finance.rented_gpu.value_or(owned.gpu);
-  if (!trained.training) {
-    return rented.gpu.peak_bf16 / owned.gpu.peak_bf16 *
-           (capped ? time_factor(fleet_input(resolved, trained), owned.gpu, {}, context) : 1);
-  }
   rented.power_cap = rented.gpu.tdp;
   rented.faults.clear();
+  if (!trained.training) return time_factor(fleet_input(resolved, trained), rented.gpu, {}, context);
   const RelativeSpeed speed =
       relative_speed(training_input(scenario).work, rented, trained.training->performance(), scenario.seed, context);
   if (speed.outgrows_it) {
@@ -122,8 +119,11 @@ CostInput cost_input(const Resolved& resolved, const Trained& trained, const Fle
       .spot_goodput = spot_goodput(spot_input(scenario, trained, fleet)),
       .rented_gpu_speed = rented_gpu_speed(resolved, trained, context)};
   if (trained.finishes()) {
-    basis.run = {scenario.training.gpus, trained.run->steady_p50, scenario.training.tokens, trained.training->step.mfu,
-                 trained.run->steady_goodput};
+    // Nodes that the layout leaves idle are free for other work, so the run does not pay for them.
+    const int asked = scenario.training.gpus, per_node = scenario.cluster.gpus_per_node;
+    const int held = std::min(asked, ceil_div(trained.training->layout.gpus(), per_node) * per_node);
+    basis.run = {held, trained.run->steady_p50, scenario.training.tokens,
+                 trained.training->step.mfu * (1.0 * asked / held), trained.run->steady_goodput};
   }
   return {scenario.finance, scenario.cluster.gpu, bill_of(pools, site), std::move(basis), scenario.seed};
 }

@@ -9,8 +9,9 @@
 namespace flopcast::core {
 namespace {
 
-// Up to this size an exchange under ECMP hashes every pair, as the exact simulation does.
-constexpr int most_gpus_hashed_in_pairs = 256;
+// Up to this many queue pairs in all, an exchange under ECMP hashes every one, as the exact simulation does. Beyond it
+// each cable carries so many that one draw of them is much like another.
+constexpr double most_queue_pairs_hashed = 1 << 20;
 
 struct Use {
   int footprint;
@@ -89,6 +90,36 @@ std::vector<LinkClass> distinct_links(std::span<const Footprint* const> footprin
   return classes;
 }
 
+// Over the uplinks that leave the same block, in the same direction.
+SecondsPerByte even_share(LinkId uplink, const std::vector<LinkLoad>& loads, const Topology& topology) {
+  Crossing cable = topology.crossing_of(uplink);
+  const int cables = topology.hashes() ? topology.switches().levels()[cable.uplink.level].uplinks : 1;
+  cable.uplink.index = 0;
+  const LinkId first = topology.switch_link(cable);
+  cable.uplink.index = cables - 1;
+  const LinkId last = topology.switch_link(cable);
+  double sum = 0;
+  for (const auto [link, load] : loads) {
+    if (link >= first && link <= last && (link - first) % 2 == 0) sum += load;
+  }
+  return sum / cables / topology.capacity(uplink);
+}
+
+void find_busiest(Footprint& footprint, const Topology& topology) {
+  Bottlenecks& bottlenecks = footprint.bottlenecks;
+  for (const auto [link, load] : footprint.loads) {
+    const LinkKind kind = topology.kind_of(link);
+    if (kind == LinkKind::nic) bottlenecks.nic_load = std::max(bottlenecks.nic_load, load);
+    const SecondsPerByte time = load / topology.capacity(link);
+    if (time <= bottlenecks.busiest.of(kind)) continue;
+    bottlenecks.busiest.of(kind) = time;
+    if (kind == LinkKind::uplink) bottlenecks.busiest_uplink = link;
+  }
+  if (bottlenecks.busiest_uplink >= 0)
+    bottlenecks.even_uplink = even_share(bottlenecks.busiest_uplink, footprint.loads, topology);
+  bottlenecks.lightest = bottlenecks.busiest;
+}
+
 }  // namespace
 
 void Bottlenecks::widen(const Bottlenecks& other) {
@@ -96,7 +127,10 @@ void Bottlenecks::widen(const Bottlenecks& other) {
   domains = std::max(domains, other.domains);
   per_domain = std::max(per_domain, other.per_domain);
   switches = std::max(switches, other.switches);
-  least_share = std::min(least_share, other.least_share);
+  if (other.busiest.of(LinkKind::uplink) > busiest.of(LinkKind::uplink)) {
+    busiest_uplink = other.busiest_uplink;
+    even_uplink = other.even_uplink;
+  }
   nic_load = std::max(nic_load, other.nic_load);
   for (std::size_t kind = 0; kind < link_kinds; ++kind) busiest[kind] = std::max(busiest[kind], other.busiest[kind]);
 }
@@ -124,10 +158,10 @@ Footprint footprint_of(Pattern pattern, const Groups& groups, std::uint64_t comm
     if (passed == 0) return;
     switches += passed;
     ++edges;
-    bottlenecks.least_share = std::min(bottlenecks.least_share, edge.share);
   };
+  const double queue_pairs = 1.0 * topology.gpus() * count_of(groups.front()) * topology.queue_pairs();
   const bool by_counting =
-      pattern == Pattern::exchange && (!topology.hashes() || topology.gpus() > most_gpus_hashed_in_pairs);
+      pattern == Pattern::exchange && (!topology.hashes() || queue_pairs > most_queue_pairs_hashed);
   for (const std::vector<int>& gpus : groups) {
     bottlenecks.widen(shape_of(topology, gpus));
     if (!by_counting) {
@@ -139,16 +173,35 @@ Footprint footprint_of(Pattern pattern, const Groups& groups, std::uint64_t comm
     bottlenecks.switches = std::max<double>(
         bottlenecks.switches, topology.switches().switches_between(leaf(gpus.front()), leaf(gpus.back())));
   }
-  if (pattern == Pattern::exchange) bottlenecks.least_share = 1.0 / bottlenecks.ranks;
+
   if (edges > 0) bottlenecks.switches = switches / edges;
-  footprint.loads = router.take(communicator);
-  for (const auto [link, load] : footprint.loads) {
-    SecondsPerByte& busiest = bottlenecks.busiest.of(topology.kind_of(link));
-    busiest = std::max(busiest, load / topology.capacity(link));
-    if (topology.kind_of(link) == LinkKind::nic) bottlenecks.nic_load = std::max(bottlenecks.nic_load, load);
-  }
-  bottlenecks.lightest = bottlenecks.busiest;
+  footprint.loads = router.take(hash_of(communicator, groups.front().front()));
+  find_busiest(footprint, topology);
   return footprint;
+}
+
+Footprint combined(std::span<const Footprint* const> parts, const Topology& topology) {
+  Footprint all;
+  std::vector<LinkLoad> loads;
+  for (const Footprint* part : parts) {
+    all.bottlenecks.widen(part->bottlenecks);
+    loads.insert(loads.end(), part->loads.begin(), part->loads.end());
+  }
+  std::ranges::stable_sort(loads, {}, &LinkLoad::link);
+  for (const LinkLoad& each : loads) {
+    if (all.loads.empty() || all.loads.back().link != each.link) all.loads.push_back({each.link});
+    all.loads.back().load += each.load;
+  }
+  find_busiest(all, topology);
+  return all;
+}
+
+double sender_share(Pattern pattern, const Bottlenecks& shape) {
+  if (shape.domains == 1 || pattern == Pattern::shift) return 1;
+  if (pattern == Pattern::exchange) return std::max(1.0, 1.0 * shape.ranks - shape.per_domain) / shape.ranks;
+  // In the double tree, half of a channel's share goes to each of two parents and two children.
+  const bool both_ways = shape.domains > 2 && (pattern == Pattern::tree || pattern == Pattern::nvls_tree);
+  return (both_ways ? 2.0 : 1.0) / std::min(most_channels, shape.per_domain);
 }
 
 Path path_of(const std::vector<LinkLoad>& loads, const Topology& topology) {

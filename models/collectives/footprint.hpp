@@ -10,12 +10,17 @@ using Groups = std::vector<std::vector<int>>;  // GPUs, in rank order
 struct Bottlenecks {
   int ranks = 1, domains = 1, per_domain = 1;
   double switches = 0;  // passed by the mean edge between domains
-  double least_share = 1;
+
   double nic_load = 0;  // the most of each byte of volume that one NIC carries, whatever its speed
   ByLinkKind<SecondsPerByte> busiest{};
   ByLinkKind<SecondsPerByte> lightest{};  // the least of `busiest` among a pipeline's stages
 
+  LinkId busiest_uplink = -1;
+  SecondsPerByte even_uplink{};  // what that link would carry if its block's uplinks shared their load evenly
+
   void widen(const Bottlenecks& other);
+  // Uplinks, and not the NICs, set its pace.
+  bool uplinks_bind() const { return busiest.of(LinkKind::uplink) > 1.001 * busiest.of(LinkKind::nic); }
 };
 
 // Where a pattern's traffic goes when all its groups run at once. It holds no message size and no fitted constant.
@@ -28,6 +33,12 @@ struct Footprint {
 Bottlenecks shape_of(const Topology& topology, std::span<const int> gpus);
 Footprint footprint_of(Pattern pattern, const Groups& groups, std::uint64_t communicator, const Topology& topology,
                        Router& router);
+
+// Several at once.
+Footprint combined(std::span<const Footprint* const> parts, const Topology& topology);
+
+// The share of the volume that one GPU sends out of its domain, or within it if the group has only one.
+double sender_share(Pattern pattern, const Bottlenecks& shape);
 
 // The time that a byte of volume takes on a link, before protocol losses.
 struct LinkUse {

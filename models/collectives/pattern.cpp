@@ -9,8 +9,6 @@ namespace {
 
 using Visit = std::function<void(const Edge&)>;
 
-constexpr int most_channels = 64;
-
 // A group, seen as NCCL sees it: runs of GPUs that share a domain, with a channel for each GPU's NICs.
 class Group {
  public:

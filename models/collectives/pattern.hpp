@@ -10,6 +10,8 @@ namespace flopcast::core {
 // Who sends to whom. One pattern serves several collectives: they differ only in how much crosses each edge.
 enum class Pattern { ring, chain, tree, nvls, nvls_tree, in_network, exchange, shift };
 
+inline constexpr int most_channels = 64;  // NCCL's limit
+
 struct Edge {
   static constexpr int scale_up_switch = -1, leaf_switch = -2;
   int lane = 0;  // a channel: lanes carry their own slices and do not wait for each other

@@ -110,36 +110,44 @@ Groups ProcessGroups::strided(const std::vector<int>& gpus, int size, int stride
   return groups;
 }
 
+std::vector<int> ProcessGroups::all_places() const {
+  std::vector<int> places(by_stage_.front().size());
+  std::iota(places.begin(), places.end(), 0);
+  return places;
+}
+
 Groups ProcessGroups::groups(Communicator communicator, int stage) const {
   const std::vector<int>& gpus = by_stage_[stage];
+  if (!is_pipeline(communicator)) return split(communicator, gpus);
+  const std::vector<int>& peers = by_stage_[receiving_stage(communicator, stage, mesh_.pp)];
+  Groups pairs;
+  for (std::size_t i = 0; i < gpus.size(); ++i) pairs.push_back({gpus[i], peers[i]});
+  return pairs;
+}
+
+Groups ProcessGroups::split(Communicator communicator, const std::vector<int>& members) const {
   const int size = group_size(mesh_, communicator);
   Groups result;
   switch (communicator) {
     case Communicator::tp:
-      return strided(gpus, size, stride(Axis::tp));
+      return strided(members, size, stride(Axis::tp));
     case Communicator::cp:
-      return strided(gpus, size, stride(Axis::cp));
+      return strided(members, size, stride(Axis::cp));
     case Communicator::etp:
-      return strided(gpus, size, 1);
+      return strided(members, size, 1);
     case Communicator::ep:
-      return strided(gpus, size, mesh_.etp);
+      return strided(members, size, mesh_.etp);
     case Communicator::expert_shard:
-      return strided(gpus, size, mesh_.etp * mesh_.ep);
-    case Communicator::shard:
-    case Communicator::replica: {
+      return strided(members, size, mesh_.etp * mesh_.ep);
+    default: {
       // All that hold the same slice of the weights: the data and context axes together.
       Groups alike(mesh_.tp);
       const int tp_stride = stride(Axis::tp);
-      for (int i = 0; i < count_of(gpus); ++i) alike[i / tp_stride % mesh_.tp].push_back(gpus[i]);
+      for (int i = 0; i < count_of(members); ++i) alike[i / tp_stride % mesh_.tp].push_back(members[i]);
       for (const std::vector<int>& holders : alike) {
         for (std::vector<int>& group : strided(holders, size, communicator == Communicator::shard ? 1 : mesh_.shard))
           result.push_back(std::move(group));
       }
-      return result;
-    }
-    default: {
-      const std::vector<int>& peers = by_stage_[receiving_stage(communicator, stage, mesh_.pp)];
-      for (std::size_t i = 0; i < gpus.size(); ++i) result.push_back({gpus[i], peers[i]});
       return result;
     }
   }

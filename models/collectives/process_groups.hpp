@@ -28,10 +28,14 @@ class ProcessGroups {
   const std::vector<int>& stage_gpus(int stage) const { return by_stage_[stage]; }
   // A pipeline's group is a sender in this stage and its receiver.
   Groups groups(Communicator communicator, int stage) const;
+  // The same in every stage, as places in `stage_gpus`. Not for a pipeline's communicators.
+  Groups places(Communicator communicator) const { return split(communicator, all_places()); }
   // Those that work and are not the job's.
   std::vector<int> other_gpus(const TopologySpec& spec) const;
 
  private:
+  std::vector<int> all_places() const;
+  Groups split(Communicator communicator, const std::vector<int>& members) const;
   int stride(Axis axis) const;
   static Groups strided(const std::vector<int>& gpus, int size, int stride);
 

@@ -72,7 +72,7 @@ class Candidate {
     scale_up_ = gpu_.link_efficiency * (protocol == Protocol::ll      ? gpu_.ll_efficiency
                                         : protocol == Protocol::ll128 ? gpu_.ll128_efficiency
                                                                       : 1);
-    network_ = net_.goodput * payload * call.network_efficiency;
+    network_ = net_.payload_share() * payload * call.network_efficiency;
   }
 
   Transfer transfer() {
@@ -104,7 +104,7 @@ class Candidate {
     const double overload =
         bottlenecks_.busiest.of(LinkKind::uplink) / (bottlenecks_.nic_load / machine_.fabric.nic_speed) - 1;
     const Seconds per_switch = net_.switch_latency + net_.queueing * std::clamp(overload, 0.0, 1.0);
-    return net_.latency + (bottlenecks_.switches - 1) * per_switch + domain_hop() +
+    return net_.latency + net_.encapsulation + (bottlenecks_.switches - 1) * per_switch + domain_hop() +
            (transfer_.protocol == Protocol::simple ? net_.handshake : Seconds{});
   }
 

@@ -40,8 +40,7 @@ struct JobTrace {
   Seconds span;
   Seconds start_in_week;  // since midnight before a Monday
   std::vector<SkippedRows> skipped;
-  Findings findings;              // what the reader had to take for granted, and rows that it doubts
-  std::uint64_t fingerprint = 0;  // of the jobs and teams, for cache keys
+  Findings findings;  // what the reader had to take for granted, and rows that it doubts
 };
 
 }  // namespace flopcast::core

@@ -7,6 +7,10 @@
 
 namespace flopcast::core {
 
+// More instances do not speed up a job that keeps losing its work. Below this share kept it takes over ten times as
+// long, and spot is no option.
+inline constexpr double least_spot_goodput = 0.1;
+
 struct TrainingRun {
   int gpus = 0;
   Seconds time;

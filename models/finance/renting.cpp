@@ -7,9 +7,6 @@
 namespace flopcast::core {
 namespace {
 
-// Below this, a job loses its work faster than it can save it, and spot is no option.
-constexpr double least_spot_goodput = 0.01;
-
 RentingLines add_rental_prices(Ledger& book, const CommonLines& common) {
   const auto& [in, time, work] = common;
   const RentingInputs& terms = in.renting;

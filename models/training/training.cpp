@@ -51,7 +51,7 @@ const Record& Training::record() {
   static const Record record =
       Declare<T>()
           .field("stack", &T::stack, "The training software.", {.fallback = "megatron-core"})
-          .field("precision", &T::precision, "Precision of the layers' matrix products.", {.primary = true})
+          .field("precision", &T::precision, "Precision of the layers' GEMMs.", {.primary = true})
           .field("attention", &T::attention, "The attention kernel; fused is the stack's own.")
           .field("seq_len", &T::seq_len, "Tokens in a sequence.", {.min = 1, .max = 1 << 24, .primary = true})
           .field("global_batch", &T::global_batch,
@@ -63,6 +63,10 @@ const Record& Training::record() {
                  {.min = 1, .max = most_gpus})
           .field("placement", &T::placement, "packed takes nodes in order; random takes them in a seeded random order.")
           .field("neighbors", &T::neighbours, "What the rest of the cluster keeps on the fabric meanwhile.")
+          .field("draws", &T::draws,
+                 "Draws of hashing and placement to average, where they matter. 1, like --exact, takes the first. By "
+                 "default, until the mean is known to 0.5%, up to 64.",
+                 {.min = 1, .max = 1000})
           .field("rank_order", &T::rank_order, "Innermost first. It decides which traffic crosses pods.")
           .field("schedule", &T::schedule, "The pipeline schedule. 1f1b is interleaved when vpp is above 1.")
           .field("shard_gpus", &T::shard_gpus,

@@ -25,6 +25,7 @@ struct Training {
   std::string rank_order = "tp-cp-dp-pp";
   std::array<Axis, 4> axes = {Axis::tp, Axis::cp, Axis::dp, Axis::pp};  // rank_order, parsed
   PipelineSchedule schedule = PipelineSchedule::one_f_one_b;
+  int draws = 0;  // zero for as many as it takes
   int shard_gpus = 0;
   double expert_imbalance = 0;
   LayoutRequest layout;

@@ -24,10 +24,11 @@ void check_45_days(const Printed& printed) {
   // A cluster that finished a fifth early would be larger than it need be.
   CHECK(number_at(best, "days_p90") <= 45);
   CHECK(number_at(best, "days_p90") > 0.8 * 45);
+  // Nine runs in ten need room for the step's error: 15% on an H100, and 30% on a GPU that few have measured.
   const double h100s = days_to_train(2e12, published::llama_70b_rate, 1) / 45;
-  CHECK(number_at(item_with(designs, "gpu", "h100-sxm"), "gpus") == Approx(h100s).epsilon(0.2));
+  CHECK(number_at(item_with(designs, "gpu", "h100-sxm"), "gpus") == Approx(1.15 * h100s).epsilon(0.2));
   // The newer GPUs do twice the work for at most 1.6 times the price.
-  CHECK(number_at(best, "gpus") == Approx(h100s / published::b200_speedup).epsilon(0.25));
+  CHECK(number_at(best, "gpus") == Approx(1.3 * h100s / published::b200_speedup).epsilon(0.25));
   CHECK(number_at(best, "capex_usd") < cluster_usd(h100s, published::h100_server_usd));
 }
 

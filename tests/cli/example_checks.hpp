@@ -49,6 +49,8 @@ inline constexpr double h100_server_usd = 285'000, a100_server_usd = 148'400;
 // 64 ports of 400G InfiniBand and 128 of Ethernet, between two resellers' prices each in late 2026 (Colfax and FS;
 // NADDOD and Hardware Nation). A link's cable and optics are from "H100 Freakonomics" (tech-talk-cto.com, 2024-08).
 inline constexpr double infiniband_switch_usd = 36'000, ethernet_switch_usd = 61'000, link_usd = 1280;
+// Ethernet takes compatible optics, at $550 against $612 to $1,102 (FiberMall and NetworkTigers, 2026-10-19).
+inline constexpr double ethernet_link_usd = link_usd - (612 + 1102) / 2.0 + 550;
 // A ConnectX-7 at list price (gatewellusa.com, late 2026). The servers above include theirs.
 inline constexpr double nic_usd = 1750;
 
@@ -57,9 +59,9 @@ inline constexpr double nic_usd = 1750;
 inline double days_to_train(double tokens, double rate, double gpus) { return tokens / rate / gpus / 86'400; }
 
 // Without oversubscription, each GPU has a NIC, a link at every tier, and a port at both ends of all but the first.
-inline double fat_tree_usd(double gpus, int tiers, double switch_usd = published::infiniband_switch_usd,
-                           int ports = 64) {
-  return gpus * (published::nic_usd + tiers * published::link_usd + (2 * tiers - 1) * switch_usd / ports);
+inline double fat_tree_usd(double gpus, int tiers, double switch_usd = published::infiniband_switch_usd, int ports = 64,
+                           double link_usd = published::link_usd) {
+  return gpus * (published::nic_usd + tiers * link_usd + (2 * tiers - 1) * switch_usd / ports);
 }
 
 // Servers and two tiers of InfiniBand, and a tenth more for storage, the other networks and installation.

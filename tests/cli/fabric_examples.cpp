@@ -37,7 +37,7 @@ void check_256(const Printed& printed) {
   check_transports(comparison, days_to_train(1e12, published::llama_70b_rate, 256));
   CHECK(number_at(comparison, "designs.0.fabric_cost_usd") == Approx(fat_tree_usd(256, 2)).epsilon(0.15));
   CHECK(number_at(comparison, "designs.1.fabric_cost_usd") ==
-        Approx(fat_tree_usd(256, 2, published::ethernet_switch_usd, 128)).epsilon(0.15));
+        Approx(fat_tree_usd(256, 2, published::ethernet_switch_usd, 128, published::ethernet_link_usd)).epsilon(0.15));
   // So neither is ahead by more than a few percent.
   CHECK(number_at(comparison, "verdict.unit_cost_change") == Approx(0).margin(0.05));
 }
@@ -47,7 +47,7 @@ void check_4096(const Printed& printed) {
   check_transports(comparison, days_to_train(15e12, published::llama_70b_rate, 4096));
   CHECK(number_at(comparison, "designs.0.fabric_cost_usd") == Approx(fat_tree_usd(4096, 3)).epsilon(0.15));
   CHECK(number_at(comparison, "designs.1.fabric_cost_usd") ==
-        Approx(fat_tree_usd(4096, 2, published::ethernet_switch_usd, 128)).epsilon(0.15));
+        Approx(fat_tree_usd(4096, 2, published::ethernet_switch_usd, 128, published::ethernet_link_usd)).epsilon(0.15));
   // The tier that RoCE saves is 6% of the cluster's price, which is more than tuned RoCE loses. Flows collide without
   // the tuning (Meta, SIGCOMM 2024, section 4).
   const Value& transports = value_at(comparison, "infiniband_against_roce.0");

@@ -9,6 +9,7 @@
 #include "engine/present/designs/sweep_answer.hpp"
 #include "engine/search/compare/advice.hpp"
 #include "engine/search/compare/verdict.hpp"
+#include "tests/support/answers.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"
@@ -34,8 +35,6 @@ Comparison compared(Texts varied, Texts edits = {}) {
                  context);
 }
 
-std::string headline(const Answer& answer) { return std::get<Paragraph>(answer.pages.at(0).blocks.at(0)).text; }
-
 std::vector<Value> swept(Texts varied, Shard shard = {}, int done = 0, const std::vector<std::string>& columns = {}) {
   Context context;
   const Sweep sweep(resolved_of(job).document, grid_of(varied), shard, test_library());
@@ -54,8 +53,8 @@ TEST_CASE("a comparison lists only what differs, and ranks by the cost of a toke
   CHECK(result.cheapest == 1);
   CHECK(result.verdict->time_margin == 0);
   CHECK_FALSE(result.verdict->too_close());
-  CHECK(contains(headline(present(result)), "price_usd 20000 saves"));
-  CHECK(contains(headline(present(result)), "takes as long"));
+  CHECK(contains(headline_of(present(result)), "price_usd 20000 saves"));
+  CHECK(contains(headline_of(present(result)), "takes as long"));
 }
 
 TEST_CASE("a cheaper cluster that does less work loses", "[compare]") {
@@ -64,23 +63,23 @@ TEST_CASE("a cheaper cluster that does less work loses", "[compare]") {
   CHECK(result.cheapest == 1);
 }
 
-TEST_CASE("a gap inside the model's error, or one that rests on estimates, is too close to call", "[compare]") {
+TEST_CASE("a design's chance follows from the gap and the errors that its rival does not share", "[compare]") {
   const Comparison pair = compared({"cluster.gpu=h100-sxm,h200-sxm"});
-  const auto verdict = [&](double time_error, double estimated_share, double gap) {
+  const auto verdict = [&](double log_gap) {
     std::vector<Compared> sides = pair.designs;
-    for (Compared& side : sides) {
-      Design design = *side.design;
-      design.report.training->time_error = time_error;
-      design.report.cost.estimated_share = estimated_share;
-      side.design = std::make_shared<const Design>(std::move(design));
-    }
-    sides[1].unit_cost = *sides[0].unit_cost * (1 + gap);
+    const Error shared{Error::Kind::time, "stack", "a run", 0.5};
+    sides[0].errors = {shared, {Error::Kind::time, "one GPU", "a run on one", 0.03}};
+    sides[1].errors = {shared, {Error::Kind::price, "the other", "a quote for the other", 0.04}};
+    sides[1].unit_cost = *sides[0].unit_cost * std::exp(log_gap);
     return judge(sides[0], sides[1]);
   };
-  CHECK(verdict(0.05, 0, 0.07).too_close());  // two independent errors of 5% make 7.07%
-  CHECK_FALSE(verdict(0.05, 0, 0.072).too_close());
-  CHECK(verdict(0, 1, 0.07).too_close());
-  CHECK_FALSE(verdict(0, 0.1, 0.07).too_close());
+  // Errors of 0.03 and 0.04 make 0.05, and a normal draw is under -1 and -2 deviations 15.9% and 2.3% of the time.
+  CHECK(verdict(0).chance == Approx(0.5));
+  CHECK(verdict(0.05).chance == Approx(0.159).margin(0.02));
+  CHECK(verdict(0.05).too_close());
+  CHECK(verdict(0.1).chance == Approx(0.023).margin(0.01));
+  CHECK_FALSE(verdict(0.1).too_close());
+  CHECK(verdict(0.05).best_evidence == "a quote for the other");
 }
 
 TEST_CASE("InfiniBand and RoCE cost the same at the flip points", "[compare]") {
@@ -137,7 +136,7 @@ TEST_CASE("advice puts the worst fault first, and its settings give the figures 
   CHECK(first.settings.at(0).key == "reliability.checkpoint_interval_s");
   const SharedDesign applied = simulate_design(edited(resolved.document, first.settings), test_library(), {}, context);
   CHECK(applied->report.run->p50 == first.design->report.run->p50);
-  CHECK(contains(headline(present(advice)), first.title));
+  CHECK(contains(headline_of(present(advice)), first.title));
 }
 
 TEST_CASE("a sweep has a row for each point, and one that cannot work says why", "[sweep]") {

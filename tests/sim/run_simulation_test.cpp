@@ -129,7 +129,6 @@ TEST_CASE("the seed decides the draws", "[run]") {
   const RunOutcomes outcomes = outcomes_of(spec);
   CHECK(outcomes.times == outcomes_of(spec).times);
   CHECK(outcomes.times != outcomes_of(spec, 400, 2).times);
-  CHECK(outcomes.chance_within(outcomes.percentile(0.9)) == Approx(0.9).margin(0.003));
 }
 
 TEST_CASE("the trace is the first replica's, and falls back at failures", "[run]") {

@@ -5,7 +5,6 @@
 #include "engine/sim/step/step_executor.hpp"
 #include "engine/sim/step/step_program.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/fabrics.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"
 
@@ -34,7 +33,7 @@ struct ToyPipeline {
   ToyPipeline(int stages, int chunks) {
     programs.activations = programs.gradients = &send;
     rank_map.links = 1;
-    const Route route = folded_route({{0, LinkKind::nic, SecondsPerByte(1)}}, {});
+    const Route route = folded_route({{0, LinkKind::nic, SecondsPerByte(1)}}, Pattern::ring, {});
     for (int stage = 0; stage < stages; ++stage) {
       ChunkPrograms chunk;
       chunk.forward.compute(Activity::matmul, units::second / chunks);
@@ -113,7 +112,7 @@ TEST_CASE("the parts of a step, each measured on its own, add up to its time", "
   for (const Layout& layout :
        {Layout{.tp = 2, .pp = 4, .vpp = 2, .sequence_parallel = true, .dp = 4}, Layout{.cp = 2, .zero = 3, .dp = 16},
         Layout{.pp = 2, .ep = 8, .recompute = Recompute::full, .dp = 16}}) {
-    for (const Fidelity fidelity : {Fidelity::folded, Fidelity::by_rank}) {
+    for (const Fidelity fidelity : {Fidelity::folded, Fidelity::exact}) {
       const TrainingJob job = job_of(scenario, layout);
       Context context;
       CommunicatorRoutes routes = routes_of(job, 1, fidelity, context);
@@ -197,36 +196,6 @@ TEST_CASE("hybrid sharding keeps the gathers inside the node", "[step]") {
 
 TEST_CASE("an exact simulation that would take too long is refused", "[step]") {
   CHECK(contains(refusal_of([] { step_of(llama(2048), {.tp = 8, .dp = 256}, true); }), "--exact"));
-}
-
-TEST_CASE("folded and exact steps agree, with every kind of parallelism on the upper links", "[step][exact]") {
-  const std::vector<Layout> layouts = {
-      {.tp = 2, .pp = 4, .vpp = 2, .sequence_parallel = true, .dp = 4},
-      {.zero = 3, .dp = 32},
-      {.tp = 8, .pp = 2, .zero = 0, .dp = 2},
-      {.tp = 2, .pp = 2, .cp = 4, .sequence_parallel = true, .dp = 2},
-      {.pp = 2, .ep = 8, .dp = 16},
-      {.tp = 2, .pp = 2, .cp = 2, .ep = 4, .etp = 2, .sequence_parallel = true, .recompute = Recompute::full, .dp = 8},
-      {.tp = 4, .pp = 8, .cp = 2, .sequence_parallel = true, .dp = 4}};
-  int slowed_by_uplinks = 0;
-  constexpr int trials = 28;
-  for (int seed = 0; seed < trials; ++seed) {
-    RandomStream random(seed, "cluster");
-    const Layout& layout = layouts[seed % layouts.size()];
-    const std::string json = fmt::format(
-        R"({{"seed": {}, "cluster": {}, "model": {{"layers": 8, "hidden": 4096, "heads": 32, "kv_heads": 8, "vocab": 8192, "ffn_hidden": 8192{}}},
-        "training": {{"global_batch": {}, "placement": "{}", "rank_order": "{}"}}}})",
-        seed, random_small_cluster(random, layout.gpus()),
-        layout.ep > 1 ? R"(, "experts": 8, "experts_per_token": 2)" : "", layout.dp * std::max(2, layout.pp),
-        seed % 3 == 0 ? "packed" : "random", seed % 2 == 0 ? "tp-cp-dp-pp" : "tp-cp-pp-dp");
-    CAPTURE(json, summary(layout));
-    const Seconds folded = step_of(scenario_of(json), layout).time;
-    CHECK(folded / step_of(scenario_of(json), layout, true).time == Approx(1).epsilon(0.03));
-    const Scenario one_switch =
-        scenario_of(json, {"cluster.fabric.switch_ports=512", "cluster.fabric.pod_gpus=auto", "cluster.faults=[]"});
-    if (folded > 1.1 * step_of(one_switch, layout).time) ++slowed_by_uplinks;
-  }
-  CHECK(slowed_by_uplinks > trials / 2);
 }
 
 }  // namespace

@@ -103,7 +103,9 @@ TEST_CASE("rent follows the GPU type, the provider and the term", "[finance]") {
   CHECK(price({"cluster.gpu=b200"}) == Approx(6.89));
   CHECK(price({"finance.rented_gpu=b200"}) == Approx(6.89));
   const CostResult older = cost_of({"finance.rented_gpu=a100-sxm-80gb"}, Depth::figures);
-  CHECK(figure(older, model_in(older).inputs.renting.rented_gpu_speed) == Approx(312.0 / 989));
+  // Between the ratios of their peak FLOPs and of their HBM bandwidth.
+  const double speed = figure(older, model_in(older).inputs.renting.rented_gpu_speed);
+  CHECK((speed > 312.0 / 989 && speed < 2039.0 / 3350));
   CHECK(price({"finance.provider=AWS"}) == Approx(6.88));
   CHECK(price({"finance.provider=aws", "finance.reserved_term_years=3"}, Sourcing::reserved) == Approx(2.97));
   CHECK(contains(refusal_of([] { scenario_of(h100s, {"finance.provider=lamda"}); }), "lambda"));

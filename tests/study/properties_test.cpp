@@ -118,7 +118,8 @@ TEST_CASE("Any valid scenario gives figures that make sense together", "[propert
 
   double parts = 0;
   for (const Member& part : answer.data.at_path("step.breakdown_s")->members()) parts += part.value.number();
-  CHECK(parts == Approx(figure(answer, "step.time_s")).epsilon(1e-9));
+  // Each part is measured on its own, and the clock rounds every event up to a picosecond.
+  CHECK(parts == Approx(figure(answer, "step.time_s")).epsilon(1e-7));
   CHECK(figure(answer, "step.mfu") <= figure(answer, "step.hfu") * (1 + 1e-12));
   CHECK(figure(answer, "step.hfu") <= 1);
   CHECK(figure(answer, "memory.peak_gib") <= figure(answer, "memory.needed_gib"));

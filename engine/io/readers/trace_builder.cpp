@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "engine/io/readers/trace_rows.hpp"
 #include "models/base/format.hpp"
 #include "models/base/numbers.hpp"
-#include "models/base/random.hpp"
 #include "models/schema/input_error.hpp"
 
 namespace flopcast::core {
@@ -22,17 +20,6 @@ constexpr Seconds longest_row = 10 * units::year, farthest_from_median = 20 * un
 Seconds time_in_week(Seconds clock) {
   const Seconds since_monday = is_date(clock) ? clock + 3 * units::day : std::max(clock, Seconds{});
   return std::fmod(since_monday / units::day, 7) * units::day;
-}
-
-std::uint64_t fingerprint_of(const JobTrace& trace) {
-  const auto bits = [](double number) { return std::bit_cast<std::uint64_t>(number); };
-  std::uint64_t hash = bits(trace.start_in_week.base());
-  for (const FleetJob& job : trace.jobs) {
-    hash = hash_of(hash, bits(job.submit.base()), bits(job.duration.base()), bits(job.limit.base()), bits(job.gpus),
-                   job.priority, job.kind);
-  }
-  for (const std::string& team : trace.teams) hash = RandomStream(hash, team).next();
-  return hash;
 }
 
 std::optional<SkipReason> why_no_job(const TraceRow& row) {
@@ -130,7 +117,6 @@ JobTrace TraceBuilder::finish(TraceWindow window, bool has_starts) && {
   trace_.end = clock_text(end);
   trace_.span = end - start;
   trace_.start_in_week = time_in_week(start);
-  trace_.fingerprint = fingerprint_of(trace_);
   return std::move(trace_);
 }
 

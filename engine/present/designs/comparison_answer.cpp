@@ -6,6 +6,8 @@
 
 #include "engine/present/designs/design_figures.hpp"
 #include "engine/present/designs/verdict_text.hpp"
+#include "engine/present/report/caveats.hpp"
+#include "engine/present/report/link_views.hpp"
 #include "engine/present/report/report_answer.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
@@ -25,7 +27,7 @@ struct CostUnit {
 
 CostUnit unit_of(CostMetric metric) {
   if (metric == CostMetric::token) return {"Cost of 1B tokens", 1e9};
-  return metric == CostMetric::jobs ? CostUnit{"Cost of the jobs", 1} : CostUnit{"Cost of a peak zettaFLOP", 1e21};
+  return metric == CostMetric::jobs ? CostUnit{"Cost of the jobs", 1} : CostUnit{"Cost of 1B reference tokens", 1e9};
 }
 
 // One line of the table, and whether it stays when there are too many designs to set side by side.
@@ -40,26 +42,28 @@ std::vector<Measure> measures_of(const Comparison& comparison) {
   using R = const Report&;
   const CostUnit unit = unit_of(comparison.metric);
   const Usd least = comparison.cheapest ? *comparison.designs[*comparison.cheapest].unit_cost : Usd{};
-  return {{"Layout", false, [](C, R r) { return r.training ? summary(r.training->layout) : "-"; }},
-          {"Step", false, [](C, R r) { return r.training ? readable(r.training->step.time) : "-"; }},
-          {"MFU", true, [](C, R r) { return r.training ? percent(r.training->step.mfu) : "-"; }},
-          {"Goodput", false, [](C, R r) { return r.run ? percent(r.run->goodput) : "-"; }},
-          {"Time to train", true, [](C c, R r) { return c.design->finishes() ? readable(r.run->p50) : "-"; }},
-          {"Utilization", false, [](C, R r) { return percent(r.fleet.utilization, 0); }},
-          {"Wait at p95", true, [](C c, R) { return c.design->wait() ? readable(*c.design->wait()) : "-"; }},
-          {"IT nameplate", false, [](C, R r) { return readable(r.site.peak_power); }},
-          {"Racks", false, [](C, R r) { return with_commas(r.site.racks); }},
-          {"Fabric", false, [](C, R r) { return readable(r.pools.front().fabric.cost); }},
-          {"Capex", true, [](C, R r) { return readable(r.cost.capex); }},
-          {"Present cost of owning", false, [](C, R r) { return readable(r.cost.present_cost_of_owning); }},
-          {unit.title, true,
-           [unit](C c, R) {
-             return c.unit_cost                   ? readable(*c.unit_cost * unit.count)
-                    : c.design->problem().empty() ? "falls behind"
-                                                  : "cannot work";
-           }},
-          {"Over the cheapest", true,
-           [least](C c, R) { return c.unit_cost && least > Usd{} ? signed_percent(*c.unit_cost / least - 1) : "-"; }}};
+  return {
+      {"Layout", false, [](C, R r) { return r.training ? summary(r.training->layout) : "-"; }},
+      {"Step", false, [](C, R r) { return r.training ? readable(r.training->step.time) : "-"; }},
+      {"MFU", true, [](C, R r) { return r.training ? percent(r.training->step.mfu) : "-"; }},
+      {"Goodput", false, [](C, R r) { return r.run ? percent(r.run->goodput) : "-"; }},
+      {"Time to train", true, [](C c, R r) { return c.design->finishes() ? readable(r.run->p50) : "-"; }},
+      {"Utilization", false, [](C, R r) { return percent(r.fleet.utilization, 0); }},
+      {"Wait at p95", true, [](C c, R) { return c.design->wait() ? readable(*c.design->wait()) : "-"; }},
+      {"IT nameplate", false, [](C, R r) { return readable(r.site.peak_power); }},
+      {"Racks", false, [](C, R r) { return with_commas(r.site.racks); }},
+      {"Fabric", false, [](C, R r) { return readable(r.pools.front().fabric.cost); }},
+      {"Capex", true, [](C, R r) { return readable(r.cost.capex); }},
+      {"Present cost of owning", false, [](C, R r) { return readable(r.cost.present_cost_of_owning); }},
+      {unit.title, true,
+       [unit](C c, R) {
+         return c.unit_cost                   ? readable(*c.unit_cost * unit.count)
+                : c.design->problem().empty() ? "falls behind"
+                                              : "cannot work";
+       }},
+      {"Over the cheapest", true,
+       [least](C c, R) { return c.unit_cost && least > Usd{} ? signed_percent(*c.unit_cost / least - 1) : "-"; }},
+      {"Chance of being cheapest", true, [](C c, R) { return c.unit_cost ? chance_text(c.chance_cheapest) : "-"; }}};
 }
 
 Table transposed(const Table& table) {
@@ -93,10 +97,10 @@ Table differences_table(const Comparison& comparison) {
 Chart cost_chart(const Comparison& comparison) {
   const CostUnit unit = unit_of(comparison.metric);
   Chart chart{.title = unit.title, .kind = ChartKind::bars, .y = {"", NumberStyle::usd}, .series = {{unit.title}}};
-  for (const auto& [label, design, cost] : comparison.designs) {
-    if (!cost) continue;
-    chart.categories.push_back(label);
-    chart.series[0].points.push_back({0, *cost * unit.count / units::usd});
+  for (const Compared& each : comparison.designs) {
+    if (!each.unit_cost) continue;
+    chart.categories.push_back(each.label);
+    chart.series[0].points.push_back({0, *each.unit_cost * unit.count / units::usd});
   }
   return chart;
 }
@@ -131,13 +135,12 @@ std::vector<const Verdict*> variants_of(const FabricComparison& fabrics) {
 
 Table fabrics_table(const FabricComparison& fabrics) {
   Table table{"Against " + fabrics.as_given.baseline.label,
-              {{"", false}, {"MFU"}, {"Time to train"}, {"Cost of a token"}, {"", false}}};
+              {{"", false}, {"MFU"}, {"Time to train"}, {"Cost of a token"}, {"Chance RoCE is cheaper"}}};
   for (const Verdict* verdict : variants_of(fabrics)) {
     const Report& report = verdict->rival.design->report;
-    const char* winner = verdict->gap < 0 ? "RoCE wins" : "InfiniBand wins";
     table.rows.push_back({verdict->rival.label, percent(report.training->step.mfu),
                           signed_text(report.run->p50 - verdict->baseline.design->report.run->p50),
-                          signed_percent(verdict->gap), verdict->too_close() ? "too close to call" : winner});
+                          signed_percent(verdict->gap), chance_text(verdict->chance)});
   }
   return table;
 }
@@ -153,7 +156,9 @@ Value verdict_data(const Verdict& verdict, CostMetric metric) {
        {"time_margin", verdict.time_margin},
        {"price_margin", verdict.price_margin},
        {"too_close_to_call", verdict.too_close()},
-       {"text", verdict_text(verdict, metric)}});
+       {"chance_rival_cheaper", verdict.chance},
+       {"best_evidence", verdict.best_evidence.empty() ? Value() : Value(verdict.best_evidence)},
+       {"text", verdict_text(verdict, metric) + " " + odds_text(verdict)}});
 }
 
 Value fabrics_data(const FabricComparison& fabrics) {
@@ -161,9 +166,12 @@ Value fabrics_data(const FabricComparison& fabrics) {
     return verdict ? verdict_data(*verdict, CostMetric::token) : Value();
   };
   const auto dollars = [](const std::optional<Usd>& price) { return price ? Value(*price / units::usd) : Value(); };
+  const auto links = [](const Compared& side) { return binding_links_data(side.design->report.training->step); };
   return Value::object({{"as_given", variant(fabrics.as_given)},
                         {"tuned", variant(fabrics.tuned)},
                         {"untuned", variant(fabrics.untuned)},
+                        {"infiniband_binding_links", links(fabrics.as_given.baseline)},
+                        {"roce_binding_links", links(fabrics.as_given.rival)},
                         {"slowdown", fabrics.slowdown},
                         {"flip_slowdown", fabrics.flip_slowdown},
                         {"flip_infiniband_fabric_usd", dollars(fabrics.flip_infiniband_price)},
@@ -174,22 +182,55 @@ void add_data(const Comparison& comparison, Value& data) {
   data.set("yardstick", name_of(comparison.metric));
   data.set("cheapest", comparison.cheapest ? Value(comparison.designs[*comparison.cheapest].label) : Value());
   data.set("verdict", comparison.verdict ? verdict_data(*comparison.verdict, comparison.metric) : Value());
+  data.set("best_evidence", comparison.best_evidence.empty() ? Value() : Value(comparison.best_evidence));
   Value designs = Value::list();
   for (const Compared& each : comparison.designs) {
     Value row = Value::object({{"name", each.label}});
     for (const auto& [key, values] : comparison.differences) row.set(key, values[designs.items().size()]);
-    designs.push(overlaid(std::move(row), design_data(*each.design)));
+    row = overlaid(std::move(row), design_data(*each.design));
+    row.set("chance_cheapest", each.chance_cheapest);
+    designs.push(std::move(row));
   }
   data.set("designs", std::move(designs));
   data.set("infiniband_against_roce", Value::list_of(comparison.fabric_comparisons, fabrics_data));
 }
 
-std::string headline(const Comparison& comparison) {
+std::string ranking_text(const Comparison& comparison) {
   if (!comparison.cheapest) return "None of the designs can do the work.";
-  const std::string& best = comparison.designs[*comparison.cheapest].label;
-  if (!comparison.verdict) return fmt::format("Only {} can do the work.", best);
+  const Compared& best = comparison.designs[*comparison.cheapest];
+  if (!comparison.verdict) return fmt::format("Only {} can do the work.", best.label);
   const std::string verdict = verdict_text(*comparison.verdict, comparison.metric);
-  return comparison.designs.size() == 2 ? verdict : fmt::format("{} does the work for least. {}", best, verdict);
+  if (comparison.designs.size() == 2) return verdict + " " + odds_text(*comparison.verdict);
+  return fmt::format("{} does the work for least, and its chance of really being the cheapest is {}. {}{}", best.label,
+                     chance_text(best.chance_cheapest), verdict,
+                     evidence_text(comparison.best_evidence, best.chance_cheapest));
+}
+
+std::string headline(const Comparison& comparison) {
+  std::string text = ranking_text(comparison);
+  for (const Compared& each : comparison.designs) {
+    const std::string caveats = caveats_text(each.design->report);
+    if (!caveats.empty()) text += fmt::format(" With {}, {}.", each.label, caveats);
+  }
+  return text;
+}
+
+// Of every design, and of RoCE untuned.
+Table links_table(const Comparison& comparison) {
+  std::vector<std::pair<std::string, const StepResult*>> steps;
+  const auto add = [&](const Compared& each) { steps.emplace_back(each.label, &each.design->report.training->step); };
+  std::ranges::for_each(comparison.designs, add);
+  if (comparison.fabric_comparisons.size() == 1) {
+    if (const auto& untuned = comparison.fabric_comparisons.front().untuned) add({"Untuned", untuned->rival.design});
+  }
+  return binding_links_table(steps);
+}
+
+bool fabrics_differ(const Comparison& comparison) {
+  return std::ranges::any_of(comparison.differences, [](const Difference& row) {
+    return row.key.starts_with("cluster.fabric") || row.key.starts_with("cluster.faults") ||
+           row.key == "training.placement";
+  });
 }
 
 }  // namespace
@@ -206,6 +247,9 @@ Answer present(const Comparison& comparison) {
   for (const FabricComparison& fabrics : comparison.fabric_comparisons) {
     page.blocks.emplace_back(fabrics_table(fabrics));
     page.blocks.emplace_back(Paragraph{flip_text(fabrics)});
+  }
+  if (comparison.metric == CostMetric::token && fabrics_differ(comparison)) {
+    if (Table links = links_table(comparison); !links.rows.empty()) page.blocks.emplace_back(std::move(links));
   }
   answer.pages.push_back(std::move(page));
   answer.rows_key = "designs";

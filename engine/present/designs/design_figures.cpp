@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "engine/present/report/caveats.hpp"
 #include "engine/present/report/report_answer.hpp"
 #include "models/base/format.hpp"
 
@@ -23,6 +24,14 @@ struct Headline {
 template <class Q>
 Value in_units(const std::optional<Q>& quantity, Q unit) {
   return quantity ? Value(*quantity / unit) : Value();
+}
+
+Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value(text); }
+
+std::string warning_codes(const Report& report) {
+  std::vector<std::string> codes;
+  for (const Finding& finding : report.warnings()) codes.push_back(finding.code);
+  return joined(codes, " ");
 }
 
 using D = const Design&;
@@ -52,6 +61,8 @@ constexpr auto headlines = std::to_array<Headline>({
     {"run_rented_usd", finished_run, [](D d) { return in_units(d.report.cost.run_rented, usd); }},
     {"usd_per_million_tokens", finished_run, [](D d) { return in_units(d.cost_per_token(), usd / 1e6); }},
     {"problem", nothing, [](D d) { return d.problem().empty() ? Value() : Value(d.problem()); }},
+    {"caveats", nothing, [](D d) { return text_or_null(caveats_text(d.report)); }},
+    {"warnings", nothing, [](D d) { return text_or_null(warning_codes(d.report)); }},
 });
 
 std::string with_sign(double change, const std::string& size) {
@@ -68,9 +79,11 @@ std::vector<std::string> design_keys() {
 }
 
 Value design_data(const Design& design) {
-  const Needs met = design.finishes() ? finished_run : design.report.training ? training : nothing;
+  const auto met = [&](Needs needs) {
+    return needs == nothing || (needs == training ? design.report.training.has_value() : design.finishes());
+  };
   Value data = Value::object();
-  for (const auto& [key, needs, of] : headlines) data.set(key, needs <= met ? of(design) : Value());
+  for (const auto& [key, needs, of] : headlines) data.set(key, met(needs) ? of(design) : Value());
   return data;
 }
 

@@ -56,17 +56,22 @@ Table bill_table(const Report& report) {
 
 Table candidates_table(std::string title, const Plan& plan) {
   const bool timed = plan.designs.front().metrics.has(Metric::time);
-  return {
-      std::move(title),
-      {{"", false}, {timed ? "Time at p90" : "Peak PFLOP/s"}, {"Capex"}, {"Present cost"}, {"Nameplate"}, {"", false}}};
+  return {std::move(title),
+          {{"", false},
+           {timed ? "Time at p90" : "Reference tokens a day (B)"},
+           {"Capex"},
+           {"Present cost"},
+           {"Nameplate"},
+           {"", false}}};
 }
 
-double peak_petaflops(const Cluster& cluster) { return cluster.gpus * cluster.gpu.peak_bf16 / tflops / 1e3; }
+// Of the reference job, in billions a day.
+double reference_tokens(const Design& design) { return design.reference_rate() * day / 1e9; }
 
 std::vector<std::string> candidate_row(std::string label, const Candidate& candidate, std::string note) {
   const Scenario& scenario = candidate.design->scenario;
   const auto text = [&](Metric metric) { return metric_text(metric, candidate.metrics[metric]); };
-  return {std::move(label),    scenario.model ? text(Metric::time) : rounded(peak_petaflops(scenario.cluster)),
+  return {std::move(label),    scenario.model ? text(Metric::time) : rounded(reference_tokens(*candidate.design)),
           text(Metric::capex), text(Metric::cost),
           text(Metric::power), std::move(note)};
 }
@@ -108,16 +113,17 @@ Table near_misses_table(const Plan& plan) {
 
 Chart front_chart(const Plan& plan) {
   const bool timed = plan.designs.front().metrics.has(Metric::time);
-  Chart chart{.title = timed ? "Cost against time" : "Cost against capacity",
-              .kind = ChartKind::scatter,
-              .x = timed ? ChartAxis{"Time to train at p90", NumberStyle::days} : ChartAxis{"Peak PFLOP/s"},
-              .y = {"Present cost of owning", NumberStyle::usd},
-              .series = {{"Winner"}, {"Pareto front"}, {"Best of another GPU"}}};
+  Chart chart{
+      .title = timed ? "Cost against time" : "Cost against capacity",
+      .kind = ChartKind::scatter,
+      .x = timed ? ChartAxis{"Time to train at p90", NumberStyle::days} : ChartAxis{"Reference tokens a day (B)"},
+      .y = {"Present cost of owning", NumberStyle::usd},
+      .series = {{"Winner"}, {"Pareto front"}, {"Best of another GPU"}}};
   for (int i = 0; i < count_of(plan.designs); ++i) {
     const Candidate& each = plan.designs[i];
     const Cluster& cluster = each.design->scenario.cluster;
     const int series = i == 0 ? 0 : std::ranges::count(plan.front, i) > 0 ? 1 : 2;
-    chart.series[series].points.push_back({timed ? each.design->report.run->p90 / day : peak_petaflops(cluster),
+    chart.series[series].points.push_back({timed ? each.design->report.run->p90 / day : reference_tokens(*each.design),
                                            each.metrics[Metric::cost], cluster_summary(cluster), i});
     const auto& point = chart.series[series].points.back();
     chart.marks.push_back({point.x, point.y, fmt::format("{} {}", with_commas(cluster.gpus), cluster.gpu.name)});
@@ -173,6 +179,22 @@ void add_data(const Scenario& scenario, const Plan& plan, Value& data) {
   data.set("interrupted", plan.interrupted);
 }
 
+// The winner's, and then those of the best design with each other GPU.
+void keep_warnings(const Plan& plan, Findings& findings) {
+  const Findings of_winner = plan.designs.front().design->report.warnings();
+  findings.insert(findings.end(), of_winner.begin(), of_winner.end());
+  for (const int i : plan.best_of_type) {
+    const Design& other = *plan.designs[i].design;
+    for (Finding finding : other.report.warnings()) {
+      if (finding.severity != Severity::warning ||
+          std::ranges::count(of_winner, finding.message, &Finding::message) > 0)
+        continue;
+      finding.message.insert(0, cluster_summary(other.scenario.cluster) + ": ");
+      findings.push_back(std::move(finding));
+    }
+  }
+}
+
 Page winner_page(const Scenario& scenario, const Plan& plan, const Findings& findings) {
   const Design& winner = *plan.designs.front().design;
   Page page{"Plan",
@@ -198,10 +220,7 @@ Answer present(const Resolved& resolved, const Plan& plan) {
     answer.pages.push_back({"Plan", {Paragraph{advice, true}, findings}});
     findings.insert(findings.begin(), {Severity::error, "no_plan", advice});
   } else {
-    const Report& winner = plan.designs.front().design->report;
-    std::ranges::copy_if(winner.findings(), std::back_inserter(findings),
-                         [](const Finding& finding) { return finding.severity == Severity::warning; });
-    if (winner.run && winner.run->unpriced_spares) findings.push_back(*winner.run->unpriced_spares);
+    keep_warnings(plan, findings);
     answer.pages.push_back(winner_page(resolved.scenario, plan, findings));
   }
   record_findings(findings, answer);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/present/designs/design_figures.hpp"
+#include "engine/present/report/caveats.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 
@@ -67,7 +68,7 @@ double limit_unit(Metric metric) {
 
 std::string metric_text(Metric metric, double value) {
   if (!std::isfinite(value)) return "-";
-  if (metric < Metric::capex) return readable(Seconds(value));
+  if (falls_with_size(metric)) return readable(Seconds(value));
   return metric == Metric::power ? readable(Watts(value)) : readable(Usd(value));
 }
 
@@ -89,9 +90,11 @@ std::string winner_text(const Plan& plan) {
   const char* claim = least == Metric::cost ? "cheapest" : least == Metric::time ? "fastest" : "most productive";
   const std::string run =
       winner.finishes() ? fmt::format(", and nine runs in ten end within {}", readable(winner.report.run->p90)) : "";
-  return fmt::format("The {} cluster {} is {}. It costs {} to buy and is rated at {}{}.", claim,
+  const std::string caveats = caveats_text(winner.report);
+  return fmt::format("The {} cluster {} is {}. It costs {} to buy and is rated at {}{}.{}", claim,
                      plan.interrupted ? "found so far" : "within the limits", cluster_summary(winner.scenario.cluster),
-                     readable(winner.report.cost.capex), readable(winner.report.site.peak_power), run);
+                     readable(winner.report.cost.capex), readable(winner.report.site.peak_power), run,
+                     caveats.empty() ? "" : " But " + caveats + ".");
 }
 
 std::string reasons_text(const Scenario& scenario, const Plan& plan) {

@@ -8,7 +8,7 @@
 namespace flopcast::core {
 namespace {
 
-constexpr double negligible = 0.0005;
+constexpr double negligible = 0.0005, settled = 0.99;
 
 template <class Q>
 std::string change_text(Q from, Q to, std::string_view less, std::string_view more, std::string_view same) {
@@ -18,18 +18,10 @@ std::string change_text(Q from, Q to, std::string_view less, std::string_view mo
 }
 
 std::string unit_cost_text(double gap, CostMetric metric) {
-  constexpr auto subjects = names("each trained token costs", "the same jobs cost", "each peak FLOP costs");
+  constexpr auto subjects = names("each trained token costs", "the same jobs cost", "the reference job costs");
   const std::string_view subject = subjects[index_of(metric)];
   if (std::abs(gap) < negligible) return fmt::format("{} the same", subject);
   return fmt::format("{} {} {}", subject, percent(std::abs(gap)), gap < 0 ? "less" : "more");
-}
-
-std::string doubt_text(const Verdict& verdict) {
-  if (!verdict.too_close() || verdict.margin() == 0) return "";
-  const bool model = verdict.time_margin > verdict.price_margin;
-  return fmt::format(" That is too close to call: {} could move it by {}. {} to settle it.",
-                     model ? "the model's error in step time" : "prices that are only estimates",
-                     percent(verdict.margin()), model ? "Measure a run" : "Get quotes");
 }
 
 std::string pace_text(double slowdown) {
@@ -46,8 +38,24 @@ std::string verdict_text(const Verdict& verdict, CostMetric metric) {
   if (metric == CostMetric::token) {
     changes += " and " + change_text(from.run->p50, to.run->p50, "ends {} sooner", "adds {}", "takes as long");
   }
-  return fmt::format("{} {}, against {}; {}.{}", verdict.rival.label, changes, verdict.baseline.label,
-                     unit_cost_text(verdict.gap, metric), doubt_text(verdict));
+  return fmt::format("{} {}, against {}; {}.", verdict.rival.label, changes, verdict.baseline.label,
+                     unit_cost_text(verdict.gap, metric));
+}
+
+std::string chance_text(double chance) {
+  if (chance > 0.995) return "over 99%";
+  return chance < 0.005 ? "under 1%" : percent(chance, 0);
+}
+
+std::string evidence_text(const std::string& evidence, double chance) {
+  return evidence.empty() || chance > settled ? "" : fmt::format(" What would settle it best is {}.", evidence);
+}
+
+std::string odds_text(const Verdict& verdict) {
+  const bool rival = verdict.gap < 0;
+  const double chance = rival ? verdict.chance : 1 - verdict.chance;
+  return fmt::format("The chance that {} is the cheaper is {}.{}", (rival ? verdict.rival : verdict.baseline).label,
+                     chance_text(chance), evidence_text(verdict.best_evidence, chance));
 }
 
 std::string flip_text(const FabricComparison& fabrics) {

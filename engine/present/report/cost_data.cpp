@@ -8,8 +8,14 @@ Value option_named(const Ledger& book, LineId line) { return name_of(chosen(book
 Value option_data(const CostModel& model, Sourcing sourcing) {
   const Ledger& book = model.ledger;
   const Statement& costs = model.statement(sourcing);
+  if (cannot_do_the_work(model, sourcing))
+    return Value::object({{"workable", false},
+                          {"goodput", book.figure(model.inputs.fixed.spot_goodput)},
+                          {"total_usd", {}},
+                          {"present_cost_usd", {}}});
   if (!book.figure(costs.total)) return {};
-  Value option = Value::object({{"total_usd", book.figure(costs.total)},
+  Value option = Value::object({{"workable", true},
+                                {"total_usd", book.figure(costs.total)},
                                 {"present_cost_usd", book.figure(costs.present_cost)},
                                 {"usd_per_gpu_hour", book.figure(costs.per_gpu_hour)},
                                 {"levelized_usd_per_gpu_hour", book.figure(costs.levelized_per_gpu_hour)},
@@ -97,6 +103,11 @@ Value risk_data(const CostRisk& risk) {
 }
 
 }  // namespace
+
+bool cannot_do_the_work(const CostModel& model, Sourcing sourcing) {
+  return sourcing == Sourcing::spot && model.ledger.figure(model.inputs.renting.usd_per_gpu_hour.spot) &&
+         model.value(model.inputs.fixed.spot_goodput) < least_spot_goodput;
+}
 
 Value cost_data(const CostDetail& detail, const Finance& finance) {
   const CostModel& model = detail.model;

@@ -26,6 +26,11 @@ Table options_table(const CostModel& model) {
   if (trains) table.columns.insert(table.columns.end(), {{"The run"}, {"1B tokens"}});
   for (const Sourcing sourcing : all_sourcings) {
     auto& row = table.rows.emplace_back(std::vector{std::string(title_of(sourcing))});
+    if (cannot_do_the_work(model, sourcing)) {
+      row.emplace_back("not workable");
+      row.resize(table.columns.size());
+      continue;
+    }
     if (book.figure(model.inputs.renting.competes(sourcing)) == 0) row.front() += " (not ranked)";
     const Statement& costs = model.statement(sourcing);
     for (const LineId line : {costs.present_cost, costs.total, costs.per_gpu_hour}) row.push_back(readable(book, line));
@@ -47,8 +52,9 @@ Paragraph notes_on_options(const CostModel& model) {
                                 rounded(book.value(model.inputs.renting.rented_gpu_speed))));
   }
   if (book.figure(model.inputs.renting.usd_per_gpu_hour.spot)) {
-    notes.push_back(fmt::format("On spot, preemption loses {} of the work.",
-                                percent(1 - book.value(model.inputs.fixed.spot_goodput))));
+    notes.push_back(fmt::format("On spot, preemption loses {} of the work{}.",
+                                percent(1 - book.value(model.inputs.fixed.spot_goodput)),
+                                cannot_do_the_work(model, Sourcing::spot) ? ", so it cannot be done there" : ""));
   }
   if (book.figure(model.hybrid.statement.total)) {
     notes.push_back(

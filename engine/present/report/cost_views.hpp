@@ -14,6 +14,9 @@ std::string readable(const Ledger& book, LineId id);
 std::vector<Sourcing> charted_options(const CostModel& model);
 
 // The JSON section.
+// Of an option that has a price.
+bool cannot_do_the_work(const CostModel& model, Sourcing sourcing);
+
 Value cost_data(const CostDetail& detail, const Finance& finance);
 
 Chart cumulative_cost_chart(const CostModel& model);

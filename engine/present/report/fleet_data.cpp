@@ -77,6 +77,7 @@ Value simulated_data(const Demand& demand, const FleetDetail& fleet, const Fleet
                         {"jobs_finished", fleet.jobs.finished},
                         {"jobs_burst", fleet.jobs.burst},
                         {"jobs_too_large", fleet.jobs.too_large},
+                        {"jobs_not_run", fleet.jobs.too_large + fleet.jobs.waiting},
                         {"jobs_unfinished", fleet.jobs.running + fleet.jobs.waiting},
                         {"service_gpu_hours", fleet.services / hour},
                         {"cloud_gpu_hours", fleet.cloud / hour},

@@ -39,9 +39,12 @@ std::string knee_sentence(const Demand& demand, const FleetDetail& fleet, const 
 Paragraph verdict(const Demand& demand, const FleetDetail& fleet, const FleetSizing& sizing) {
   std::string text = fmt::format("The work keeps {} of the GPUs allocated", percent(fleet.utilization(), 0));
   if (fleet.waits.jobs > 0) {
-    text += fleet.waits.p95 > Seconds{} ? fmt::format(", and 19 jobs in 20 start within {}", readable(fleet.waits.p95))
-                                        : ", and at least 19 jobs in 20 start at once";
+    text += fleet.waits.p95 > Seconds{}
+                ? fmt::format(", and of the jobs let in, 19 in 20 start within {}", readable(fleet.waits.p95))
+                : ", and of the jobs let in, at least 19 in 20 start at once";
   }
+  if (const int left = fleet.jobs.too_large + fleet.jobs.waiting; left > 0)
+    text += fmt::format(". Jobs not run: {} of {}", with_commas(left), with_commas(fleet.jobs.submitted));
   return {text + "." + knee_sentence(demand, fleet, sizing), true};
 }
 

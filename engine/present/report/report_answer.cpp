@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/present/report/caveats.hpp"
 #include "engine/present/report/report_sections.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
@@ -39,6 +40,7 @@ Page overview(const Scenario& scenario, const Report& report, const Findings& fi
                      fmt::format("{} a GPU", readable(report.cost.capex / scenario.cluster.gpus))});
   figures.push_back({"Owned GPU-hour", readable(report.cost.owned_gpu_rate * units::hour),
                      fmt::format("over {:g} years, net of resale", scenario.finance.horizon / units::year)});
+  if (const std::string caveats = caveats_text(report); !caveats.empty()) verdict += fmt::format(" But {}.", caveats);
   Page page{"Overview", {Paragraph{verdict, true}, figures}};
   if (!findings.empty()) page.blocks.emplace_back(findings);
   return page;

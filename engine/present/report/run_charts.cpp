@@ -5,6 +5,7 @@
 #include "engine/study/run/run_detail.hpp"
 #include "engine/study/site/site_study.hpp"
 #include "models/base/format.hpp"
+#include "models/base/percentile.hpp"
 
 namespace flopcast::core {
 
@@ -23,12 +24,18 @@ Chart progress_chart(const RunDetail& run) {
 
 Chart finish_chart(const RunDetail& run) {
   constexpr int points = 100;
-  const auto point_at = [&](double chance) { return Point{run.outcomes->percentile(chance) / units::day, chance}; };
+  std::vector<Seconds> times = run.times;
+  std::ranges::sort(times);
+  const auto point_at = [&](double chance) { return Point{percentile_of(times, chance) / units::day, chance}; };
   Chart chart{.title = "Chance of having finished",
               .x = {"Time", NumberStyle::days},
               .y = {"Chance", NumberStyle::share},
-              .series = {{"Simulated runs"}}};
-  for (int point = 0; point <= points; ++point) chart.series[0].points.push_back(point_at(1.0 * point / points));
+              .series = {{"With the step's error"}, {"If the step time holds"}}};
+  for (int point = 1; point < points; ++point) {
+    const double chance = 1.0 * point / points;
+    chart.series[0].points.push_back(point_at(chance));
+    chart.series[1].points.push_back({run.outcomes->percentile(chance) / units::day, chance});
+  }
   for (const int percentile : {10, 50, 90}) {
     chart.marks.emplace_back(point_at(percentile / 100.0)).label = "p" + std::to_string(percentile);
   }

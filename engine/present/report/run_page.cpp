@@ -5,6 +5,7 @@
 #include "engine/study/report.hpp"
 #include "engine/study/run/run_detail.hpp"
 #include "models/base/format.hpp"
+#include "models/base/percentile.hpp"
 #include "models/scenario/scenario.hpp"
 
 namespace flopcast::core {
@@ -29,23 +30,28 @@ Value run_data(const RunResult& result, const std::optional<RunFootprint>& footp
   const RunDetail& run = *result.detail;
   const FailureModel& job = run.spec.job;
   const auto days = [&](Seconds time) { return result.finishes ? Value(time / day) : Value(); };
-  Value data = Value::object({{"finishes", result.finishes},
-                              {"days", Value::object({{"p10", days(result.p10)},
-                                                      {"p50", days(result.p50)},
-                                                      {"p90", days(result.p90)},
-                                                      {"mean", days(result.mean)}})},
-                              {"goodput", result.goodput},
-                              {"interruptions", run.outcomes ? Value(run.outcomes->interruptions()) : Value()},
-                              {"hours_between_interruptions", 1 / job.interruption_rate() / hour},
-                              {"checkpoint_gb", run.checkpoint_size / gigabyte},
-                              {"checkpoint_interval_s", run.spec.interval / second},
-                              {"best_checkpoint_interval_s", run.best_interval / second},
-                              {"checkpoint_save_s", job.checkpoint.save() / second},
-                              {"checkpoint_stall_s", job.checkpoint.stall / second},
-                              {"checkpoint_restore_s", job.checkpoint.restore / second},
-                              {"spare_nodes", job.spares},
-                              {"paying_spare_nodes", run.paying_spares},
-                              {"deadline_chance", run.deadline_chance}});
+  const auto at_step = [&](double share) {
+    return run.outcomes ? Value(run.outcomes->percentile(share) / day) : Value();
+  };
+  Value data = Value::object(
+      {{"finishes", result.finishes},
+       {"days", Value::object({{"p10", days(result.p10)},
+                               {"p50", days(result.p50)},
+                               {"p90", days(result.p90)},
+                               {"mean", days(result.mean)}})},
+       {"days_at_step", Value::object({{"p10", at_step(0.1)}, {"p50", at_step(0.5)}, {"p90", at_step(0.9)}})},
+       {"goodput", result.goodput},
+       {"interruptions", run.outcomes ? Value(run.outcomes->interruptions()) : Value()},
+       {"hours_between_interruptions", 1 / job.interruption_rate() / hour},
+       {"checkpoint_gb", run.checkpoint_size / gigabyte},
+       {"checkpoint_interval_s", run.spec.interval / second},
+       {"best_checkpoint_interval_s", run.best_interval / second},
+       {"checkpoint_save_s", job.checkpoint.save() / second},
+       {"checkpoint_stall_s", job.checkpoint.stall / second},
+       {"checkpoint_restore_s", job.checkpoint.restore / second},
+       {"spare_nodes", job.spares},
+       {"paying_spare_nodes", run.paying_spares},
+       {"deadline_chance", run.deadline_chance}});
   if (run.outcomes) {
     data.set("preemptions", run.outcomes->preemptions);
     data.set("breakdown_days", phases_data(*run.outcomes));
@@ -55,6 +61,13 @@ Value run_data(const RunResult& result, const std::optional<RunFootprint>& footp
     data.set("water_liters", footprint->water_liters);
   }
   return data;
+}
+
+// At p10, p50 and p90.
+std::optional<std::array<Usd, 3>> run_cost_range(const Scenario& scenario, const Report& report) {
+  if (!report.finishes() || !report.cost.run_owned) return std::nullopt;
+  const std::vector<Usd> costs = report.run_costs(scenario.seed);
+  return std::array{percentile_of(costs, 0.1), *report.cost.run_owned, percentile_of(costs, 0.9)};
 }
 
 Value power_data(const Facility& facility, const SiteResult& site) {
@@ -104,6 +117,9 @@ Figures run_figures(const Scenario& scenario, const RunResult& result) {
   Figures figures{
       {"Time to train", readable(result.p50),
        fmt::format("{} at p10, {} at p90", readable(result.p10), readable(result.p90))},
+      {"If the step time holds", readable(run.outcomes->percentile(0.5)),
+       fmt::format("{} at p10, {} at p90", readable(run.outcomes->percentile(0.1)),
+                   readable(run.outcomes->percentile(0.9)))},
       {"Goodput", percent(result.goodput), fmt::format("{} if nothing stopped it", readable(run.spec.work))},
       {"Interruptions", rounded(run.outcomes->interruptions()),
        job.interruption_rate() > Frequency{} ? "one in " + readable(1 / job.interruption_rate()) + " of running" : ""},
@@ -111,8 +127,9 @@ Figures run_figures(const Scenario& scenario, const RunResult& result) {
       {"Spare nodes that pay", with_commas(run.paying_spares),
        job.spares ? fmt::format("the job has {}", *job.spares) : "a replacement is assumed at hand, and not priced"}};
   if (run.deadline_chance) {
-    figures.insert(figures.begin() + 1, {"Chance of the deadline", percent(*run.deadline_chance, 0),
-                                         fmt::format("{}, if the step time holds", readable(*scenario.plan.deadline))});
+    figures.insert(figures.begin() + 1,
+                   {"Chance of the deadline", percent(*run.deadline_chance, 0),
+                    fmt::format("{}, with the step's error and failures", readable(*scenario.plan.deadline))});
   }
   return figures;
 }
@@ -158,8 +175,15 @@ void add_run_and_site(const Scenario& scenario, const Report& report, Answer& an
   Page page{"Run and facility"};
   if (report.run) {
     const RunDetail& run = *report.run->detail;
-    answer.data.set("run", run_data(*report.run, report.site.footprint));
-    page.blocks.emplace_back(run_figures(scenario, *report.run));
+    Value& data = answer.data.set("run", run_data(*report.run, report.site.footprint));
+    Figures figures = run_figures(scenario, *report.run);
+    if (const auto cost = run_cost_range(scenario, report)) {
+      const auto [low, middle, high] = *cost;
+      data.set("owned_usd", Value::object({{"p10", low / usd}, {"p50", middle / usd}, {"p90", high / usd}}));
+      figures.push_back({"Cost of the run, owned", readable(middle),
+                         fmt::format("{} at p10, {} at p90", readable(low), readable(high))});
+    }
+    page.blocks.emplace_back(std::move(figures));
     if (!run.progress.empty()) page.blocks.emplace_back(progress_chart(run));
     if (run.outcomes) {
       page.blocks.emplace_back(finish_chart(run));

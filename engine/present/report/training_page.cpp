@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "engine/present/report/framework_flags.hpp"
+#include "engine/present/report/link_views.hpp"
 #include "engine/present/report/report_sections.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
@@ -53,7 +54,10 @@ Value step_data(const TrainingResult& training) {
                         {"hfu", step.hfu},
                         {"palm_mfu", step.palm_mfu},
                         {"tokens_per_s", step.tokens_per_second * units::second},
-                        {"breakdown_s", breakdown}});
+                        {"breakdown_s", breakdown},
+                        {"draws", step.draws},
+                        {"draw_spread", step.draw_spread},
+                        {"binding_links", binding_links_data(step)}});
 }
 
 Value memory_data(const TrainingResult& training) {
@@ -95,7 +99,7 @@ Chart timeline_chart(const TrainingResult& training) {
               {{"Forward"}, {"Backward"}, {"Optimizer"}}};
   for (int stage = 0; stage < training.layout.pp; ++stage) chart.categories.push_back(fmt::format("Stage {}", stage));
   for (const TimelineSpan& span : training.step.timeline) {
-    if (span.kind > SpanKind::optimizer) continue;
+    if (span.kind == SpanKind::pipeline_send || span.kind == SpanKind::data_parallel) continue;
     const std::string label =
         span.kind == SpanKind::optimizer
             ? "optimizer"
@@ -185,7 +189,14 @@ void add_training(const Scenario& scenario, const Report& report, Answer& answer
   page.blocks.emplace_back(
       Paragraph{fmt::format("{} ({} parameters) in {}. Layout: {}.", model.name, abbreviated(model.parameters()),
                             name_of(scenario.training.precision), summary(training.layout))});
+  if (step.draws > 1) {
+    page.blocks.emplace_back(
+        Paragraph{fmt::format("The step is the mean of {} draws of hashing and placement. They have a standard "
+                              "deviation of {}, which is in its range.",
+                              step.draws, percent(step.draw_spread))});
+  }
   add_breakdown(step, page);
+  if (!step.links.empty()) page.blocks.emplace_back(binding_links_table({{"", &step}}));
   if (!step.timeline.empty()) page.blocks.emplace_back(timeline_chart(training));
   add_memory(training, page);
   if (training.scaling.size() > 1) page.blocks.emplace_back(scaling_chart(training));

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <numeric>
 
+#include "engine/search/compare/chances.hpp"
 #include "engine/search/compare/comparison_findings.hpp"
 #include "engine/search/compare/comparison_labels.hpp"
 #include "engine/search/compare/verdict.hpp"
@@ -50,7 +51,7 @@ CostMetric metric_of(const std::vector<Compared>& designs) {
   };
   if (all([](const Scenario& scenario) { return scenario.model.has_value(); })) return CostMetric::token;
   return all([](const Scenario& scenario) { return scenario.demand.simulated(); }) ? CostMetric::jobs
-                                                                                   : CostMetric::peak_flop;
+                                                                                   : CostMetric::reference_job;
 }
 
 std::optional<Usd> unit_cost(const Design& design, CostMetric metric) {
@@ -58,7 +59,7 @@ std::optional<Usd> unit_cost(const Design& design, CostMetric metric) {
   if (metric == CostMetric::token) return design.cost_per_token();
   if (metric == CostMetric::jobs)
     return design.keeps_up() ? std::optional(design.report.cost.present_cost_of_owning) : std::nullopt;
-  return design.report.cost.owned_gpu_rate / design.scenario.cluster.gpu.peak_bf16 * units::flop;
+  return design.report.cost.owned_gpu_rate * design.scenario.cluster.gpus / design.reference_rate();
 }
 
 void rank(Comparison& comparison) {
@@ -67,7 +68,13 @@ void rank(Comparison& comparison) {
   const auto cost = [&](int i) { return comparison.designs[i].unit_cost; };
   std::erase_if(order, [&](int i) { return !cost(i); });
   std::ranges::stable_sort(order, {}, [&](int i) { return *cost(i); });
-  if (!order.empty()) comparison.cheapest = order[0];
+  if (order.empty()) return;
+  comparison.cheapest = order[0];
+  std::vector<const Compared*> ranked(order.size());
+  std::ranges::transform(order, ranked.begin(), [&](int i) { return &comparison.designs[i]; });
+  const std::vector<double> chances = chances_cheapest(ranked);
+  for (std::size_t i = 0; i < order.size(); ++i) comparison.designs[order[i]].chance_cheapest = chances[i];
+  comparison.best_evidence = best_evidence(ranked, chances);
   if (order.size() < 2) return;
   comparison.verdict =
       judge(comparison.designs[std::min(order[0], order[1])], comparison.designs[std::max(order[0], order[1])]);
@@ -138,7 +145,11 @@ Comparison compare(const std::vector<NamedDesign>& inputs, const Library& librar
   });
   fill_labels(comparison);
   comparison.metric = metric_of(comparison.designs);
-  for (Compared& each : comparison.designs) each.unit_cost = unit_cost(*each.design, comparison.metric);
+  for (Compared& each : comparison.designs) {
+    if (comparison.metric == CostMetric::reference_job) each.design = with_reference(each.design, context);
+    each.unit_cost = unit_cost(*each.design, comparison.metric);
+    if (each.unit_cost) each.errors = cost_errors(*each.design, comparison.metric);
+  }
   rank(comparison);
   if (comparison.metric == CostMetric::token)
     comparison.fabric_comparisons = fabric_comparisons_of(comparison, context);

@@ -11,13 +11,15 @@ struct NamedDesign {
 };
 
 // The work whose cost ranks the designs: the best measure that all of them have.
-enum class CostMetric { token, jobs, peak_flop };
-constexpr auto names_of(CostMetric) { return names("trained_token", "same_jobs", "peak_flop"); }
+enum class CostMetric { token, jobs, reference_job };
+constexpr auto names_of(CostMetric) { return names("trained_token", "same_jobs", "reference_job"); }
 
 struct Compared {
   std::string label;
   SharedDesign design;
   std::optional<Usd> unit_cost;  // for one unit of the metric; none for a design that cannot work
+  Errors errors;                 // of the unit cost
+  double chance_cheapest = 0;
 };
 
 // A key on which the documents differ, with a value for each design; null where it is left to the default.
@@ -26,10 +28,12 @@ using Difference = Variation;
 // One design against another. Shares are of the baseline's unit cost.
 struct Verdict {
   Compared baseline, rival;
-  double gap = 0;  // positive when the rival costs more
-  double time_margin = 0, price_margin = 0;
+  double gap = 0;                            // positive when the rival costs more
+  double time_margin = 0, price_margin = 0;  // what errors that the two do not share add, in four draws of five
+  double chance = 0.5;                       // that the rival is the cheaper
+  std::string best_evidence;  // the measurement or quote that would settle it best; empty if nothing is in doubt
 
-  double margin() const;
+  // Neither is the cheaper in nine draws of ten.
   bool too_close() const;
 };
 
@@ -46,6 +50,7 @@ struct Comparison {
   std::vector<Compared> designs;
   std::vector<Difference> differences;
   std::optional<int> cheapest;
+  std::string best_evidence;       // as a verdict's, among all the designs
   std::optional<Verdict> verdict;  // between the two cheapest, with the one given first as the baseline
   std::vector<FabricComparison> fabric_comparisons;
   Findings findings;

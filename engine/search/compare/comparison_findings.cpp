@@ -20,7 +20,9 @@ bool any_scenario(const Comparison& comparison, Test test) {
 
 void note_unranked(const Comparison& comparison, Findings& findings) {
   const Severity severity = comparison.cheapest ? Severity::warning : Severity::error;
-  for (const auto& [label, design, cost] : comparison.designs) {
+  for (const Compared& each : comparison.designs) {
+    const std::string& label = each.label;
+    const SharedDesign& design = each.design;
     if (!design->problem().empty()) {
       findings.push_back({severity, "design_cannot_work",
                           fmt::format("{} cannot work, and is not ranked. {}", label, design->problem())});
@@ -33,21 +35,28 @@ void note_unranked(const Comparison& comparison, Findings& findings) {
   }
 }
 
-// A ranking of GPUs is no better than the least measured of them.
-void note_doubtful_speeds(const Comparison& comparison, Findings& findings) {
+// One that every design has is given once. The others say whose they are.
+void keep_warnings(const Comparison& comparison, Findings& findings) {
+  std::vector<std::pair<Finding, std::vector<std::string>>> owners;
   for (const Compared& each : comparison.designs) {
-    if (!each.design->report.training) continue;
-    for (const Finding& finding : each.design->report.training->speed_doubts) {
-      if (std::ranges::count(findings, finding.message, &Finding::message) == 0) findings.push_back(finding);
+    for (const Finding& finding : each.design->report.warnings()) {
+      auto known = std::ranges::find(owners, finding.message, [](const auto& entry) { return entry.first.message; });
+      if (known == owners.end()) known = owners.insert(known, {finding, {}});
+      known->second.push_back(each.label);
     }
+  }
+  for (auto& [finding, labels] : owners) {
+    if (labels.size() < comparison.designs.size()) finding.message.insert(0, joined(labels) + ": ");
+    findings.push_back(std::move(finding));
   }
 }
 
 void note_work(const Comparison& comparison, Findings& findings) {
-  if (comparison.metric == CostMetric::peak_flop) {
-    findings.push_back({Severity::warning, "no_workload",
-                        "Not every design has a model or jobs, so they are ranked on datasheet FLOPs, which ignore "
-                        "memory, fabric and storage. Give a model to rank them on real work."});
+  if (comparison.metric == CostMetric::reference_job) {
+    findings.push_back(
+        {Severity::warning, "no_workload",
+         "Not every design has a model or jobs, so they are ranked on a reference job that fills one node, "
+         "which ignores the fabric and storage. Give a model to rank them on real work."});
   } else if (comparison.metric == CostMetric::token
                  ? differs(comparison, "model")
                  : differs(comparison, "demand") || differs(comparison, "finance.years")) {
@@ -91,7 +100,7 @@ Findings comparison_findings(const Comparison& comparison) {
   note_unranked(comparison, findings);
   note_work(comparison, findings);
   note_left_out(comparison, findings);
-  note_doubtful_speeds(comparison, findings);
+  keep_warnings(comparison, findings);
   return findings;
 }
 

@@ -52,7 +52,8 @@ void fill_labels(Comparison& comparison) {
   const bool by_name = comparison.differences.size() > few_differences && names.size() == comparison.designs.size();
   const std::vector<std::string> settings = setting_labels(comparison);
   for (std::size_t i = 0; i < settings.size(); ++i) {
-    auto& [label, design, cost] = comparison.designs[i];
+    std::string& label = comparison.designs[i].label;
+    const SharedDesign& design = comparison.designs[i].design;
     if (label.empty()) label = by_name || settings[i].empty() ? design->scenario.name : settings[i];
     if (!taken.insert(label).second) label += fmt::format(" ({})", i + 1);
   }

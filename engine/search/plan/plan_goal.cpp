@@ -47,8 +47,8 @@ Candidate candidate_of(SharedDesign design) {
   metrics[Metric::power] = report.site.peak_power.base();
   metrics[Metric::cost] = report.cost.present_cost_of_owning.base();
   metrics[Metric::wait] = design->wait().value_or(Seconds{}).base();
-  if (!report.training) {
-    metrics[Metric::pace] = (1 / (cluster.gpus * cluster.gpu.peak_bf16)).base();
+  if (design->reference) {
+    metrics[Metric::pace] = (1 / design->reference_rate()).base();
   } else if (design->finishes()) {
     metrics[Metric::time] = report.run->p90.base();
     metrics[Metric::pace] = report.run->mean.base() / design->scenario.training.tokens;

@@ -6,7 +6,7 @@
 
 namespace flopcast::core {
 
-// Less of each is better.   `time` is the run's at p90, and
+// Less of each is better. `time` is the run's at p90, and
 // `pace` is the inverse of the work done in a second.
 enum class Metric { time, wait, pace, capex, power, cost };
 inline constexpr std::array falling_metrics{Metric::time, Metric::wait, Metric::pace};

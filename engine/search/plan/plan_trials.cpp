@@ -50,7 +50,8 @@ SharedDesign Trials::design_of(Resolved resolved) {
     indivisible_.insert(scenario.cluster.nodes());
     throw;
   }
-  return simulate_design(std::move(resolved), {Depth::figures}, *context_);
+  const SharedDesign design = simulate_design(std::move(resolved), {Depth::figures}, *context_);
+  return design->scenario.model ? design : with_reference(design, *context_);
 }
 
 const Candidate* Trials::simulate(int site, int nodes) {

@@ -62,7 +62,8 @@ class FleetSimulation {
       case FleetEvent::Kind::spare_returns:
         return outages_.return_spare();
       case FleetEvent::Kind::service_hour:
-        return services_.next_hour();
+        services_.next_hour();
+        return state_.recall(room_beside(services_.wanted_parts()), room_beside(services_.trough_parts()));
     }
   }
 
@@ -71,9 +72,16 @@ class FleetSimulation {
     state_.events.schedule(CoarseInstant{}.after(state_.workload.jobs[job].submit), {FleetEvent::Kind::arrival, job});
   }
 
+  int room_beside(int service_parts) const {
+    return state_.setup.layout.gpus * parts_per_gpu - service_parts - outages_.parts_always_down();
+  }
+
   void arrive(int job) {
     schedule_arrival(job + 1);
-    const int room = state_.setup.layout.gpus * parts_per_gpu - services_.peak_parts() - outages_.parts_always_down();
+    // A job that may be stopped can run in the services' quiet hours, unless the cloud will take it whole.
+    const JobKind& kind = state_.kind_of(job);
+    const bool fills_gaps = kind.preemptible && !(state_.setup.burst_after && kind.may_burst);
+    const int room = room_beside(fills_gaps ? services_.trough_parts() : services_.peak_parts());
     if (state_.parts_of_job(job) > std::min(room, state_.groups[state_.group_of(job)].cap))
       return state_.turn_away(job);
     state_.enqueue(job);

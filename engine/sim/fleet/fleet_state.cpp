@@ -170,6 +170,26 @@ void FleetState::turn_away(int job) {
   --jobs_left_;
 }
 
+void FleetState::set_aside(int job) {
+  if (!room_will_grow_ || (setup.burst_after && kind_of(job).may_burst)) return turn_away(job);
+  ++outcome.disturbances;
+  groups[group_of(job)].line.leave(seats_[job]);
+  set_aside_.emplace(parts_of_job(job), job);
+}
+
+void FleetState::recall(int room_now, int most_room) {
+  room_will_grow_ = room_now < most_room;
+  const auto too_large = set_aside_.upper_bound(most_room);
+  for (auto each = too_large; each != set_aside_.end(); ++each) turn_away(each->second);
+  set_aside_.erase(too_large, set_aside_.end());
+  const auto rest = set_aside_.upper_bound(room_now);
+  for (auto each = set_aside_.begin(); each != rest; ++each) {
+    const int job = each->second;
+    groups[group_of(job)].line.join(seats_[job], expected_ticks(job, kind_of(job).rate));
+  }
+  set_aside_.erase(set_aside_.begin(), rest);
+}
+
 int FleetState::hold_for_service(int service, int parts) {
   ++outcome.disturbances;
   outcome.usage.change(Use::services, parts);

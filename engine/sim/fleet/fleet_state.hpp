@@ -1,5 +1,6 @@
 #pragma once
 #include <limits>
+#include <map>
 #include <set>
 #include <vector>
 
@@ -21,7 +22,7 @@ struct FleetEvent {
     service_hour
   };
   Kind kind = Kind::arrival;
-  int subject = 0;  // a job, a tenancy or a maintenance window
+  int subject = 0;  // a job, an allocation or a maintenance window
   int generation = 0;
 };
 
@@ -70,7 +71,12 @@ class FleetState {
   // To the cloud if it may go there, and otherwise off the books.
   void turn_away(int job);
 
-  // Returns the tenancy. The room must be free.
+  // For a waiting job that services leave no room for. If it cannot go to the cloud, it steps out of the queue, so that
+  // it holds nobody up, until they shrink.
+  void set_aside(int job);
+  // Of those, puts back the ones that fit in `room_now`, and turns away those that never will in `most_room`.
+  void recall(int room_now, int most_room);
+  // Returns the allocation. The room must be free.
   int hold_for_service(int service, int parts);
   // The node must be empty.
   void close_node(int node, Tenant reason, CoarseInstant until);
@@ -101,7 +107,9 @@ class FleetState {
   std::vector<int> group_of_team_;
   std::vector<JobQueue::Seat> seats_;
   std::vector<Progress> progress_;
+  std::multimap<int, int> set_aside_;  // jobs, by their parts
   int jobs_left_;
+  bool room_will_grow_ = false;  // when the services shrink
   bool jobs_may_preempt_ = false, tracks_running_ = false;
 };
 

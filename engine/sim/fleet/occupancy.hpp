@@ -21,13 +21,13 @@ struct Allocation {
   CoarseInstant start, expected_end;
   double rate = 1;  // at which a job works here
   std::vector<Grant> grants;
-  int generation = 0;  // ids are reused; this tells an event that its tenancy is over
+  int generation = 0;  // ids are reused; this tells an event that its allocation is over
 };
 
 // Who holds the nodes now, and how they will stand at the reservation of the job that is first in line.
 //
-// That forecast is the free room again, without the tenancies expected to end by a moving moment. Moving the moment
-// costs only the tenancies that it passes, so a reservation does not get dearer as the cluster grows.
+// That forecast is the free room again, without the allocations expected to end by a moving moment. Moving the moment
+// costs only the allocations that it passes, so a reservation does not get dearer as the cluster grows.
 class Occupancy {
  public:
   explicit Occupancy(const NodeLayout& layout);
@@ -38,7 +38,7 @@ class Occupancy {
   const std::vector<Allocation>& allocations() const { return allocations_; }
   const std::vector<int>& on_node(int node) const { return on_node_[node]; }
 
-  // Both return the new tenancy's id. `admit` places it, and `close_node` gives it all of a node that is empty.
+  // Both return the new allocation's id. `admit` places it, and `close_node` gives it all of a node that is empty.
   int admit(const Allocation& request, int rest_node);
   int close_node(int node, Tenant reason, CoarseInstant now, CoarseInstant until);
   void vacate(int id);

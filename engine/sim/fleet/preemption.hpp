@@ -28,7 +28,7 @@ class Preemption {
   void put_back(int allocation);
 
   FleetState& state_;
-  std::vector<int> lifted_;  // tenancies, in the order chosen
+  std::vector<int> lifted_;  // allocations, in the order chosen
   std::vector<bool> is_lifted_;
   std::vector<Evictee> on_node_;
   Claim last_failed_;

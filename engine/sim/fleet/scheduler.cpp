@@ -13,8 +13,8 @@ void Scheduler::pass() {
       continue;
     }
     const std::optional<CoarseInstant> reservation = state_.occupancy.reserve(parts);
-    if (!reservation) {  // services stand in its way for good
-      state_.turn_away(*head);
+    if (!reservation) {  // services stand in its way
+      state_.set_aside(*head);
       continue;
     }
     if (state_.setup.on_reserve) state_.setup.on_reserve(*head, *reservation);

@@ -8,6 +8,8 @@
 namespace flopcast::core {
 namespace {
 
+constexpr int hours_in_a_week = 7 * 24;
+
 int whole_gpu_parts(double gpus) {
   return static_cast<int>(std::ceil(std::min<double>(gpus, most_gpus) - 1e-6)) * parts_per_gpu;
 }
@@ -18,21 +20,39 @@ Services::Services(FleetState& state) : state_(state), holdings_(state.workload.
   if (!holdings_.empty()) state_.events.schedule({}, {FleetEvent::Kind::service_hour});
 }
 
+int Services::wanted_by(const ServiceLoad& service, Seconds clock) const {
+  const double peak = service.peak_gpus * service.profile.growth(state_.now().since_start());
+  return whole_gpu_parts(peak * service.profile.in_week(clock) / service.profile.weekly_peak());
+}
+
+int Services::wanted_parts() const {
+  std::int64_t parts = 0;
+  for (const Holding& holding : holdings_) parts += holding.wanted;
+  return static_cast<int>(std::min<std::int64_t>(parts, whole_gpu_parts(most_gpus)));
+}
+
 void Services::next_hour() {
   const Seconds elapsed = state_.now().since_start();
   const Seconds clock = state_.workload.start_in_week + elapsed;
   double peak_gpus = 0;
   for (std::size_t i = 0; i < holdings_.size(); ++i) {
     const ServiceLoad& service = state_.workload.services[i];
-    const double peak = service.peak_gpus * service.profile.growth(elapsed);
-    peak_gpus += std::ceil(peak);
+    peak_gpus += std::ceil(service.peak_gpus * service.profile.growth(elapsed));
     Holding& holding = holdings_[i];
-    const int wanted = whole_gpu_parts(peak * service.profile.in_week(clock) / service.profile.weekly_peak());
+    const int wanted = wanted_by(service, clock);
     state_.outcome.usage.change(Use::unserved, wanted - std::exchange(holding.wanted, wanted));
     while (holding.held > wanted) lose(holding.allocations.back());
   }
   state_.outcome.disturbances += count_of(holdings_);
   peak_parts_ = whole_gpu_parts(peak_gpus);
+  if (hours_++ % hours_in_a_week == 0) {
+    trough_parts_ = peak_parts_;
+    for (int hour = 0; hour < hours_in_a_week; ++hour) {
+      std::int64_t parts = 0;
+      for (const ServiceLoad& service : state_.workload.services) parts += wanted_by(service, hour * units::hour);
+      trough_parts_ = static_cast<int>(std::min<std::int64_t>(trough_parts_, parts));
+    }
+  }
   state_.events.schedule_in(units::hour, {FleetEvent::Kind::service_hour});
 }
 

@@ -17,6 +17,9 @@ class Services {
 
   // What the services hold together at the week's peak, as they have grown so far.
   int peak_parts() const { return peak_parts_; }
+  // The same in the week's quietest hour, and in this one.
+  int trough_parts() const { return trough_parts_; }
+  int wanted_parts() const;
 
  private:
   struct Holding {
@@ -24,11 +27,12 @@ class Services {
     int held = 0, wanted = 0;      // in parts
   };
 
+  int wanted_by(const ServiceLoad& service, Seconds clock) const;
   bool evict_one_job();
 
   FleetState& state_;
   std::vector<Holding> holdings_;
-  int peak_parts_ = 0;
+  int peak_parts_ = 0, trough_parts_ = 0, hours_ = 0;
 };
 
 }  // namespace flopcast::core

@@ -57,9 +57,12 @@ const Bottlenecks& CommunicatorRoutes::shape(Communicator communicator) {
 const Footprint& CommunicatorRoutes::footprint(Communicator communicator, Pattern pattern, int stage) {
   const auto [known, added] = footprints_.try_emplace({{communicator, pattern}, stage});
   if (!added) return known->second;
+  return known->second = footprint({communicator, pattern}, groups().groups(communicator, stage));
+}
+
+Footprint CommunicatorRoutes::footprint(Use use, const Groups& some) {
   context_.throw_if_cancelled();
-  return known->second =
-             footprint_of(pattern, groups().groups(communicator, stage), hash_for(communicator), *topology_, router());
+  return footprint_of(use.second, some, hash_for(use.first), *topology_, router());
 }
 
 Bottlenecks CommunicatorRoutes::over_stages(Communicator communicator, Pattern pattern) {
@@ -109,21 +112,34 @@ Footprint CommunicatorRoutes::neighbours_footprint() {
   if (placed_.neighbours == Neighbours::none || placed_.mesh.ranks() + 2 > placed_.topology.gpus) return {};
   std::vector<int> others = groups().other_gpus(placed_.topology);
   if (others.size() < 2) return {};
-  return footprint_of(placed_.neighbours == Neighbours::all_reduce ? Pattern::ring : Pattern::exchange,
-                      {std::move(others)}, hash_of(placed_.seed, communicator_count), *topology_, router());
+  return footprint_of(neighbours_pattern(), {std::move(others)}, hash_of(placed_.seed, communicator_count), *topology_,
+                      router());
+}
+
+std::optional<SharedUplink> CommunicatorRoutes::most_shared(Use use) {
+  const Footprint neighbours = neighbours_footprint();
+  if (neighbours.loads.empty()) return std::nullopt;
+  // Senders get equal shares, which sets how much the neighbours move for each byte of ours.
+  const double pace =
+      sender_share(use.second, shape(use.first)) / sender_share(neighbours_pattern(), neighbours.bottlenecks);
+  std::map<LinkId, double> theirs;
+  for (const auto [link, load] : neighbours.loads) {
+    if (topology_->kind_of(link) == LinkKind::uplink) theirs[link] = load * pace;
+  }
+  std::optional<SharedUplink> worst;
+  for (int stage = 0; stage < placed_.mesh.pp; ++stage) {
+    for (const auto [link, load] : footprint(use.first, use.second, stage).loads) {
+      if (!theirs.contains(link)) continue;
+      const Bandwidth capacity = topology_->capacity(link);
+      const SharedUplink each{link, load / capacity, (load + theirs[link]) / capacity};
+      if (!worst || each.shared > worst->shared) worst = each;
+    }
+  }
+  return worst;
 }
 
 Route CommunicatorRoutes::route(Use use, const std::vector<int>& group) {
-  Route edges = exact_route(use.second, group, hash_for(use.first), *topology_, router());
-  edges.exact = fidelity_ == Fidelity::exact;
-  return edges;
-}
-
-bool CommunicatorRoutes::is_uneven() {
-  return !placed_.topology.faults.empty() || std::ranges::any_of(uses_, [this](const Use& use) {
-    const Bottlenecks& known = bottlenecks(use.first, use.second);
-    return known.busiest.of(LinkKind::uplink) > 1.001 * known.busiest.of(LinkKind::nic);
-  });
+  return exact_route(use.second, group, hash_for(use.first), *topology_, router());
 }
 
 }  // namespace flopcast::core

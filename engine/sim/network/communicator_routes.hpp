@@ -13,11 +13,7 @@ namespace flopcast::core {
 
 inline constexpr int most_exact_gpus = 1024;
 
-enum class Fidelity {
-  folded,
-  by_rank,  // every rank and edge, with each collective's steps merged into one
-  exact,
-};
+enum class Fidelity { folded, exact };
 
 std::shared_ptr<const Topology> topology_of(const TopologySpec& spec, Context& context);
 
@@ -28,6 +24,11 @@ struct PlacedMesh {
   Neighbours neighbours = Neighbours::none;  // what the other GPUs run
   std::uint64_t seed = 1;
   auto operator<=>(const PlacedMesh&) const = default;
+};
+
+struct SharedUplink {
+  LinkId link = 0;
+  SecondsPerByte alone, shared;
 };
 
 // Lays a mesh's collectives on the wires. Routing is cached by placement, so other sizes and constants cost nothing
@@ -47,16 +48,24 @@ class CommunicatorRoutes {
 
   // Of the transfers asked for so far, those that share links.
   const std::set<Use>& uses() const { return uses_; }
-  // On an uneven fabric, uplinks or faults set the pace of some groups.
-  bool is_uneven();
+  // Over all the groups and stages.
+  const Bottlenecks& bottlenecks(Communicator communicator, Pattern pattern);
 
+  // Of all the groups of a stage, or of some.
   const Footprint& footprint(Communicator communicator, Pattern pattern, int stage);
+  Footprint footprint(Use use, const Groups& some);
   Footprint neighbours_footprint();
+  Pattern neighbours_pattern() const {
+    return placed_.neighbours == Neighbours::all_reduce ? Pattern::ring : Pattern::exchange;
+  }
+  // Of the uplinks that the use shares with the neighbours, the one that slows it most. None if they share none.
+  std::optional<SharedUplink> most_shared(Use use);
   // Edge by edge, for one group.
   Route route(Use use, const std::vector<int>& group);
 
   const Machine& machine() const { return machine_; }
   const PlacedMesh& placed() const { return placed_; }
+  bool is_undisturbed() const { return placed_.topology.faults.empty() && placed_.neighbours == Neighbours::none; }
   Fidelity fidelity() const { return fidelity_; }
   const Topology& topology() const { return *topology_; }
   const ProcessGroups& groups();
@@ -64,7 +73,6 @@ class CommunicatorRoutes {
  private:
   Router& router();
   std::uint64_t hash_for(Communicator communicator) const;
-  const Bottlenecks& bottlenecks(Communicator communicator, Pattern pattern);
   Bottlenecks over_stages(Communicator communicator, Pattern pattern);
 
   const Machine& machine_;

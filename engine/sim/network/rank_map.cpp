@@ -1,9 +1,10 @@
 #include "engine/sim/network/rank_map.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <ranges>
 
 #include "models/base/percentile.hpp"
-#include "models/base/random.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -16,68 +17,93 @@ struct FoldInput {
   auto operator<=>(const FoldInput&) const = default;
 };
 
+// The routes of one use in one stage: one for each class, or one that they all share.
+using StageRoutes = std::vector<Route>;
+
 struct FoldedRoutes {
-  std::vector<Route> routes;  // by use, then by stage; the neighbours' comes last
+  std::map<CommunicatorRoutes::Use, std::vector<StageRoutes>> routes;
+  Route neighbours;
   int links = 0;
 };
 
-// No two GPUs are quite as fast. A stage's speeds are the quantiles of their spread, so that only who has which is
-// drawn.
-std::vector<double> slowness_of_stage(CommunicatorRoutes& routes, int stage) {
-  const Machine& machine = routes.machine();
-  const DeviceMesh& mesh = routes.placed().mesh;
-  const int count = mesh.ranks() / mesh.pp, turn = RandomStream(routes.placed().seed, "speed", stage).below(count);
-  std::vector<double> slowness(count);
-  for (int i = 0; i < count; ++i)
-    slowness[i] = 1 + machine.gpu.architecture.speed_spread * quantile_of_rank((i + turn) % count, count);
-  for (const Fault& fault : machine.faults) {
-    if (fault.kind != FaultKind::gpu) continue;
-    const std::vector<int>& gpus = routes.groups().stage_gpus(stage);
-    const auto found = std::ranges::find(gpus, fault.node * machine.gpus_per_node + fault.gpu);
-    if (found != gpus.end()) slowness[found - gpus.begin()] /= fault.speed;
-  }
-  return slowness;
-}
-
-FoldedRoutes fold_uses(CommunicatorRoutes& routes) {
+// With no classes, each stage has one route.
+FoldedRoutes fold_uses(CommunicatorRoutes& routes, const std::vector<ReplicaClass>& classes) {
+  FoldedRoutes folded;
+  std::deque<Footprint> joining;
   std::vector<const Footprint*> all;
-  for (const auto& [communicator, pattern] : routes.uses()) {
-    for (int stage = 0; stage < routes.placed().mesh.pp; ++stage)
-      all.push_back(&routes.footprint(communicator, pattern, stage));
+  std::vector<std::pair<Route*, Pattern>> places;
+  const auto add = [&](const Footprint& footprint, Route& route, Pattern pattern) {
+    all.push_back(&footprint);
+    places.emplace_back(&route, pattern);
+  };
+  for (const auto& use : routes.uses()) {
+    const bool apart = !classes.empty() && classes.front().footprints.contains(use);
+    auto& stages = folded.routes[use] = std::vector(routes.placed().mesh.pp, StageRoutes(apart ? classes.size() : 1));
+    for (int stage = 0; stage < count_of(stages); ++stage) {
+      if (classes.empty()) add(routes.footprint(use.first, use.second, stage), stages[stage].front(), use.second);
+      if (!classes.empty() && !apart) {
+        for (const std::vector<int>& group : routes.groups().groups(use.first, stage))
+          add(joining.emplace_back(routes.footprint(use, {group})), stages[stage].front(), use.second);
+      }
+      for (std::size_t i = 0; apart && i < classes.size(); ++i) {
+        for (const Footprint& group : classes[i].footprints.at(use)[stage]) add(group, stages[stage][i], use.second);
+      }
+    }
   }
   const Footprint neighbours = routes.neighbours_footprint();
-  all.push_back(&neighbours);
+  add(neighbours, folded.neighbours, routes.neighbours_pattern());
 
-  FoldedRoutes folded;
-  for (Path& path : fold(all, routes.topology())) {
-    for (const LinkUse& use : path) folded.links = std::max(folded.links, use.link + 1);
-    folded.routes.push_back(folded_route(std::move(path), all[folded.routes.size()]->bottlenecks));
+  std::vector<Path> paths = fold(all, routes.topology());
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    for (const LinkUse& use : paths[i]) folded.links = std::max(folded.links, use.link + 1);
+    // A lane of its own, so that a quick group leaves the links to the others.
+    Route one = folded_route(std::move(paths[i]), places[i].second, all[i]->bottlenecks);
+    std::ranges::move(one.lanes, std::back_inserter(places[i].first->lanes));
   }
   return folded;
 }
 
-// A stage's ranks move in step, at the pace of the slowest GPU and the busiest link among them.
-RankMap map_folded(CommunicatorRoutes& routes, Context& context) {
+// A stage's channels of one communicator. Where the classes share a route they share a channel, and wait for each
+// other.
+void add_folded_channels(const FoldedRoutes& folded, Communicator communicator, int stage, int stages, RankMap& map) {
+  const int classes = count_of(map.ranks) / stages, first = count_of(map.channels);
+  auto own = std::views::filter(folded.routes, [&](const auto& each) { return each.first.first == communicator; });
+
+  const bool shared = !own.empty() && own.front().second[stage].size() == 1;
+  map.channels.resize(first + (shared ? 1 : classes));
+  for (int each = 0; each < classes; ++each) {
+    const int rank = stage * classes + each, index = shared ? 0 : each;
+    Channel& channel = map.channels[first + index];
+    map.ranks[rank].channels[index_of(communicator)] = first + index;
+    channel.ranks.push_back(rank);
+    if (is_pipeline(communicator)) channel.receiver = receiving_stage(communicator, stage, stages) * classes + each;
+    for (const auto& [use, by_stage] : own) channel.routes.try_emplace(use.second, by_stage[stage][index]);
+  }
+}
+
+RankMap map_folded(const FoldedRoutes& folded, const std::vector<ReplicaClass>& classes) {
+  RankMap map{.neighbours = folded.neighbours, .links = folded.links};
+  const int stages = count_of(classes.front().slowness);
+  for (int stage = 0; stage < stages; ++stage) {
+    for (const ReplicaClass& each : classes) map.ranks.push_back({stage, each.slowness[stage]});
+  }
+  for (int stage = 0; stage < stages; ++stage) {
+    for (std::size_t i = 0; i < communicator_count; ++i)
+      add_folded_channels(folded, static_cast<Communicator>(i), stage, stages, map);
+  }
+  return map;
+}
+
+RankMap map_in_lockstep(CommunicatorRoutes& routes, Context& context) {
   const auto folded =
-      context.cached(FoldInput{routes.placed(), routes.uses()}, folds_kept, [&] { return fold_uses(routes); });
+      context.cached(FoldInput{routes.placed(), routes.uses()}, folds_kept, [&] { return fold_uses(routes, {}); });
   const Machine& machine = routes.machine();
   const int stages = routes.placed().mesh.pp, count = routes.placed().mesh.ranks() / stages;
   const double slowest = 1 + machine.gpu.architecture.speed_spread * quantile_of_rank(count - 1, count);
-
-  RankMap map{.neighbours = folded->routes.back(), .links = folded->links};
-  for (int stage = 0; stage < stages; ++stage) {
-    map.ranks.push_back({stage, machine.faults.empty() ? slowest : std::ranges::max(slowness_of_stage(routes, stage))});
-    for (std::size_t i = 0; i < communicator_count; ++i) {
-      const auto communicator = static_cast<Communicator>(i);
-      map.ranks.back().channels[i] = count_of(map.channels);
-      map.channels.push_back({{stage}, is_pipeline(communicator) ? receiving_stage(communicator, stage, stages) : -1});
-    }
-  }
-  auto route = folded->routes.begin();
-  for (const auto& [communicator, pattern] : routes.uses()) {
-    for (const Rank& rank : map.ranks) map.channels[rank.channels[index_of(communicator)]].routes[pattern] = *route++;
-  }
-  return map;
+  ReplicaClass all;
+  for (int stage = 0; stage < stages; ++stage)
+    all.slowness.push_back(machine.faults.empty() ? slowest : std::ranges::max(slowness_of_stage(routes, stage)));
+  return map_folded(*folded, {all});
 }
 
 void add_channel(CommunicatorRoutes& routes, Communicator communicator, const std::vector<int>& group,
@@ -114,18 +140,27 @@ RankMap map_by_rank(CommunicatorRoutes& routes) {
     }
   }
   const Footprint neighbours = routes.neighbours_footprint();
-  map.neighbours = folded_route(path_of(neighbours.loads, routes.topology()), neighbours.bottlenecks);
+  map.neighbours =
+      folded_route(path_of(neighbours.loads, routes.topology()), routes.neighbours_pattern(), neighbours.bottlenecks);
+  return map;
+}
+
+// The neighbours send large messages, so they lose only what the protocol does.
+RankMap with_neighbours_rate(RankMap map, const Machine& machine) {
+  const double payload = machine.fabric.transport.payload_share();
+  map.neighbours_transfer.efficiency = {{machine.gpu.architecture.link_efficiency, 1, payload, payload}};
   return map;
 }
 
 }  // namespace
 
 RankMap map_ranks(CommunicatorRoutes& routes, Context& context) {
-  RankMap map = routes.fidelity() == Fidelity::folded ? map_folded(routes, context) : map_by_rank(routes);
-  const Machine& machine = routes.machine();
-  const double goodput = machine.fabric.transport.goodput;
-  map.neighbours_transfer.efficiency = {{machine.gpu.architecture.link_efficiency, 1, goodput, goodput}};
-  return map;
+  return with_neighbours_rate(
+      routes.fidelity() == Fidelity::folded ? map_in_lockstep(routes, context) : map_by_rank(routes), routes.machine());
+}
+
+RankMap map_classes(CommunicatorRoutes& routes, const std::vector<ReplicaClass>& classes) {
+  return with_neighbours_rate(map_folded(fold_uses(routes, classes), classes), routes.machine());
 }
 
 }  // namespace flopcast::core

@@ -4,11 +4,11 @@
 #include <map>
 #include <vector>
 
-#include "engine/sim/network/communicator_routes.hpp"
+#include "engine/sim/network/replica_classes.hpp"
 
 namespace flopcast::core {
 
-// One simulated GPU: a rank, or all the ranks of a stage.
+// One simulated GPU: a rank, or all the ranks that a class of replicas has in a stage.
 struct Rank {
   int stage = 0;
   double slowness = 1;  // above 1 for a straggler
@@ -31,7 +31,10 @@ struct RankMap {
   int links = 0;
 };
 
-// For the transfers asked of `routes` so far, at its fidelity.
+// These are for the transfers asked of `routes` so far. Ranks come stage by stage.
+
+// Every rank if the routes are exact. Otherwise all the replicas are one class, in lockstep.
 RankMap map_ranks(CommunicatorRoutes& routes, Context& context);
+RankMap map_classes(CommunicatorRoutes& routes, const std::vector<ReplicaClass>& classes);
 
 }  // namespace flopcast::core

@@ -19,22 +19,24 @@ int store(std::vector<T>& pool, std::vector<int>& free, const T& item) {
 
 }  // namespace
 
-// Links are shared fairly among edges, so a flow's weight undoes its share of the volume.
+// A sender has only so much in flight, however many peers it has, so links are shared fairly among senders: the flows
+// of one weigh as much together as those of another.
 Route exact_route(Pattern pattern, std::span<const int> gpus, std::uint64_t communicator, const Topology& topology,
                   Router& router) {
   Route result{.exact = true};
+  const double weight = 1 / sender_share(pattern, shape_of(topology, gpus));
   for_each_edge(pattern, topology, gpus, [&](const Edge& edge) {
     route(edge, pattern, communicator, router);
     if (edge.lane >= count_of(result.lanes)) result.lanes.resize(edge.lane + 1);
-    result.lanes[edge.lane].push_back({path_of(router.take(), topology), 1 / edge.share});
+    result.lanes[edge.lane].push_back({path_of(router.take(), topology), weight});
   });
   std::erase_if(result.lanes, [](const std::vector<Flow>& lane) { return lane.empty(); });
   return result;
 }
 
-Route folded_route(Path path, const Bottlenecks& bottlenecks) {
+Route folded_route(Path path, Pattern pattern, const Bottlenecks& shape) {
   if (path.empty()) return {};
-  return {{{Flow{std::move(path), 1 / bottlenecks.least_share}}}};
+  return {{{Flow{std::move(path), 1 / sender_share(pattern, shape)}}}};
 }
 
 void Traffic::launch(const Route& route, const Transfer& transfer, int tag) {

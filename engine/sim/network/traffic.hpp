@@ -22,7 +22,7 @@ struct Route {
 
 Route exact_route(Pattern pattern, std::span<const int> gpus, std::uint64_t communicator, const Topology& topology,
                   Router& router);
-Route folded_route(Path path, const Bottlenecks& bottlenecks);
+Route folded_route(Path path, Pattern pattern, const Bottlenecks& shape);
 
 // The fabric simulation: collectives in flight, and the timers of whoever shares their clock.
 class Traffic {

@@ -150,11 +150,6 @@ void extend(RunOutcomes& outcomes, double slices) {
 
 Seconds RunOutcomes::percentile(double share) const { return percentile_of(times, share); }
 
-double RunOutcomes::chance_within(Seconds deadline) const {
-  return static_cast<double>(std::ranges::upper_bound(times, deadline) - times.begin()) /
-         static_cast<double>(times.size());
-}
-
 RunOutcomes simulate_run(const RunSpec& spec, std::uint64_t seed, int replicas, const Context& context) {
   const RunSpec slice = slice_of(spec);
   if (replicas == 0) {

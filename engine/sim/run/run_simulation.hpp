@@ -34,7 +34,6 @@ struct RunOutcomes {
 
   double interruptions() const { return failures + preemptions; }
   Seconds percentile(double share) const;
-  double chance_within(Seconds deadline) const;
 };
 
 struct Progress {

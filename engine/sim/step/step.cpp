@@ -1,21 +1,17 @@
 #include "engine/sim/step/step.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
-#include "engine/sim/step/fidelity.hpp"
-#include "engine/sim/step/step_executor.hpp"
+#include "engine/sim/step/binding_links.hpp"
+#include "engine/sim/step/exact_limits.hpp"
+#include "engine/sim/step/folded_step.hpp"
+#include "engine/sim/step/step_draws.hpp"
 #include "engine/sim/step/step_figures.hpp"
 #include "engine/sim/step/step_program.hpp"
 
 namespace flopcast::core {
 namespace {
 
-// Two rounds whose times differ by less than this share are taken to repeat.
-constexpr double same_period = 2e-3;
-// The pipeline is full after this many rounds. If it does not repeat yet they are doubled, up to the limit.
-constexpr int rounds_to_fill = 2, most_rounds_to_settle = 32;
 constexpr std::int64_t most_timeline_passes = 4'096;
 
 // Calls `action` with the job on the machine as it would be racked for it.
@@ -28,57 +24,36 @@ auto when_racked(const TrainingJob& job, Action action) {
   return action(TrainingJob(racked, job.model, job.training, job.layout));
 }
 
-// `last` with `rounds` more rounds, each like the one that it has over `before`.
-Execution extended(Execution last, const Execution& before, int rounds) {
-  const Seconds round_time = last.time - before.time;
-  // A wait that has all but died out can shrink from one round to the next. The others then share out the round.
-  Breakdown growth{};
-  for (std::size_t i = 0; i < activity_count; ++i)
-    growth[i] = std::max(Seconds{}, last.breakdown[i] - before.breakdown[i]);
-  const Seconds grown = std::accumulate(growth.begin(), growth.end(), Seconds{});
-  for (std::size_t i = 0; i < activity_count; ++i) last.breakdown[i] += rounds * round_time * (growth[i] / grown);
-  last.time += rounds * round_time;
-  return last;
-}
-
-// A round is one micro batch for each stage. A full pipeline repeats itself every round, so three short steps are run,
-// each a round longer than the last. If both extra rounds add the same time, the rest are counted rather than run.
-Execution extrapolated(const StepProgram& programs, const RankMap& rank_map, int micro_batches,
-                       const Context& context) {
-  const auto run = [&](int count) { return execute(programs, rank_map, count, false, context); };
-  const int round = count_of(programs.stages), all_rounds = micro_batches / round, odd = micro_batches % round;
-  for (int rounds = rounds_to_fill;; rounds *= 2) {
-    const int shortest = rounds * round + odd;
-    const std::int64_t in_all_three = 3 * std::int64_t{shortest + round};
-    if (micro_batches <= in_all_three) return run(micro_batches);
-
-    const Seconds first = run(shortest).time;
-    const Execution second = run(shortest + round);
-    Execution third = run(shortest + 2 * round);
-    const bool repeats = std::abs((second.time - first) / (third.time - second.time) - 1) < same_period;
-    if (!repeats && rounds < most_rounds_to_settle) continue;
-    third.effort += 2 * second.effort;  // the first took about as much as the second
-    return extended(std::move(third), second, all_rounds - rounds - 2);
-  }
+// A very long step is drawn with fewer rounds.
+std::vector<TimelineSpan> timeline_of(const TrainingJob& job, const StepProgram& programs, const RankMap& rank_map,
+                                      const Context& context) {
+  const int round = job.layout.pp;
+  const auto rounds =
+      static_cast<int>(std::max<std::int64_t>(2, most_timeline_passes / (2 * round * round * job.layout.vpp)));
+  return execute(programs, rank_map, std::min(job.micro_batches(), rounds * round), true, context).timeline;
 }
 
 StepResult simulate_racked(const TrainingJob& job, std::uint64_t seed, const StepOptions& options, Context& context) {
   if (options.exact) refuse_if_too_large_for_exact(job);
-  CommunicatorRoutes routes =
-      routes_of(job, seed, options.exact ? Fidelity::exact : default_fidelity(job, seed, context), context);
+  CommunicatorRoutes routes = routes_of(job, seed, options.exact ? Fidelity::exact : Fidelity::folded, context);
   const StepProgram programs = step_program(job, routes);
-  const RankMap rank_map = map_ranks(routes, context);
-  const int micro_batches = job.micro_batches(), round = job.layout.pp;
-  Execution execution = options.exact ? execute(programs, rank_map, micro_batches, options.timeline, context)
-                                      : extrapolated(programs, rank_map, micro_batches, context);
-  if (options.timeline && !options.exact) {
-    // A very long step is drawn with fewer rounds.
-    const auto rounds =
-        static_cast<int>(std::max<std::int64_t>(2, most_timeline_passes / (2 * round * round * job.layout.vpp)));
-    execution.timeline = execute(programs, rank_map, std::min(micro_batches, rounds * round), true, context).timeline;
+  FoldedStep first;
+  if (options.exact) {
+    first.rank_map = map_ranks(routes, context);
+    first.execution = execute(programs, first.rank_map, job.micro_batches(), options.timeline, context);
+  } else {
+    first = fold_step(job, programs, routes, context);
+    if (options.timeline) first.execution.timeline = timeline_of(job, programs, first.rank_map, context);
   }
-  StepResult step = step_figures(job, programs, execution, options.input_time);
-  step.timeline = std::move(execution.timeline);
+  const Draws draws = options.exact ? Draws(first.execution) : draws_of(job, first.execution, routes, context);
+
+  StepResult step = step_figures(job, programs, draws.mean(), options.input_time);
+  step.draws = draws.count();
+  step.draw_spread = draws.spread();
+  step.overstated = first.overstated;
+  step.ranks_simulated = count_of(first.rank_map.ranks);
+  step.links = binding_links(programs, job.micro_batches(), routes, std::max(first.execution.time, options.input_time));
+  step.timeline = std::move(first.execution.timeline);
   return step;
 }
 

@@ -21,7 +21,7 @@ struct StepEstimate {
   Seconds time;
   double effort = 0;  // the flow solver's
 };
-// The step's time with every stage folded to one rank, for searches.
+// The step's time in the first draw, with all its replicas in one class, for searches.
 StepEstimate estimate_step(const TrainingJob& job, std::uint64_t seed, Context& context);
 
 // A lower bound on that time, which routes its traffic but runs no events.

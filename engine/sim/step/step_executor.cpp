@@ -30,13 +30,14 @@ class Executor {
     }
   }
 
-  Execution run() {
+  Execution run(double most_effort) {
     traffic_.keep_busy(rank_map_.neighbours, rank_map_.neighbours_transfer);
     for (int id = 0; id < count_of(gpus_); ++id) {
       begin(id, stage_of(id).prologue);
       advance(id);
     }
     while (finished_ < count_of(gpus_)) {
+      if (traffic_.effort() > most_effort) return {.effort = traffic_.effort(), .finished = false};
       const Traffic::Wake wake = traffic_.next();
       if (wake.kind == Traffic::Wake::Kind::nothing_left) {
         throw InputError(
@@ -275,8 +276,8 @@ class Executor {
 }  // namespace
 
 Execution execute(const StepProgram& programs, const RankMap& rank_map, int micro_batches, bool with_timeline,
-                  const Context& context) {
-  return Executor(programs, rank_map, micro_batches, with_timeline, context).run();
+                  const Context& context, double most_effort) {
+  return Executor(programs, rank_map, micro_batches, with_timeline, context).run(most_effort);
 }
 
 }  // namespace flopcast::core

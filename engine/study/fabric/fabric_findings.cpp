@@ -56,6 +56,17 @@ Findings design_findings(const Machine& machine, const FabricSummary& fabric) {
   return findings;
 }
 
+std::optional<Finding> queue_pairs_assumed(const FabricSpec& spec, const FabricSummary& fabric) {
+  const bool hashed = spec.routing == Routing::ecmp && fabric.cables_per_tier.size() > 1;
+  if (!hashed || spec.queue_pairs == 1 || spec.transport.rdma == RdmaOver::other) return std::nullopt;
+  return Finding{
+      Severity::note, "queue_pairs_assumed",
+      fmt::format("ECMP is taken to spread each connection over {0} queue pairs, and NCCL's default is 1. Run "
+                  "with NCCL_IB_QPS_PER_CONNECTION={0} on switches that hash the queue pair, or set "
+                  "cluster.fabric.queue_pairs to 1.",
+                  spec.queue_pairs)};
+}
+
 Findings fault_findings(const Machine& machine, Context& context) {
   if (machine.faults.empty()) return {};
   const int cut_off = nodes_cut_off(cable_list(machine, *topology_of(topology_spec(machine), context)));

@@ -49,6 +49,7 @@ FleetResult fleet_result(const Demand& demand, const FleetSummary& fleet) {
           .burst_share = share_of(fleet.cloud, fleet.chain.owned),
           .inference_share = share_of(fleet.services, fleet.chain.allocated + fleet.cloud),
           .shortfall = shortfall_of(demand, fleet),
+          .jobs_not_run = fleet.jobs.too_large + fleet.jobs.waiting,
           .years = years_of(demand, fleet),
           .p95_wait = fleet.waits.jobs > 0 ? std::optional(fleet.waits.p95) : std::nullopt};
 }

@@ -8,7 +8,7 @@
 namespace flopcast::core {
 namespace {
 
-constexpr int reference_gpus = 8, reference_seq_len = 4096, reference_batch = 128;
+constexpr int reference_seq_len = 4096, reference_batch = 128;
 constexpr std::string_view usual_reference_model = "llama3-8b";
 constexpr int class_runs_kept = 256;
 
@@ -25,11 +25,6 @@ TrainingInput reference_job(const FleetInput& input, const Gpu& gpu, Watts cap) 
   job.work.training.fit_to(job.machine, &job.work.model, reading);
   reading.throw_problems();
   return job;
-}
-
-Performance reference_on_pool(const FleetInput& input, Context& context) {
-  const TrainingInput job = reference_job(input, input.pool.gpu, input.pool.power_cap);
-  return performance_of(job.work, job.machine, job.seed, context);
 }
 
 struct ClassRunInput {
@@ -82,9 +77,12 @@ double time_factor(const FleetInput& input, const std::optional<Gpu>& measured_o
   if (!measured_on) return 1;
   const Watts limit = std::clamp(cap.value_or(measured_on->tdp), 2 * measured_on->idle, measured_on->tdp);
   const TrainingInput there = reference_job(input, *measured_on, limit);
-  return relative_speed(there.work, there.machine, reference_on_pool(input, context), there.seed, context).ratio;
+  return relative_speed(there.work, there.machine, reference_performance(input, context), there.seed, context).ratio;
 }
 
-double reference_mfu(const FleetInput& input, Context& context) { return reference_on_pool(input, context).mfu; }
+Performance reference_performance(const FleetInput& input, Context& context) {
+  const TrainingInput job = reference_job(input, input.pool.gpu, input.pool.power_cap);
+  return performance_of(job.work, job.machine, job.seed, context);
+}
 
 }  // namespace flopcast::core

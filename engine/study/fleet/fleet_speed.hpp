@@ -16,7 +16,8 @@ RunAsJob run_as_job(const FleetInput& input, const JobClass& job_class, int gpus
 double time_factor(const FleetInput& input, const std::optional<Gpu>& measured_on, std::optional<Watts> cap,
                    Context& context);
 
-// Of the reference job, on the pool's GPU.
-double reference_mfu(const FleetInput& input, Context& context);
+// The reference job on one node of the pool's GPUs. It stands for work that names no model.
+inline constexpr int reference_gpus = 8;
+Performance reference_performance(const FleetInput& input, Context& context);
 
 }  // namespace flopcast::core

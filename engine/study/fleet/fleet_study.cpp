@@ -11,7 +11,7 @@ namespace {
 
 UsefulWork useful_work(const FleetInput& input, const FleetSummary& fleet, Context& context) {
   const Gpu& gpu = input.pool.gpu;
-  const double mfu = input.demand.mfu ? *input.demand.mfu : reference_mfu(input, context);
+  const double mfu = input.demand.mfu ? *input.demand.mfu : reference_performance(input, context).mfu;
   const Seconds unmodelled = mfu * std::max(Seconds{}, fleet.chain.productive - fleet.simulated_productive);
   return {mfu, fleet.simulated_useful + unmodelled,
           fleet.simulated_useful * gpu.peak(input.training.precision) + unmodelled * gpu.peak_bf16};

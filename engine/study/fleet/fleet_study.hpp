@@ -21,6 +21,7 @@ struct FleetResult {
   double burst_share = 0;                     // GPU-hours sent to the cloud, over owned GPU-hours
   double inference_share = 0;                 // of the hours used, at home and in the cloud; never put on spot
   double shortfall = 0;                       // the share of the work that the cluster refuses, or falls behind with
+  int jobs_not_run = 0;                       // too large, or still waiting at the end
   std::vector<YearOfDemand> years;            // where demand grows
   std::optional<Seconds> p95_wait;            // where jobs are simulated
   std::shared_ptr<const FleetDetail> detail;  // null for a plain utilization

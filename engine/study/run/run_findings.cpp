@@ -4,6 +4,7 @@
 #include "engine/study/run/run_detail.hpp"
 #include "engine/study/run/run_study.hpp"
 #include "models/base/format.hpp"
+#include "models/base/percentile.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -118,12 +119,12 @@ void check_spares(const RunDetail& run, Findings& findings) {
 }
 
 void check_deadline(std::optional<Seconds> deadline, const RunDetail& run, Findings& findings) {
-  if (!deadline || !run.outcomes || run.outcomes->percentile(0.9) <= *deadline) return;
+  if (!deadline || !run.outcomes || *run.deadline_chance >= 0.9) return;
   findings.push_back(
       {Severity::warning, "deadline",
        fmt::format("The chance of finishing within {} is {}; nine runs in ten need {}. "
                    "`flopcast plan` finds a cluster that meets it.",
-                   readable(*deadline), percent(*run.deadline_chance, 0), readable(run.outcomes->percentile(0.9)))});
+                   readable(*deadline), percent(*run.deadline_chance, 0), readable(percentile_of(run.times, 0.9)))});
 }
 
 }  // namespace

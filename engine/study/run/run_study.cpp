@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "engine/study/run/run_detail.hpp"
+#include "models/base/percentile.hpp"
+#include "models/base/random.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -42,6 +44,15 @@ RunDetail run_to_simulate(const RunInput& input) {
   return run;
 }
 
+// A slower step stretches the whole run, failures and all.
+std::vector<Seconds> times_drawn(const RunOutcomes& outcomes, const Errors& errors, std::uint64_t seed) {
+  RandomStream luck(seed, "replica");
+  std::vector<Seconds> times;
+  for (const double factor : error_factors(errors, seed))
+    times.push_back(factor * outcomes.times[luck.below(count_of(outcomes.times))]);
+  return times;
+}
+
 }  // namespace
 
 InputTimes input_times(const Machine& machine, const Storage& storage, const Training& training) {
@@ -54,9 +65,10 @@ RunResult study_run(const RunInput& input, const Options& options, Context& cont
   if (result.finishes) {
     const RunOutcomes& outcomes =
         run.outcomes.emplace(simulate_run(run.spec, input.job.seed, input.reliability.replicas, context));
-    result.p10 = outcomes.percentile(0.1);
-    result.p50 = outcomes.percentile(0.5);
-    result.p90 = outcomes.percentile(0.9);
+    run.times = times_drawn(outcomes, input.training.errors, input.job.seed);
+    result.p50 = outcomes.percentile(0.5);  // the error is as likely either way
+    result.p10 = std::min(result.p50, percentile_of(run.times, 0.1));
+    result.p90 = std::max(result.p50, percentile_of(run.times, 0.9));
     result.mean = outcomes.mean;
     result.goodput = run.spec.work / std::max(run.spec.work, outcomes.mean);
     result.steady_p50 = result.p50;
@@ -71,7 +83,9 @@ RunResult study_run(const RunInput& input, const Options& options, Context& cont
     if (options.depth == Depth::charts) run.progress = trace_run(run.spec, input.job.seed, most_interruptions_drawn);
   }
   if (const auto deadline = input.deadline) {
-    run.deadline_chance = run.outcomes ? run.outcomes->chance_within(*deadline) : 0;
+    run.deadline_chance =
+        static_cast<double>(std::ranges::count_if(run.times, [&](Seconds time) { return time <= *deadline; })) /
+        error_draw_count;
   }
   result.findings = run_findings(input, run);
   result.unpriced_spares = unpriced_spares(input.job.machine, run);

@@ -23,11 +23,12 @@ struct RunInput {
 };
 
 struct RunResult {
-  Seconds p10, p50, p90;  // time to train; a run that can make no progress has none, and says so
+  // The time to train, with failures and the step's error. A run that can make no progress has none, and says so.
+  Seconds p10, p50, p90;
   bool finishes = true;
   double goodput = 1;
   Findings findings;
-  Seconds mean;
+  Seconds mean;  // if the step time holds
   // On nodes that are never preempted. Only spot has preemptions, so the fleet and the other options use these.
   Seconds steady_p50;
   double steady_goodput = 1;

@@ -10,6 +10,8 @@ namespace flopcast::core {
 PoolResult study_pool(const PoolInput& input, Context& context) {
   PoolResult pool{server_bill(input.machine), summarize_fabric(input.machine, input.storage_network)};
   pool.findings = design_findings(input.machine, pool.fabric);
+  pool.queue_pairs = queue_pairs_assumed(input.machine.fabric, pool.fabric);
+  if (pool.queue_pairs) pool.findings.push_back(*pool.queue_pairs);
   if (input.idle) std::ranges::move(fault_findings(input.machine, context), std::back_inserter(pool.findings));
   return pool;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "engine/sim/core/context.hpp"
 #include "models/base/finding.hpp"
 #include "models/fabric/fabric_bill.hpp"
@@ -17,6 +19,7 @@ struct PoolResult {
   Bill servers;
   FabricSummary fabric;
   Findings findings;
+  std::optional<Finding> queue_pairs;  // one of them, which comparisons and plans repeat
 };
 
 PoolResult study_pool(const PoolInput& input, Context& context);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "engine/sim/step/step.hpp"
+#include "engine/sim/step/step_draws.hpp"
 #include "models/training/training_cost.hpp"
 
 namespace flopcast::core {
@@ -13,7 +14,6 @@ namespace {
 
 // Effort is counted in the flow solver's steps, and not in seconds, so that every machine gives the same answer.
 constexpr double most_effort = 2e8, planning_effort = 3e4, variant_effort = 1e3;
-double routing_effort(const TrainingJob& job) { return 100.0 * job.layout.gpus(); }
 
 // What is known of a candidate's time. Each is a lower bound on the next, and costs more to work out.
 enum class Knowledge { split, kernels, routed, simulated };

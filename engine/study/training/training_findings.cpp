@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "engine/study/training/step_errors.hpp"
 #include "models/base/format.hpp"
 #include "models/collectives/process_groups.hpp"
 #include "models/training/framework_rules.hpp"
@@ -47,12 +48,12 @@ std::string what_would_fit(const LayoutSpace& space) {
   return "No number of these GPUs holds it: shorten seq_len, or use a GPU with more memory.";
 }
 
-void assess_range(const LayoutSpace& space, TrainingResult& result) {
+void widen_range(const LayoutSpace& space, TrainingResult& result) {
   const Gpu& gpu = space.machine.gpu;
-  result.time_error = space.model.is_moe() ? space.training.stack.moe_step_error : space.training.stack.step_error;
+
   if (gpu.measured_gpus == 0) {
     result.time_error = std::max(result.time_error, uncalibrated_error);
-    result.speed_doubts.push_back(
+    result.findings.push_back(
         {Severity::warning, "uncalibrated_gpu",
          fmt::format(
              "This GPU ({}) is uncalibrated: no measured run of it was fitted, so the step time is an extrapolation "
@@ -64,7 +65,7 @@ void assess_range(const LayoutSpace& space, TrainingResult& result) {
   if (const int sources = precision == Precision::fp8 ? gpu.architecture.fp8_sources : gpu.architecture.bf16_sources;
       sources < 2) {
     result.time_error = std::max(result.time_error, uncalibrated_error);
-    result.speed_doubts.push_back(
+    result.findings.push_back(
         {Severity::warning, "thin_calibration",
          fmt::format("The {}'s {} speed rests on {}, so the step time may be {} off. Before choosing between GPUs on "
                      "it, fit a run of your own with calibrate.",
@@ -82,6 +83,12 @@ void assess_range(const LayoutSpace& space, TrainingResult& result) {
 }
 
 void assess_waits(TrainingResult& result) {
+  if (result.step.overstated) {
+    result.findings.push_back(
+        {Severity::note, "replicas_in_lockstep",
+         "This job's traffic is too tangled to simulate its pipeline replicas apart in reasonable "
+         "time. They move at the pace of the slowest, which can only overstate the step."});
+  }
   struct Wait {
     Activity activity;
     const char *what, *remedy;
@@ -105,7 +112,7 @@ void assess_waits(TrainingResult& result) {
 
 void assess_placement(const LayoutSpace& space, TrainingResult& result) {
   const Layout& layout = result.layout;
-  if (const int idle = space.training.gpus - layout.gpus(); idle > 0) {
+  if (const int idle = result.idle_gpus = space.training.gpus - layout.gpus(); idle > 0) {
     result.findings.push_back({Severity::warning, "idle_gpus",
                                fmt::format("The layout leaves {} of the job's {} GPUs idle, and MFU counts them. "
                                            "Choose a global_batch and a GPU count with more factors in common.",
@@ -154,8 +161,11 @@ void assess_training(const LayoutSpace& space, TrainingResult& result) {
                                fmt::format("{} {} would refuse this layout, so it gets no flags: {}", framework.name,
                                            framework.release, *refusal)});
   }
-  assess_range(space, result);
-  result.findings.insert(result.findings.end(), result.speed_doubts.begin(), result.speed_doubts.end());
+  const Stack& stack = space.training.stack;
+  const double stack_range = result.time_error = space.model.is_moe() ? stack.moe_step_error : stack.step_error;
+  widen_range(space, result);
+  result.errors = step_errors(space.machine, space.training, result.step, stack_range, result.time_error);
+  result.time_error = range_of(result.errors, Error::Kind::time);
   assess_placement(space, result);
   assess_waits(result);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/sim/step/exact_limits.hpp"
 #include "engine/sim/step/step.hpp"
 #include "engine/study/training/layout_search.hpp"
 #include "engine/study/training/training_findings.hpp"
@@ -22,6 +23,7 @@ std::vector<ScalingPoint> scaling_of(const LayoutSpace& space, const Layout& lay
   Machine machine = space.machine;
   machine.faults.clear();
   Training training = space.training;
+  training.draws = 1;
   for (int doublings = -scaling_steps_down; doublings <= scaling_steps_up; ++doublings) {
     Layout scaled = layout;
     scaled.dp = doublings < 0 ? layout.dp >> -doublings : layout.dp << doublings;
@@ -61,11 +63,12 @@ void choose_layout(const LayoutSpace& space, std::uint64_t seed, Depth depth, Co
   if (best.empty()) return;
   result.runners_up.assign(best.begin() + 1, best.end());
   if (unexplored && *unexplored < 0.99 * best.front().time) {
+    result.search_left = 1 - *unexplored / best.front().time;
     result.findings.push_back(
         {Severity::note, "search_stopped",
          fmt::format("The layout search stopped at its limit of effort. An untried layout could at best be {} quicker; "
                      "fix more of training.layout to search the rest fully.",
-                     percent(1 - *unexplored / best.front().time, 0))});
+                     percent(*result.search_left, 0))});
   }
 }
 
@@ -95,6 +98,21 @@ void assess_faults(const LayoutSpace& space, std::uint64_t seed, Seconds input_t
                                          percent(result.step.time / healthy - 1, 0), readable(healthy))});
 }
 
+void assess_neighbours(const LayoutSpace& space, std::uint64_t seed, Seconds input_time, Context& context,
+                       TrainingResult& result) {
+  Training undisturbed = space.training;
+  undisturbed.neighbours = Neighbours::none;
+  const Seconds alone =
+      simulate_step({space.machine, space.model, undisturbed, result.layout}, seed, {.input_time = input_time}, context)
+          .time;
+  if (result.step.time < 1.01 * alone) return;
+  result.findings.push_back(
+      {Severity::warning, "neighbors_slow_the_step",
+       fmt::format("The neighbors' {} (training.neighbors) shares the job's uplinks, and makes the step {} longer. "
+                   "Alone, it takes {}. Pack the job, or use less oversubscription.",
+                   name_of(space.training.neighbours), percent(result.step.time / alone - 1, 0), readable(alone))});
+}
+
 TrainingResult study_connected(const Machine& machine, const TrainingWorkload& work, std::uint64_t seed,
                                const Options& options, Context& context) {
   const LayoutSpace space(machine, work.model, work.training);
@@ -109,6 +127,8 @@ TrainingResult study_connected(const Machine& machine, const TrainingWorkload& w
   }
   if (options.depth != Depth::figures && !machine.faults.empty())
     assess_faults(space, seed, work.input_time, context, result);
+  if (options.depth != Depth::figures && work.training.neighbours != Neighbours::none)
+    assess_neighbours(space, seed, work.input_time, context, result);
   assess_training(space, result);
   return result;
 }
@@ -116,6 +136,8 @@ TrainingResult study_connected(const Machine& machine, const TrainingWorkload& w
 }  // namespace
 
 TrainingResult study_training(const TrainingInput& input, const Options& options, Context& context) {
+  const Training& training = input.work.training;
+  if (options.exact && !training.layout.dp) refuse_if_too_many_for_exact(training.gpus);
   try {
     return study_connected(input.machine, input.work, input.seed, options, context);
   } catch (const Partitioned& partition) {

@@ -42,16 +42,18 @@ struct TrainingResult {
   std::vector<MemoryUse> memory_by_stage;
   Bytes memory_capacity;
   double time_error = 0;                 // four predictions in five are within this share of the step time
+  Errors errors;                         // that range, by cause
+  int idle_gpus = 0;                     // of the job's
+  std::optional<double> search_left;     // the share that a layout might gain, where the search stopped early
   std::vector<RankedLayout> runners_up;  // of a search, each with other degrees of parallelism
   std::vector<ScalingPoint> scaling;     // the same layout and batch with more or less data parallelism
   std::vector<double> link_loads;        // as in `Performance`
   Findings findings;
-  Findings speed_doubts;  // those of the findings that say how little the GPU has been measured
 
   bool lean() const { return std::ranges::any_of(memory_by_stage, &MemoryUse::lean); }
   bool fits() const { return memory.needed <= memory_capacity; }
   Performance performance() const {
-    return {step.tokens_per_second, step.mfu, step.gpu_power, memory.needed, memory_capacity, link_loads};
+    return {step.tokens_per_second, step.mfu, step.gpu_power, memory.needed, memory_capacity, link_loads, errors};
   }
 };
 

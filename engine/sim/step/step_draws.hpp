@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/sim/step/folded_step.hpp"
+
+namespace flopcast::core {
+
+// Of routing a job once, in the flow solver's steps.
+inline double routing_effort(const TrainingJob& job) { return 100.0 * job.layout.gpus(); }
+
+// One step under several draws of hashing and placement.
+class Draws {
+ public:
+  explicit Draws(const Execution& first) { add(first); }
+
+  void add(const Execution& draw);
+  int count() const { return count_of(times_); }
+  double effort() const { return sum_.effort; }
+  Execution mean() const;
+  // The standard deviation, over the mean.
+  double spread() const;
+
+ private:
+  std::vector<Seconds> times_;
+  Execution sum_;
+};
+
+// The first draw, which was made over `routes`, and as many more as matter.
+Draws draws_of(const TrainingJob& job, const Execution& first, CommunicatorRoutes& routes, Context& context);
+
+}  // namespace flopcast::core
