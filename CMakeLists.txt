@@ -15,7 +15,7 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 option(FLOPCAST_WERROR "Treat warnings as errors" OFF)
 option(FLOPCAST_TESTS "Build the tests" ON)
-option(FLOPCAST_UNITY "Compile each folder as one unit" ON)
+option(FLOPCAST_UNITY "Compile each layer as one unit. Turn it off for quicker rebuilds of single files" ON)
 option(FLOPCAST_FUZZ "Link the targets in fuzz/ with libFuzzer" OFF)
 
 find_package(Boost 1.74 REQUIRED)
@@ -39,6 +39,7 @@ flopcast_layer(present engine/present PUBLIC flopcast_search PRIVATE ICU::uc)
 flopcast_layer(io engine/io PUBLIC flopcast_present
                PRIVATE date::date ICU::uc ICU::i18n nlohmann_json::nlohmann_json ${XLSXWRITER_LIBRARY})
 flopcast_layer(commands engine/commands PUBLIC flopcast_io)
+flopcast_glue(flopcast_study flopcast_search flopcast_present flopcast_commands)
 flopcast_embed_catalog(flopcast_io)
 set_property(SOURCE models/base/version.cpp PROPERTY COMPILE_DEFINITIONS FLOPCAST_VERSION="${PROJECT_VERSION}")
 

@@ -6,15 +6,16 @@ function(flopcast_strict target)
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endfunction()
 
-# Compiles each folder of a target as one unit, so that its headers are parsed and its templates instantiated once.
-# Names in anonymous namespaces must then differ within a folder.
+# Compiles a target's folder as one unit, so that its headers are parsed and its templates instantiated once. Names in
+# anonymous namespaces must then differ throughout it.
 function(flopcast_unity target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${FLOPCAST_UNITY} UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${FLOPCAST_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# For code whose time goes in the layers that it calls. Optimising it further would only slow the build.
+function(flopcast_glue)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endforeach()
 endfunction()
 

@@ -11,8 +11,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(flopcast_gui STATIC ${sources})
 target_link_libraries(flopcast_gui PUBLIC flopcast_commands Qt6::Widgets PRIVATE Qt6::Charts Threads::Threads)
 target_compile_definitions(flopcast_gui PUBLIC QT_NO_KEYWORDS FLOPCAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-# The time goes in the library and in Qt, so optimising this glue further would only slow the build.
-target_compile_options(flopcast_gui PRIVATE $<$<CONFIG:Release>:-O1>)
+flopcast_glue(flopcast_gui)
 flopcast_strict(flopcast_gui)
 flopcast_unity(flopcast_gui)
 

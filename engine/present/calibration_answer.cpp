@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t worst_shown = 8;
 
 // Absolute errors of a set of data, and the same for their other predictions.
-struct Errors {
+struct ErrorSummary {
   std::vector<double> own, other;
 
   void add(const CheckedDatum& row) {
@@ -24,7 +24,7 @@ struct Errors {
     other.push_back(std::abs(row.other_error()));
   }
 };
-using Grouped = std::map<std::pair<int, std::string>, Errors>;  // by order, then by name
+using Grouped = std::map<std::pair<int, std::string>, ErrorSummary>;  // by order, then by name
 
 double mean_of(const std::vector<double>& errors) {
   return std::accumulate(errors.begin(), errors.end(), 0.0) / count_of(errors);

@@ -70,6 +70,13 @@ SizePrice price_at(const Resolved& other, const Trained& trained, const FleetRes
 
 }  // namespace
 
+Report::Report() = default;
+Report::Report(const Report&) = default;
+Report::Report(Report&&) noexcept = default;
+Report& Report::operator=(const Report&) = default;
+Report& Report::operator=(Report&&) noexcept = default;
+Report::~Report() = default;
+
 Findings Report::findings() const {
   Findings all = findings_by_stage(*this, site.over_feed);
   std::ranges::stable_sort(all, std::greater{}, &Finding::severity);
@@ -98,26 +105,26 @@ bool Report::works_given_power() const { return workable(findings_by_stage(*this
 
 Report simulate(const Resolved& resolved, const Options& options, Context& context) try {
   const Scenario& scenario = resolved.scenario;
-  std::vector<PoolResult> pools = study_pools(scenario, context);
-  Trained trained = train(scenario, options, context);
+  Report report;
+  report.pools = study_pools(scenario, context);
+  const Trained& trained = static_cast<Trained&>(report) = train(scenario, options, context);
   const FleetInput demand = fleet_input(resolved, trained);
-  FleetResult fleet = study_fleet(demand, options, context);
-  auto [site, cost] = own(resolved, pools, trained, fleet, options, context);
+  report.fleet = study_fleet(demand, options, context);
+  Ownership owned = own(resolved, report.pools, trained, report.fleet, options, context);
+  report.site = std::move(owned.site);
+  report.cost = std::move(owned.cost);
 
-  FleetSizing sizing;
-  if (fleet.detail && options.depth != Depth::figures) {
+  if (report.fleet.detail && options.depth != Depth::figures) {
     const auto price = [&](int gpus, const FleetResult& use) {
       return price_at(resized(resolved, gpus), trained, use, context);
     };
-    sizing = study_sizing({demand, *fleet.detail, cost.present_cost_of_owning, price}, context);
+    report.sizing = study_sizing({demand, *report.fleet.detail, report.cost.present_cost_of_owning, price}, context);
   }
-  std::shared_ptr<const FabricDetail> fabric;
   if (options.depth == Depth::charts) {
     const auto work = trained.training ? std::optional(trained.training->performance()) : std::nullopt;
-    fabric = std::make_shared<FabricDetail>(study_fabric_detail(fabric_input(scenario), work, context));
+    report.fabric_detail = std::make_shared<FabricDetail>(study_fabric_detail(fabric_input(scenario), work, context));
   }
-  return {std::move(trained), std::move(pools),  std::move(fleet), std::move(site),
-          std::move(cost),    std::move(sizing), std::move(fabric)};
+  return report;
 } catch (const InputError& error) {
   throw resolved.document.located(error);
 }

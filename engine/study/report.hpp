@@ -19,6 +19,14 @@ struct Report : Trained {
   FleetSizing sizing;                                 // where jobs are simulated, beyond the depth of figures
   std::shared_ptr<const FabricDetail> fabric_detail;  // of the first pool, at the depth of charts
 
+  // Out of line, since every file that copies one would otherwise compile them again.
+  Report();
+  Report(const Report&);
+  Report(Report&&) noexcept;
+  Report& operator=(const Report&);
+  Report& operator=(Report&&) noexcept;
+  ~Report();
+
   Bill bill() const { return bill_of(pools, site); }
   Findings findings() const;  // the gravest first
   // Of the run on the owned cluster, in each draw of the step's error, the failures and the estimated prices.

@@ -7,12 +7,12 @@
 namespace flopcast::core {
 namespace {
 
-using Visit = std::function<void(const Edge&)>;
+using VisitEdge = std::function<void(const Edge&)>;
 
 // A group, seen as NCCL sees it: runs of GPUs that share a domain, with a channel for each GPU's NICs.
 class Group {
  public:
-  Group(const Topology& topology, std::span<const int> gpus, const Visit& visit)
+  Group(const Topology& topology, std::span<const int> gpus, const VisitEdge& visit)
       : domains_(by_domain(topology, gpus)), mesh_(topology.is_mesh()), visit_(visit) {
     for (const std::vector<int>& members : domains_)
       channels_ = std::max(channels_, std::min(most_channels, count_of(members)));
@@ -90,7 +90,7 @@ class Group {
   std::vector<std::vector<int>> domains_;
   int channels_ = 1;
   bool mesh_;
-  const Visit& visit_;
+  const VisitEdge& visit_;
 };
 
 int first_tree_parent(int node, int nodes) {
@@ -109,7 +109,7 @@ int tree_parent(int tree, int node, int nodes) {
   return mirrored ? nodes - 1 - parent : (parent + 1) % nodes;
 }
 
-void for_each_edge(Pattern pattern, const Topology& topology, std::span<const int> gpus, const Visit& visit) {
+void for_each_edge(Pattern pattern, const Topology& topology, std::span<const int> gpus, const VisitEdge& visit) {
   const int ranks = count_of(gpus);
   if (ranks < 2) return;
   if (pattern == Pattern::shift || pattern == Pattern::exchange) {

@@ -142,6 +142,13 @@ void Maintenance::finish(Reading& reading) {
   }
 }
 
+Demand::Demand() = default;
+Demand::Demand(const Demand&) = default;
+Demand::Demand(Demand&&) noexcept = default;
+Demand& Demand::operator=(const Demand&) = default;
+Demand& Demand::operator=(Demand&&) noexcept = default;
+Demand::~Demand() = default;
+
 const Record& Demand::record() {
   using T = Demand;
   static const Record record =

@@ -101,6 +101,14 @@ struct Demand {
 
   std::shared_ptr<const JobTrace> trace;  // what `trace_file` holds
 
+  // Out of line, since every file that copies one would otherwise compile them again.
+  Demand();
+  Demand(const Demand&);
+  Demand(Demand&&) noexcept;
+  Demand& operator=(const Demand&);
+  Demand& operator=(Demand&&) noexcept;
+  ~Demand();
+
   // Whether jobs or services decide the utilization, and not a plain figure.
   bool simulated() const { return !trace_file.empty() || !jobs.empty() || !services.empty(); }
 

@@ -33,7 +33,7 @@ struct Tally {
 };
 
 // The quote's lines of one category, and the categories that they pay for.
-struct Group {
+struct QuotedGroup {
   Tally quoted;
   std::set<CostCategory> covers;
   bool lists_contents = false;
@@ -125,7 +125,7 @@ class QuoteReview {
           (line.category || !is_countable(category) || line.quantity >= needed_[category].quantity))
         covered_share_[category] = 1;
       if (line.cost() == Usd{}) continue;
-      Group& group = groups_[category];
+      QuotedGroup& group = groups_[category];
       if (group.first_item.empty()) group.first_item = line.item;
       if (line.cost() >= Usd{}) group.quoted.quantity += line.quantity;
       group.quoted.cost += line.cost();
@@ -169,7 +169,7 @@ class QuoteReview {
     }
   }
 
-  void check(CostCategory category, const Group& group) {
+  void check(CostCategory category, const QuotedGroup& group) {
     const bool gpus_in_nodes = category == CostCategory::gpu && group.covers.contains(CostCategory::host) &&
                                group.quoted.quantity != needed_[CostCategory::gpu].quantity;
     const CostCategory counted = category == CostCategory::server || gpus_in_nodes ? CostCategory::host : category;
@@ -194,7 +194,7 @@ class QuoteReview {
     }
   }
 
-  void warn_of_price(const Group& group, const Tally& expected, bool countable) {
+  void warn_of_price(const QuotedGroup& group, const Tally& expected, bool countable) {
     result_.prices_suspect = true;
     const Usd each = group.quoted.unit_price();
     const double gpus_in_each =
@@ -248,7 +248,7 @@ class QuoteReview {
   const Bill& bill_;
   const Quote& quote_;
   std::map<CostCategory, Tally> needed_;
-  std::map<CostCategory, Group> groups_;
+  std::map<CostCategory, QuotedGroup> groups_;
   std::map<CostCategory, double> covered_share_;
   Purchase result_;
 };

@@ -14,7 +14,7 @@ struct HbmBytes {
 };
 constexpr HbmBytes residual_add{6, 6}, norm{4, 6}, rotary{4, 4}, gated_activation{6, 10}, plain_activation{4, 6};
 constexpr HbmBytes scores{9, 11};  // mask, softmax and dropout; the GEMMs count their own
-constexpr HbmBytes loss{2, 4}, lookup{4, 10};
+constexpr HbmBytes cross_entropy{2, 4}, lookup{4, 10};
 
 class Costs {
  public:
@@ -59,7 +59,7 @@ class Costs {
     precision_ = Precision::bf16;
     cost_.mlp_in = linear(shard_.tokens(), model_.hidden, shard_.vocab());
     normalise(shard_.residual_tokens() * model_.hidden, 1);
-    elementwise(shard_.tokens() * shard_.vocab(), loss, library_.loss_traffic, 2);
+    elementwise(shard_.tokens() * shard_.vocab(), cross_entropy, library_.loss_traffic, 2);
 
     return cost_;
   }

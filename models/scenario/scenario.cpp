@@ -10,6 +10,13 @@
 
 namespace flopcast::core {
 
+Cluster::Cluster() = default;
+Cluster::Cluster(const Cluster&) = default;
+Cluster::Cluster(Cluster&&) noexcept = default;
+Cluster& Cluster::operator=(const Cluster&) = default;
+Cluster& Cluster::operator=(Cluster&&) noexcept = default;
+Cluster::~Cluster() = default;
+
 const Record& Cluster::record() {
   static const Record record =
       Declare<Cluster>()
@@ -27,6 +34,13 @@ const Record& Cluster::record() {
           .field("facility", &Cluster::facility, "Racks, cooling and the site's feed.", {.shorthand = "cooling"});
   return record;
 }
+
+Scenario::Scenario() = default;
+Scenario::Scenario(const Scenario&) = default;
+Scenario::Scenario(Scenario&&) noexcept = default;
+Scenario& Scenario::operator=(const Scenario&) = default;
+Scenario& Scenario::operator=(Scenario&&) noexcept = default;
+Scenario::~Scenario() = default;
 
 const Record& Scenario::record() {
   static const Record record =

@@ -17,6 +17,14 @@ using Pool = Machine;
 
 // The first pool, and the site.
 struct Cluster : Pool, Site {
+  // Out of line, since every file that copies one would otherwise compile them again.
+  Cluster();
+  Cluster(const Cluster&);
+  Cluster(Cluster&&) noexcept;
+  Cluster& operator=(const Cluster&);
+  Cluster& operator=(Cluster&&) noexcept;
+  ~Cluster();
+
   static const Record& record();
 };
 
@@ -34,6 +42,13 @@ struct Scenario {
   Demand demand;
   Finance finance;
   PlanLimits plan;
+
+  Scenario();
+  Scenario(const Scenario&);
+  Scenario(Scenario&&) noexcept;
+  Scenario& operator=(const Scenario&);
+  Scenario& operator=(Scenario&&) noexcept;
+  ~Scenario();
 
   std::span<const Pool> pools() const { return {static_cast<const Pool*>(&cluster), 1}; }
   StorageNeed storage_need() const;

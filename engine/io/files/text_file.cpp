@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t piece_bytes = std::size_t{1} << 18;
+constexpr std::size_t read_bytes = std::size_t{1} << 18;
 
 std::string last_error() { return std::generic_category().message(errno); }
 
@@ -115,10 +115,10 @@ void TextStream::check_size(std::size_t bytes) const {
 
 bool TextStream::append_to(std::string& text) {
   if (!file_) return false;
-  piece_.resize(piece_bytes);
+  piece_.resize(read_bytes);
   piece_.resize(std::fread(piece_.data(), 1, piece_.size(), file_.get()));
   // Half a character, at the end of a piece, would hide its encoding.
-  for (int byte = 0; piece_.size() >= piece_bytes && piece_.size() < 2 * piece_bytes && !isascii(piece_.back());) {
+  for (int byte = 0; piece_.size() >= read_bytes && piece_.size() < 2 * read_bytes && !isascii(piece_.back());) {
     if (byte = std::fgetc(file_.get()); byte == EOF) break;
     piece_ += static_cast<char>(byte);
   }
@@ -127,7 +127,7 @@ bool TextStream::append_to(std::string& text) {
     refuse(std::string(remedy));
   }
   check_size(bytes_read_ += piece_.size());
-  if (piece_.size() < piece_bytes) file_.reset();
+  if (piece_.size() < read_bytes) file_.reset();
   const std::size_t before = text.size();
   decoder_.decode(piece_, !file_, text);
   if (text.find('\0', before) != text.npos) refuse("the file holds zero bytes, so it is not text. Save it as UTF-8.");

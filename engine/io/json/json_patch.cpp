@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view blanks = " \t\n";
 
-bool is_blank(std::string_view text) { return text.find_first_not_of(blanks) == text.npos; }
+bool is_blank_text(std::string_view text) { return text.find_first_not_of(blanks) == text.npos; }
 
 std::string take_trailing_blanks(std::string& text) {
   const std::size_t kept = text.find_last_not_of(blanks) + 1;
@@ -35,7 +35,7 @@ Gap gap_from(std::string_view text, std::size_t at) {
       length = rest.find('\n');
     } else if (rest.starts_with("/*")) {
       length = rest.find("*/", 2) + 2;
-    } else if (rest[0] != ',' && !is_blank(rest.substr(0, 1))) {
+    } else if (rest[0] != ',' && !is_blank_text(rest.substr(0, 1))) {
       break;
     }
     gap.comma = gap.comma || rest[0] == ',';
@@ -82,9 +82,9 @@ Changes item_changes(const Value& before, const Value& after) {
 
 // The gap that is left when the entry between two gaps goes.
 std::string closed_up(std::string before, const std::string& after, bool last) {
-  if (is_blank(after) && !last) return before;
+  if (is_blank_text(after) && !last) return before;
   // A line comment must keep the newline that ends it.
-  if (is_blank(before) ? is_blank(after) : is_blank(after) && after.find('\n') != after.npos)
+  if (is_blank_text(before) ? is_blank_text(after) : is_blank_text(after) && after.find('\n') != after.npos)
     take_trailing_blanks(before);
   return before + after;
 }
@@ -98,7 +98,7 @@ std::string patched_entries(std::string_view text, const Origin& whole, const Ch
   bool any = false;
   for (const auto& [before, after] : changes.entries) {
     const std::size_t line_start = gap.text.rfind('\n');
-    if (line_start != std::string::npos && is_blank(gap.text.substr(line_start)))
+    if (line_start != std::string::npos && is_blank_text(gap.text.substr(line_start)))
       separator = gap.text.substr(line_start);
     const std::string_view key = text.substr(gap.end, before->origin.begin - gap.end);
     gap = gap_from(text, before->origin.end);

@@ -13,7 +13,7 @@
 namespace flopcast::core {
 namespace {
 
-constexpr std::size_t sample_bytes = std::size_t{1} << 18, most_columns = 4096, most_delimiters = 12;
+constexpr std::size_t sample_bytes = std::size_t{1} << 18, most_table_columns = 4096, most_delimiters = 12;
 constexpr int rows_searched = 100;
 
 std::vector<TableColumn> keyed(std::vector<TableColumn> columns) {
@@ -128,7 +128,7 @@ class Search {
       const std::vector<std::string_view>& cells = rows.cells();
       if (is_empty_row(cells) || (!options_.comment.empty() && cells[0].starts_with(options_.comment))) continue;
       ++seen;
-      if (cells.size() > most_columns) continue;
+      if (cells.size() > most_table_columns) continue;
       const std::size_t width = options_.headings.size();
       fitting += width > 0 && (cells.size() == width || (cells.size() == width + 1 && cells.back().empty()));
       TableLayout layout{dialect, rows.line(), {cells.begin(), cells.end()}};

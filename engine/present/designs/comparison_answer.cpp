@@ -15,7 +15,7 @@
 namespace flopcast::core {
 namespace {
 
-using Row = std::vector<std::string>;
+using Cells = std::vector<std::string>;
 
 constexpr std::size_t most_side_by_side = 6;
 
@@ -31,13 +31,13 @@ CostUnit unit_of(CostMetric metric) {
 }
 
 // One line of the table, and whether it stays when there are too many designs to set side by side.
-struct Measure {
+struct ComparedLine {
   std::string title;
   bool essential;
   std::function<std::string(const Compared&, const Report&)> text;
 };
 
-std::vector<Measure> measures_of(const Comparison& comparison) {
+std::vector<ComparedLine> measures_of(const Comparison& comparison) {
   using C = const Compared&;
   using R = const Report&;
   const CostUnit unit = unit_of(comparison.metric);
@@ -68,10 +68,10 @@ std::vector<Measure> measures_of(const Comparison& comparison) {
 
 Table transposed(const Table& table) {
   Table result{table.title, {{"", false}}};
-  for (const Row& row : table.rows) result.columns.push_back({row.front()});
+  for (const Cells& row : table.rows) result.columns.push_back({row.front()});
   for (std::size_t column = 1; column < table.columns.size(); ++column) {
-    Row& row = result.rows.emplace_back(Row{table.columns[column].title});
-    for (const Row& old : table.rows) row.push_back(old[column]);
+    Cells& row = result.rows.emplace_back(Cells{table.columns[column].title});
+    for (const Cells& old : table.rows) row.push_back(old[column]);
   }
   return result;
 }
@@ -81,12 +81,12 @@ Table differences_table(const Comparison& comparison) {
   Table table{"What differs", {{"", false}}};
   for (const Compared& each : comparison.designs) table.columns.push_back({each.label, false});
   for (const auto& [key, values] : many ? std::vector<Difference>{} : comparison.differences) {
-    Row& row = table.rows.emplace_back(Row{key});
+    Cells& row = table.rows.emplace_back(Cells{key});
     for (const Value& value : values)
       row.emplace_back(value.is(Value::Type::null) ? "default" : clipped(plain_text(value)));
   }
-  for (const Measure& measure : measures_of(comparison)) {
-    Row row{measure.title};
+  for (const ComparedLine& measure : measures_of(comparison)) {
+    Cells row{measure.title};
     for (const Compared& each : comparison.designs) row.push_back(measure.text(each, each.design->report));
     const bool differs = std::count(row.begin() + 1, row.end(), row[1]) < std::ssize(row) - 1;
     if (differs && (measure.essential || !many)) table.rows.push_back(std::move(row));

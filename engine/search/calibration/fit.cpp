@@ -18,7 +18,7 @@ constexpr int many_sources = 10;
 constexpr double one_source_spread = 0.5;
 constexpr double nudge = 0.02, least_slope = 0.02;
 constexpr int most_iterations = 12;
-constexpr double least_gain = 0.002;
+constexpr double least_cost_gain = 0.002;
 
 FitStage stage_of(const Measurement& measurement) {
   return std::holds_alternative<Call>(measurement.data.front().probe) ? FitStage::collectives : FitStage::steps;
@@ -147,7 +147,7 @@ void Fit::solve_stage(FitStage stage) {
       if (new_cost < cost) values_ = trial;
       damping = new_cost < cost ? damping / 3 : 4 * damping + 1;
     }
-    if (new_cost >= cost * (1 - least_gain)) return;
+    if (new_cost >= cost * (1 - least_cost_gain)) return;
   }
 }
 
