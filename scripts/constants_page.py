@@ -4,9 +4,9 @@ import sys
 
 HEAD = """# Fitted constants
 
-Every constant that was [fitted](validation.md#fitting). A part inherits from its base, so `generic` and `other` hold
-what all GPUs and all stacks share. No efficiency may pass 1, and no kernel runs above the GPU's peak. Passes below 1
-mean that part of that work is fused into a GEMM. `scripts/update-reference.sh` writes this page.
+Every constant that was [fitted](validation.md#fitting). A part inherits from its base, so `generic`, `other` and `rdma`
+hold what GPUs, stacks and RDMA transports share. No efficiency may pass 1, and no kernel runs above the GPU's peak. HBM traffic
+below 1 (the `_passes` keys) means that part of that work is fused into a GEMM. `scripts/update-reference.sh` writes this page.
 
 | Key | Meaning | Bounds | Values |
 |---|---|---|---|"""
