@@ -37,10 +37,12 @@ void add_links(const CollectiveResult& result, Answer& answer) {
 
 void add_spread(const std::vector<Bandwidth>& rates, Answer& answer) {
   const Bandwidth median = rates[rates.size() / 2];
-  answer.pages.back().blocks.emplace_back(
-      Paragraph{fmt::format("Hashing and placement are drawn from the seed. Over {} seeds, bus bandwidth at the "
-                            "largest size runs from {} to {}, with a median of {}.",
-                            rates.size(), readable(rates.front()), readable(rates.back()), readable(median))});
+  if (readable(rates.front()) != readable(rates.back())) {
+    answer.pages.back().blocks.emplace_back(
+        Paragraph{fmt::format("Hashing and placement are drawn from the seed. Over {} seeds, bus bandwidth at the "
+                              "largest size runs from {} to {}, with a median of {}.",
+                              rates.size(), readable(rates.front()), readable(rates.back()), readable(median))});
+  }
   answer.data.set("busbw_over_seeds_gb_s", Value::object({{"seeds", rates.size()},
                                                           {"min", rate_data(rates.front())},
                                                           {"median", rate_data(median)},
