@@ -1,8 +1,8 @@
 #include "engine/io/readers/hf_config.hpp"
 #include "engine/io/json/json.hpp"
 #include "fuzz/target.hpp"
-#include "models/schema/reading.hpp"
 #include "models/llm/transformer.hpp"
+#include "models/schema/reading.hpp"
 
 using namespace flopcast::core;
 

@@ -67,7 +67,9 @@ const std::string* nearest(std::string_view word, std::span<const std::string> a
   for (const std::string& candidate : allowed) {
     const std::string other = normalized(clipped(candidate));
     const bool begun = wanted.size() > 2 && other.size() > wanted.size() && other.starts_with(wanted);
-    const std::pair distance(begun ? 1 : edit_distance(wanted, other),
+    // "h200" is a whole word of "h200-sxm", so that is nearer than "b200".
+    const std::size_t to_finish = candidate.starts_with(std::string(word) + "-") ? 0 : 1;
+    const std::pair distance(begun ? to_finish : edit_distance(wanted, other),
                              begun || other.size() != wanted.size() ? 1UL : 0UL);
     if (distance < least) {
       least = distance;

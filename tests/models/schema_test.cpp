@@ -126,6 +126,7 @@ TEST_CASE("Figures as people read them", "[schema]") {
   CHECK(readable(36 * hour) == "36.0 h");
   CHECK(readable(1536 * mib) == "1.50 GiB");
   CHECK(clipped("aé", 2) == "a");
+  CHECK(suggestion("h200", std::vector<std::string>{"b200", "h200-sxm"}) == "Did you mean \"h200-sxm\"?");
   CHECK(suggestion("gpsu", std::vector<std::string>{"gpu", "gpus"}) == "Did you mean \"gpus\"?");
 }
 
