@@ -106,7 +106,7 @@ double replay_sacct_dump(int jobs) {
 
 }  // namespace
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): a benchmark may as well abort
   fmt::print("{:<24}{:>10}{:>10}{:>13}{:>9}{:>9}\n", "16,384 GPUs", "jobs", "waiting", "utilization", "CPU s",
              "wall s");
   bool within = true;

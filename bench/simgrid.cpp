@@ -27,7 +27,7 @@ struct Message {
 };
 
 // Every round sends all the messages, and waits for the last.
-struct FleetLoad {
+struct Workload {
   const char* name;
   int hosts, rounds;
   std::vector<Message> messages;
@@ -48,14 +48,14 @@ struct Outcome {
   double cpu_s = 0;
 };
 
-FleetLoad ring(int hosts) {
-  FleetLoad ring{"ring all_reduce, 1,024 ranks", hosts, 2 * (hosts - 1), {}, 10};
+Workload ring(int hosts) {
+  Workload ring{"ring all_reduce, 1,024 ranks", hosts, 2 * (hosts - 1), {}, 10};
   for (int host = 0; host < hosts; ++host) ring.messages.push_back({host, (host + 1) % hosts, units::gib / hosts});
   return ring;
 }
 
-FleetLoad all_to_all(const char* name, int hosts, bool uniform, double least_speedup) {
-  FleetLoad exchange{name, hosts, 1, {}, least_speedup};
+Workload all_to_all(const char* name, int hosts, bool uniform, double least_speedup) {
+  Workload exchange{name, hosts, 1, {}, least_speedup};
   RandomStream random(1, "sizes");
   for (int from = 0; from < hosts; ++from) {
     for (int to = 0; to < hosts; ++to) {
@@ -66,7 +66,7 @@ FleetLoad all_to_all(const char* name, int hosts, bool uniform, double least_spe
   return exchange;
 }
 
-Outcome run_flopcast(const FleetLoad& workload) {
+Outcome run_flopcast(const Workload& workload) {
   std::vector<std::vector<Coefficient>> paths;
   for (const Message& message : workload.messages) {
     paths.emplace_back();
@@ -91,7 +91,7 @@ Outcome run_flopcast(const FleetLoad& workload) {
   return outcome;
 }
 
-Outcome run_simgrid(const FleetLoad& workload) {
+Outcome run_simgrid(const Workload& workload) {
   namespace s4u = simgrid::s4u;
   s4u::Engine engine("bench");
   xbt_log_control_set("root.thresh:critical");
@@ -130,7 +130,7 @@ Outcome run_simgrid(const FleetLoad& workload) {
   return outcome;
 }
 
-void compare(const FleetLoad& workload) {
+void compare(const Workload& workload) {
   const Outcome ours = run_flopcast(workload), theirs = run_simgrid(workload);
   double gap = 0;
   for (std::size_t i = 0; i < ours.finish_s.size(); ++i)
@@ -146,8 +146,8 @@ void compare(const FleetLoad& workload) {
 
 int main() {  // NOLINT(bugprone-exception-escape): a benchmark may as well abort
   using namespace flopcast::core;
-  for (const FleetLoad& workload : {ring(1024), all_to_all("unequal all_to_all, 64 ranks", 64, false, 10),
-                                    all_to_all("uniform all_to_all, 256 ranks", 256, true, 100)}) {
+  for (const Workload& workload : {ring(1024), all_to_all("unequal all_to_all, 64 ranks", 64, false, 10),
+                                   all_to_all("uniform all_to_all, 256 ranks", 256, true, 100)}) {
     // SimGrid allows one engine a process.
     if (fork() == 0) {
       compare(workload);

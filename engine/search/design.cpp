@@ -83,7 +83,7 @@ SharedDesign simulate_design(const Document& document, const Library& library, c
 
 Frequency Design::reference_rate() const { return reference->rate * scenario.cluster.gpus / reference_gpus; }
 
-SharedDesign with_reference(SharedDesign design, Context& context) {
+SharedDesign with_reference(const SharedDesign& design, Context& context) {
   auto ranked = std::make_shared<Design>(*design);
   ranked->reference = reference_performance(fleet_input(*design, design->report), context);
   return ranked;

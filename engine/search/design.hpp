@@ -48,7 +48,7 @@ SharedDesign simulate_design(Resolved resolved, const Options& options, Context&
 SharedDesign simulate_design(const Document& document, const Library& library, const Options& options,
                              Context& context);
 // The same with its `reference`.
-SharedDesign with_reference(SharedDesign design, Context& context);
+SharedDesign with_reference(const SharedDesign& design, Context& context);
 
 // All of an error's problems on one line, without their places.
 std::string reason_for(const InputError& error);

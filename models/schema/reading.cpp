@@ -146,13 +146,13 @@ void Reading::read_fields(void* owner, const Record& record, const Value& fields
   absent.origin = fields.origin;
   for (const Field& field : record.fields) {
     const Value* given = fields.find(field.key);
-    const bool missing = given == nullptr || given->is(Type::null) || (field.optional && left_open(*given));
+    const bool left_out = given == nullptr || given->is(Type::null) || (field.optional && left_open(*given));
     // An absent record still has defaults to load and fields to require.
     const bool read_anyway = field.record != nullptr && !field.optional && !field.list;
-    if (missing && !field.rules.required && !read_anyway) continue;
-    below(field.key, missing ? absent : *given, [&] {
-      if (missing && field.rules.required) throw InputError("", "missing, and it is required. " + field.help);
-      field.read(owner, field, missing ? absent : *given, *this);
+    if (left_out && !field.rules.required && !read_anyway) continue;
+    below(field.key, left_out ? absent : *given, [&] {
+      if (left_out && field.rules.required) throw InputError("", "missing, and it is required. " + field.help);
+      field.read(owner, field, left_out ? absent : *given, *this);
     });
   }
 }

@@ -31,7 +31,9 @@ TEST_CASE("One accented letter is enough, wherever it stands", "[text]") {
       GENERATE(table<std::string, std::string>({{"\xE8", "è"}, {"\xF1", "ñ"}, {"\x80", "€"}, {"è", "è"}, {"€", "€"}}));
   const std::string prose = "the cost of the cluster and the rent for the same work in the cloud ";
   for (const std::string& before : {""s, "caf"s, prose}) {
-    for (const std::string& after : {""s, "s,1\n"s}) CHECK(decoded(before + saved + after) == before + letter + after);
+    for (const std::string& after : {""s, "s,1\n"s})
+      CHECK(decoded(std::string(before).append(saved).append(after)) ==
+            std::string(before).append(letter).append(after));
   }
   const ScratchFolder folder;
   for (const std::size_t ascii : {(1 << 18) - 2, (1 << 18) - 1, 1 << 18, 600'000}) {  // about the end of a piece

@@ -163,7 +163,9 @@ TEST_CASE("The layouts that a search returns pass their framework's own checks",
   for_varied_jobs([&](const LayoutSpace& space) {
     Context context;
     for (const RankedLayout& found : fastest_layouts(space, 10, 1, context).best) {
-      CHECK(start_up_failures(space.job(found.layout)) == "");
+      const std::string failures = start_up_failures(space.job(found.layout));
+      INFO(failures);
+      CHECK(failures.empty());
       ++layouts;
     }
   });
@@ -182,7 +184,8 @@ TEST_CASE("So does every layout that a search could return", "[flags]") {
         ++layouts;
       }
     }
-    CHECK(first_failure == "");
+    INFO(first_failure);
+    CHECK(first_failure.empty());
   });
   CHECK(layouts > 5000);
 }

@@ -35,10 +35,10 @@ bool is_plain_ascii(std::string_view bytes) {
 const char* encoding_of(std::string_view bytes) {
   constexpr int no_evidence = 15;  // the confidence that ICU gives to whatever it cannot rule out
   UErrorCode status = U_ZERO_ERROR;
-  const auto size = static_cast<int>(bytes.size());
-  if (const char* marked = ucnv_detectUnicodeSignature(bytes.data(), size, nullptr, &status)) return marked;
+  if (const char* marked = ucnv_detectUnicodeSignature(bytes.data(), static_cast<int>(bytes.size()), nullptr, &status))
+    return marked;
   const std::unique_ptr<UCharsetDetector, void (*)(UCharsetDetector*)> detector(ucsdet_open(&status), ucsdet_close);
-  ucsdet_setText(detector.get(), bytes.data(), size, &status);
+  ucsdet_setText(detector.get(), bytes.data(), static_cast<int>(bytes.size()), &status);
   check_icu(status);
   int count = 0;
   const UCharsetMatch** matches = ucsdet_detectAll(detector.get(), &count, &status);

@@ -15,7 +15,7 @@ double letter_width(char byte) {
 
 double caption_width(std::string_view text) {
   double width = 0;
-  for (const char byte : text) width += letter_width(byte);
+  for (const char letter : text) width += letter_width(letter);
   return width;
 }
 

@@ -29,16 +29,16 @@ Chart cumulative_cost_chart(const CostModel& model) {
   for (const Sourcing sourcing : charted_options(model)) {
     Series& series = chart.series.emplace_back(Series{std::string(title_of(sourcing))});
     const Row& cost = book.row(model.statement(sourcing).cumulative);
-    for (std::size_t month = 0; month <= months; ++month)
-      series.points.push_back({static_cast<double>(month), cost[month]});
+    for (std::size_t elapsed = 0; elapsed <= months; ++elapsed)
+      series.points.push_back({static_cast<double>(elapsed), cost[elapsed]});
   }
   const Row& bought = book.row(model.statement(Sourcing::buy).cumulative);
   for (const Sourcing rental : {Sourcing::on_demand, Sourcing::reserved}) {
-    const std::optional<double> month = book.figure(model.verdict.against[rental].payback_months);
-    if (!month) continue;
-    const std::size_t before = std::min(static_cast<std::size_t>(*month), months - 1);
-    const double cost = std::lerp(bought[before], bought[before + 1], *month - static_cast<double>(before));
-    chart.marks.push_back({*month, cost, fmt::format("Beats {} from month {:.1f}", phrase_of(rental), *month)});
+    const std::optional<double> payback = book.figure(model.verdict.against[rental].payback_months);
+    if (!payback) continue;
+    const std::size_t before = std::min(static_cast<std::size_t>(*payback), months - 1);
+    const double cost = std::lerp(bought[before], bought[before + 1], *payback - static_cast<double>(before));
+    chart.marks.push_back({*payback, cost, fmt::format("Beats {} from month {:.1f}", phrase_of(rental), *payback)});
   }
   return chart;
 }

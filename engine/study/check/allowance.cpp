@@ -91,7 +91,7 @@ const std::vector<Reference>& ModelError::references_for(Kind kind) {
 }
 
 Allowance ModelError::allowance(const TestModel& model, const CheckedTest& test) {
-  const Allowance measured = measured_allowance(model, test);
+  Allowance measured = measured_allowance(model, test);
   if (test.algorithm != Algorithm::in_network) return measured;
   // SHARP is off unless asked for, so the limit must tell a cluster that has it from one that has not.
   const double without = test.share / model.checked(model.tuning().without(Algorithm::in_network)).share;
@@ -119,7 +119,7 @@ Allowance ModelError::measured_allowance(const TestModel& model, const CheckedTe
     if (ranks > test.ranks) above = std::min(above.value_or(ranks), ranks);
   }
   if (!below) return allowance_near(*above, like, test);
-  const Allowance smaller = allowance_near(*below, like, test);
+  Allowance smaller = allowance_near(*below, like, test);
   if (!above) {
     if (test.ranks <= farthest_extrapolation * *below) return smaller;
     return widened(smaller, fmt::format("The largest published test like it has {} GPUs. {}", with_commas(*below),
