@@ -114,7 +114,7 @@ Outcome run_simgrid(const Workload& workload) {
 
   Outcome outcome{std::vector<double>(workload.messages.size())};
   const Stopwatch watch;
-  s4u::Rank::create("driver", hosts.front(), [&] {
+  s4u::Actor::create("driver", hosts.front(), [&] {
     for (int round = 0; round < workload.rounds; ++round) {
       std::vector<s4u::CommPtr> sends;
       sends.reserve(workload.messages.size());
