@@ -44,6 +44,7 @@ Kernels::Kernels(const Gpu& gpu, Watts power_limit, int software_year)
 double Kernels::busy_share(const Gemm& p) const {
   double best = 0;
   for (const Tile& tile : tiles) {
+    if (tile.efficiency <= best) break;
     const double count =
         std::min(std::ceil(p.m / tile.m) * std::ceil(p.n / tile.n), std::ceil(p.n / tile.m) * std::ceil(p.m / tile.n));
     const double waves = std::ceil(count * p.batch / gpu_.sms);

@@ -73,6 +73,14 @@ Parameters TrainingJob::head_parameters() const {
   return {(model.tied_embeddings && layout.pp == 1 ? 0 : vocab() * model.hidden) + model.norm_parameters()};
 }
 
+bool TrainingJob::repeats_stage_before(int stage) const {
+  if (stage == 0) return false;
+  for (int index = 0; index < layout.vpp; ++index) {
+    if (chunk(stage, index) != chunk(stage - 1, index)) return false;
+  }
+  return true;
+}
+
 Parameters TrainingJob::stage_parameters(int stage) const {
   Chunk all;
   for (int index = 0; index < layout.vpp; ++index) {

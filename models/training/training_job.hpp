@@ -31,6 +31,7 @@ class TrainingJob : public ModelShard {
   bool fp8() const { return training.precision == Precision::fp8; }
   int micro_batches() const { return training.global_batch / layout.dp / layout.micro_batch; }
   const Chunk& chunk(int stage, int index) const { return chunks_[index * layout.pp + stage]; }
+  bool repeats_stage_before(int stage) const;  // chunk for chunk
 
   int shard_ranks() const { return mesh.shard; }
   int replica_ranks() const { return group_size(mesh, Communicator::replica); }

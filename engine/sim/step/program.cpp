@@ -1,6 +1,7 @@
 #include "engine/sim/step/program.hpp"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 
 namespace flopcast::core {
 
@@ -50,10 +51,10 @@ void Program::append(const Program& other) {
 
 Seconds Program::least_time() const {
   if (instructions_.size() == 1) return instructions_.front().duration + instructions_.front().fixed;
-  std::array<std::vector<Seconds>, communicator_count> ends;
+  std::array<boost::container::small_vector<Seconds, 32>, communicator_count> ends;
   Seconds now;
   for (const Instruction& instruction : instructions_) {
-    std::vector<Seconds>& stream = ends[static_cast<std::size_t>(instruction.stream)];
+    auto& stream = ends[static_cast<std::size_t>(instruction.stream)];
     now += instruction.duration + instruction.fixed;
     if (instruction.kind == Instruction::Kind::start) {
       stream.push_back(std::max(now, stream.empty() ? now : stream.back()) + instruction.transfer->least_time);

@@ -118,7 +118,9 @@ class StepBuilder {
   void run(Program& program, const Program& pass) {
     program.append(pass);
     if (in_flight_ <= Seconds{}) return;
-    const Seconds overlapped = std::min(in_flight_, pass.least_time());
+    const auto [known, added] = least_times_.try_emplace(&pass);
+    if (added) known->second = pass.least_time();
+    const Seconds overlapped = std::min(in_flight_, known->second);
     program.compute(Activity::dp, stack_.interference * overlapped);
     in_flight_ -= overlapped;
   }
@@ -211,6 +213,7 @@ class StepBuilder {
   int zero_;
   CommunicatorRoutes& routes_;
   ModelPart embedding_, head_, dense_, moe_;
+  std::map<const Program*, Seconds> least_times_;  // of the parts' passes, which every layer repeats
   Seconds in_flight_;
 };
 
@@ -231,11 +234,9 @@ StepProgram step_program(const TrainingJob& job, CommunicatorRoutes& routes) {
                        .gradients = builder.send(Communicator::pp_backward),
                        .sends_block = !job.stack().pipeline_overlap || job.layout.vpp == 1};
   for (int stage = 0; stage < job.layout.pp; ++stage) {
-    bool as_before = stage > 0;
-    for (int index = 0; as_before && index < job.layout.vpp; ++index)
-      as_before = job.chunk(stage, index) == job.chunk(stage - 1, index);
-    programs.stages.push_back(as_before ? programs.stages.back()
-                                        : std::make_shared<const StagePrograms>(builder.stage(stage)));
+    programs.stages.push_back(job.repeats_stage_before(stage)
+                                  ? programs.stages.back()
+                                  : std::make_shared<const StagePrograms>(builder.stage(stage)));
   }
   return programs;
 }
@@ -278,7 +279,7 @@ Seconds least_step_time(const StepProgram& programs, int micro_batches) {
     return program.least_time() - stage.chunks.front().last_backward.least_time();
   };
   const Seconds close = closing(*programs.stages.front());
-  Seconds least, lead, work;
+  Seconds least, lead, work, passing;
   const StagePrograms* before = nullptr;
   for (const auto& stage : programs.stages) {
     if (std::exchange(before, stage.get()) != stage.get()) {
@@ -287,9 +288,10 @@ Seconds least_step_time(const StepProgram& programs, int micro_batches) {
         work += (micro_batches - 1) * (chunk.forward.least_time() + chunk.backward.least_time()) +
                 chunk.first_forward.least_time() + chunk.last_backward.least_time();
       }
+      passing = stage->chunks.front().first_forward.least_time() + stage->chunks.front().last_backward.least_time();
     }
     least = std::max(least, lead + work + close);
-    lead += stage->chunks.front().first_forward.least_time() + stage->chunks.front().last_backward.least_time();
+    lead += passing;
   }
   return least;
 }

@@ -174,7 +174,13 @@ std::vector<Layout> LayoutSpace::variants(const Layout& split) const {
 
 Bytes memory_needed(const TrainingJob& job) {
   Bytes most;
-  for (int stage = 0; stage < job.layout.pp; ++stage) most = std::max(most, memory_of_stage(job, stage).needed);
+  MemoryUse use;
+  for (int stage = 0; stage < job.layout.pp; ++stage) {
+    // With fewer micro batches in flight, the same layers need no more, unless it lets them stop being lean.
+    if (!use.lean && job.repeats_stage_before(stage)) continue;
+    use = memory_of_stage(job, stage);
+    most = std::max(most, use.needed);
+  }
   return most;
 }
 
