@@ -39,7 +39,7 @@ flopcast_layer(present engine/present PUBLIC flopcast_search PRIVATE ICU::uc)
 flopcast_layer(io engine/io PUBLIC flopcast_present
                PRIVATE date::date ICU::uc ICU::i18n nlohmann_json::nlohmann_json ${XLSXWRITER_LIBRARY})
 flopcast_layer(commands engine/commands PUBLIC flopcast_io)
-flopcast_glue(flopcast_study flopcast_search flopcast_present flopcast_commands)
+flopcast_glue(flopcast_search flopcast_present flopcast_commands)
 flopcast_embed_catalog(flopcast_io)
 set_property(SOURCE models/base/version.cpp PROPERTY COMPILE_DEFINITIONS FLOPCAST_VERSION="${PROJECT_VERSION}")
 

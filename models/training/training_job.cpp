@@ -59,6 +59,7 @@ TrainingJob::TrainingJob(const Machine& on, const Transformer& of, const Trainin
       layout(split),
       mesh{split.tp, split.cp,     split.dp, split.pp, split.ep, split.etp, shard_ranks_of(how, split),
            how.axes, how.placement} {
+  chunks_.reserve(static_cast<std::size_t>(layout.pp) * layout.vpp);
   int dense_left = model.layers - model.moe_layers();
   for (const int layers : layers_by_chunk(model, training, layout.pp * layout.vpp)) {
     const int dense = std::min(layers, dense_left);

@@ -38,6 +38,7 @@ void Program::wait(Communicator stream, int lag) {
 }
 
 void Program::append(const Program& other) {
+  if (instructions_.empty()) instructions_.reserve(2 * other.instructions_.size());
   for (const Instruction& instruction : other.instructions_) {
     if (instruction.kind == Instruction::Kind::compute) {
       spend(instruction.duration, instruction.fixed);

@@ -47,12 +47,12 @@ class StepBuilder {
         gathers.push_back(gathers_early() ? gather(programs.prologue, bucket.parameters) : Tickets{});
     }
     auto next_gather = gathers.cbegin();
-    for (const std::vector<Bucket>& buckets : chunks) {
-      ChunkPrograms& chunk = programs.chunks.emplace_back();
-      chunk.forward = forward(buckets);
-      chunk.first_forward = gathers_early() ? forward_after(buckets, programs.prologue, next_gather) : chunk.forward;
-      chunk.backward = backward(buckets, zero_ >= 2);
-      chunk.last_backward = zero_ < 2 && reduces_early() ? backward(buckets, true) : chunk.backward;
+    programs.chunks.reserve(chunks.size());
+    for (int index = 0; index < job_.layout.vpp; ++index) {
+      const bool as_before = index > 0 && job_.chunk(stage, index) == job_.chunk(stage, index - 1);
+      programs.chunks.push_back(as_before ? programs.chunks.back() : passes(chunks[index]));
+      ChunkPrograms& chunk = programs.chunks.back();
+      if (gathers_early()) chunk.first_forward = forward_after(chunks[index], programs.prologue, next_gather);
     }
     programs.epilogue = epilogue(stage, chunks);
     return programs;
@@ -123,6 +123,15 @@ class StepBuilder {
     const Seconds overlapped = std::min(in_flight_, known->second);
     program.compute(Activity::dp, stack_.interference * overlapped);
     in_flight_ -= overlapped;
+  }
+
+  ChunkPrograms passes(const std::vector<Bucket>& buckets) {
+    ChunkPrograms chunk;
+    chunk.forward = forward(buckets);
+    if (!gathers_early()) chunk.first_forward = chunk.forward;
+    chunk.backward = backward(buckets, zero_ >= 2);
+    chunk.last_backward = zero_ < 2 && reduces_early() ? backward(buckets, true) : chunk.backward;
+    return chunk;
   }
 
   Program forward(const std::vector<Bucket>& buckets) {
