@@ -1,4 +1,5 @@
-// A million jobs on 16,384 GPUs, and how the time grows with the jobs, at ease and overloaded.
+// A million jobs on 16,384 GPUs, and how the time grows with the jobs, at ease and overloaded, and
+// in three pools whose jobs share their uplinks.
 // Then two million, from a sacct dump.
 #include <fmt/chrono.h>
 #include <fmt/os.h>
@@ -20,12 +21,14 @@ namespace {
 
 using namespace flopcast::core;
 
-constexpr double most_seconds = 3, most_mib = 500, most_growth = 15, most_sacct_seconds = 6;
+constexpr double most_seconds = 3, most_seconds_with_pools = 10, most_mib = 500, most_growth = 15,
+                 most_sacct_seconds = 6;
 
 struct Case {
   const char* name;
   double load;     // work offered over work that the cluster can do
   bool contested;  // priorities, quotas and loose time limits
+  bool pools = false;
 };
 
 // Mostly small jobs, with most of the GPU time in large ones. 2,740 a day make a million a year.
@@ -41,7 +44,16 @@ Resolved scenario_for(const Case& test, double years) {
         {{"team": "b", "arrivals_per_day": 20, "gpus": [128, 128, 512, 1024], "duration_hours": {1}{4}}}]}}}})",
       years, hours, rules(0), rules(1), rules(2),
       test.contested ? R"({"name": "a", "quota_gpus": 4096}, {"name": "b", "quota_gpus": 12288})" : "");
-  return resolve(parse_document(text, "bench"), standard_library());
+  Document document = parse_document(text, "bench");
+  if (test.pools) {
+    const Document pools = parse_document(R"({
+      "cluster": {"gpu": "h100-sxm", "gpus": 8192, "age_months": 12, "fabric": {"oversubscription": 4, "rail_optimized": false}},
+      "pools": [{"gpu": "a100-sxm-80gb", "gpus": 4096, "age_months": 40, "fabric": {"oversubscription": 2}},
+                {"gpu": "b200", "gpus": 4096, "start_month": 1, "fabric": {"transport": "roce", "oversubscription": 2}}]})",
+                                          "bench");
+    document.own = overlaid(document.own, pools.own);
+  }
+  return resolve(document, standard_library());
 }
 
 double peak_mib() {
@@ -116,6 +128,12 @@ int main() {  // NOLINT(bugprone-exception-escape): a benchmark may as well abor
     fmt::print("  a million jobs in {:.2f} s (limit {}); ten times the jobs take {:.1f} times as long (about 10)\n",
                million, most_seconds, million / tenth);
     within = within && million <= most_seconds && million / tenth <= most_growth;
+  }
+  for (const Case& test :
+       {Case{"3 pools, 80% load", 0.8, false, true}, Case{"3 pools, 150%, contested", 1.5, true, true}}) {
+    const double million = run(test, 1);
+    fmt::print("  a million jobs on shared fabrics in {:.2f} s (limit {})\n", million, most_seconds_with_pools);
+    within = within && million <= most_seconds_with_pools;
   }
   fmt::print("peak memory {:.0f} MiB (limit {})\n", peak_mib(), most_mib);
   within = within && peak_mib() <= most_mib;

@@ -51,12 +51,14 @@ ExitStatus run_plan(Invocation& invocation) {
 
 Command plan_command() {
   return {.name = "plan",
-          .summary = "The cheapest cluster that meets a deadline, a budget and a power limit.",
+          .summary = "The cheapest cluster that meets your limits, or what to add to the pools that you have.",
           .details =
               "The scenario's \"plan\" gives the limits. It searches GPU type and count, and whatever the "
               "scenario leaves open of transport, oversubscription, storage and cooling. With no deadline it "
               "finds the fastest cluster within the other limits. If nothing meets them, it says which to relax "
-              "and exits with status 3. Ctrl-C prints the best so far.",
+              "and exits with status 3. For a site with pools, or with plan.purchase_months, it finds what to add and "
+              "when, "
+              "against renting the growth, and when to sell what is already owned. Ctrl-C prints the best so far.",
           .scenarios = Times::once,
           .options = {{"save", "FOLDER", "Write each design as a scenario: design-1.json is the best."},
                       report_option(),

@@ -2,10 +2,12 @@
 #include "engine/io/scenario/scenario_writer.hpp"
 #include "engine/present/designs/advice_answer.hpp"
 #include "engine/present/designs/comparison_answer.hpp"
+#include "engine/present/designs/growth_answer.hpp"
 #include "engine/present/designs/plan_answer.hpp"
 #include "engine/present/report/report_answer.hpp"
 #include "engine/search/compare/advice.hpp"
 #include "engine/search/compare/comparison.hpp"
+#include "engine/search/plan/growth_plan.hpp"
 #include "engine/search/plan/plan.hpp"
 
 namespace flopcast::core {
@@ -13,6 +15,16 @@ namespace {
 
 ListedDesign listed(const std::string& label, const SharedDesign& design) {
   return {label, design, {design, &design->report}};
+}
+
+Outcome growth_outcome(const PlanRequest& request, Context& context) {
+  const GrowthPlan result = plan_growth(*request.scenario, context);
+  Outcome outcome{.answer = with_portable_scenarios(present(*request.scenario, result)),
+                  .scenario = result.options.empty() ? request.scenario : result.options.front().trial.design,
+                  .interrupted = result.interrupted};
+  for (std::size_t i = 0; i < result.options.size(); ++i)
+    outcome.designs.push_back(listed(option_text(result, i), result.options[i].trial.design));
+  return outcome;
 }
 
 }  // namespace
@@ -40,6 +52,7 @@ Request comparison_or_sweep(CompareRequest request, int most_rows) {
 }
 
 Outcome handle(const PlanRequest& request, Context& context) {
+  if (plans_growth(request.scenario->scenario)) return growth_outcome(request, context);
   const Plan result = plan(*request.scenario, context);
   Outcome outcome{.answer = with_portable_scenarios(present(*request.scenario, result)),
                   .scenario = result.designs.empty() ? request.scenario : result.designs.front().design,

@@ -48,6 +48,8 @@ Document comparable_with(const Document& reference, Document document) {
     document.set("demand.measured_on", given(reference, "cluster.gpu"));
     document.set("demand.measured_power_cap_w", given(reference, "cluster.power_cap_w"));
   }
+  if (has_work && differs("cluster.fabric") && !given(document, "demand.measured_fabric"))
+    document.set("demand.measured_fabric", given(reference, "cluster.fabric").value_or(Value::object()));
   if (shared("finance.quote") && differs("cluster.gpus") && !given(document, "finance.quote_gpus"))
     document.set("finance.quote_gpus", given(reference, "cluster.gpus"));
   if (gpu_type_of(reference) == gpu_type_of(document)) return document;
@@ -98,7 +100,7 @@ SharedDesign simulate_design(const Document& document, const Library& library, c
   return simulate_design(resolve(document, library), options, context);
 }
 
-Frequency Design::reference_rate() const { return reference->rate * scenario.cluster.gpus / reference_gpus; }
+Frequency Design::reference_rate() const { return reference->rate * report.cost.gpus / reference_gpus; }
 
 Frequency Design::serving_capacity() const {
   const ServingResult& serving = *report.serving;

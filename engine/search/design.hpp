@@ -19,8 +19,8 @@ Document self_contained(const Document& document);
 // cluster.fabric.transport.
 std::optional<Value> given(const Document& document, std::string_view key);
 // Pins the document's jobs and services to the GPU and cap of `reference`, unless it says what they were measured on.
-// Elsewhere they are then the same work, and not the same hours. A quote or a rent that the two share is the
-// reference's: a quote is scaled to another size, and both are dropped for another GPU type.
+// Likewise to its fabric. Elsewhere they are then the same work, and not the same hours. A quote or a rent that the two
+// share is the reference's: a quote is scaled to another size, and both are dropped for another GPU type.
 Document comparable_with(const Document& reference, Document document);
 // Text without its quotes, and anything else as JSON.
 std::string plain_text(const Value& value);

@@ -22,9 +22,27 @@ Findings findings_by_stage(const Report& report, const std::optional<Finding>& o
   return all;
 }
 
+void say_of_pool(const Pool& pool, const std::string& key, Finding& finding) {
+  constexpr std::string_view first = "cluster.";
+  std::string& text = finding.message;
+  for (std::size_t at = 0; (at = text.find(first, at)) != text.npos; at += key.size())
+    text.replace(at, first.size() - 1, key);
+  text.insert(0, pool.name + ": ");
+}
+
 std::vector<PoolResult> study_pools(const Scenario& scenario, Context& context) {
   std::vector<PoolResult> pools;
-  for (const Pool& pool : scenario.pools()) pools.push_back(study_pool(pool_input(scenario, pool), context));
+  for (const Pool* pool : scenario.pools()) {
+    const std::string key = pool_key(count_of(pools));
+    try {
+      pools.push_back(study_pool(pool_input(scenario, *pool), context));
+    } catch (const InputError& error) {
+      throw error.moved("cluster", key);
+    }
+    if (scenario.more_pools.empty()) continue;
+    for (Finding& finding : pools.back().findings) say_of_pool(*pool, key, finding);
+    if (pools.back().queue_pairs) say_of_pool(*pool, key, *pools.back().queue_pairs);
+  }
   return pools;
 }
 

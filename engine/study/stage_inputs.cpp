@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include "engine/study/cost/spot_goodput.hpp"
 #include "engine/study/fleet/fleet_detail.hpp"
 #include "engine/study/fleet/fleet_speed.hpp"
@@ -47,6 +48,70 @@ double rented_workload_speed(const Resolved& resolved, const Workloads& work, co
   return speed.ratio;
 }
 
+Seconds in_all(const std::vector<Seconds>& years) { return std::accumulate(years.begin(), years.end(), Seconds{}); }
+
+// GPU time over the horizon: as it is, and as that of the first pool's GPUs that do as much.
+struct PoolTotals {
+  Seconds owned, capacity, work;
+};
+
+PoolTotals totals_of(const FleetResult& fleet) {
+  PoolTotals totals;
+  for (const PoolUse& pool : fleet.pools) {
+    totals.owned += in_all(pool.owned_by_year);
+    totals.capacity += pool.speed * in_all(pool.owned_by_year);
+    totals.work += pool.speed * in_all(pool.allocated_by_year);
+  }
+  return totals;
+}
+
+// Of the first pool's type, at home and in the cloud.
+double mean_gpus_used(const Scenario& scenario, const FleetResult& fleet) {
+  const PoolTotals totals = totals_of(fleet);
+  return (totals.work + fleet.burst_share * totals.owned) / scenario.finance.horizon;
+}
+
+// In a year without the pool, its mean stands, for a workbook whose horizon is moved.
+std::vector<double> use_by_year(const PoolUse& pool, double cluster_utilization) {
+  std::vector<double> years;
+  for (const Seconds owned : pool.owned_by_year) {
+    const double utilization = owned > Seconds{} ? pool.allocated_by_year[years.size()] / owned : pool.utilization;
+    years.push_back(cluster_utilization > 0 ? utilization / cluster_utilization : 1);
+  }
+  return years;
+}
+
+void add_pools(const Scenario& scenario, const FleetResult& fleet, const SiteResult& site, CostBasis& basis) {
+  if (scenario.has_pools()) {
+    const PoolTotals totals = totals_of(fleet);
+    basis.utilization = totals.work / totals.capacity;
+    basis.burst_share *= totals.owned / totals.capacity;
+    basis.demand_curve.clear();  // a hybrid owns a share of one pool, for the whole horizon
+  }
+  const bool varies = !fleet.cloud_use_by_year.empty() || (scenario.has_pools() && (fleet.detail || scenario.serving));
+  for (const Pool* pool : scenario.pools()) {
+    const PoolUse& use = fleet.pools[basis.pools.size()];
+    const SiteLoad& load = site.pools[basis.pools.size()];
+    basis.pools.push_back({pool->gpus,
+                           {},
+                           pool->name,
+                           *pool,
+                           pool->market_value,
+                           pool->gpu.release_year,
+                           use.speed,
+                           load.busy_it_power,
+                           load.idle_it_power,
+                           load.peak_power,
+                           varies ? use_by_year(use, basis.utilization) : std::vector<double>()});
+  }
+}
+
+Bill bill_of_pool(const PoolResult& pool, const PoolRacks& housed) {
+  Bill bill = pool.servers;
+  for (const Bill* part : {&pool.fabric.bill, &housed.bill}) bill.insert(bill.end(), part->begin(), part->end());
+  return bill;
+}
+
 // The same work on the same network, with the rented GPU. A provider has neither the owner's power cap nor its faults.
 double rented_gpu_speed(const Resolved& resolved, const Workloads& work, const FleetResult& fleet, Context& context) {
   const Finance& finance = resolved.scenario.finance;
@@ -60,7 +125,7 @@ double rented_gpu_speed(const Resolved& resolved, const Workloads& work, const F
   rented.power_cap = rented.gpu.tdp;
   rented.faults.clear();
   return demand_speed(
-      fleet_input(resolved, work), (fleet.utilization + fleet.burst_share) * owned.gpus, rented,
+      fleet_input(resolved, work), mean_gpus_used(resolved.scenario, fleet), rented,
       [&] { return rented_workload_speed(resolved, work, rented, context); }, context);
 }
 
@@ -75,7 +140,8 @@ SpotInput spot_input(const Scenario& scenario, const Workloads& work, const Flee
 }  // namespace
 
 PoolInput pool_input(const Scenario& scenario, const Pool& pool) {
-  return {pool, scenario.cluster.storage.has_own_network(pool.nodes()), !scenario.trains()};
+  return {pool, scenario.cluster.storage.has_own_network(pool.nodes()),
+          &pool != &scenario.cluster || !scenario.trains()};
 }
 
 FabricInput fabric_input(const Scenario& scenario) {
@@ -102,14 +168,16 @@ FleetInput fleet_input(const Resolved& resolved, const Workloads& work) {
   const Scenario& scenario = resolved.scenario;
   FleetInput input{scenario.demand,   scenario.cluster,  scenario.cluster.storage, scenario.reliability,
                    scenario.training, *resolved.library, scenario.finance.horizon, scenario.seed};
+  input.pools = scenario.pools();
+  input.model = scenario.model ? &*scenario.model : nullptr;
   if (work.finishes()) input.run = run_as_job(scenario.training.gpus, *work.training, *work.run);
   if (const auto service = service_of(scenario, work)) input.service = service_use(*service, scenario.cluster.gpus);
   return input;
 }
 
 SiteInput site_input(const Scenario& scenario, const std::vector<PoolResult>& pools, const Workloads& work) {
-  SiteInput input{scenario.cluster, {}, scenario.storage_need()};
-  for (std::size_t i = 0; i < pools.size(); ++i) input.pools.push_back({scenario.pools()[i], pools[i]});
+  SiteInput input{scenario.cluster, {}, scenario.storage_need(), {}, scenario.finance.months()};
+  for (std::size_t i = 0; i < pools.size(); ++i) input.pools.push_back({*scenario.pools()[i], pools[i]});
   HostedPool& first = input.pools.front();
   first.spare_nodes = scenario.reliability.spare_nodes.value_or(0);
   if (work.training) first.gpu_power = work.training->performance().gpu_power;
@@ -125,12 +193,9 @@ SiteInput site_input(const Scenario& scenario, const std::vector<PoolResult>& po
 
 Bill bill_of(const std::vector<PoolResult>& pools, const SiteResult& site) {
   Bill all;
-  const auto add = [&all](const Bill& part) { all.insert(all.end(), part.begin(), part.end()); };
-  for (const PoolResult& pool : pools) {
-    add(pool.servers);
-    add(pool.fabric.bill);
+  for (std::size_t i = 0; i < pools.size(); ++i) {
+    if (site.pools[i].bought) std::ranges::move(bill_of_pool(pools[i], site.pools[i]), std::back_inserter(all));
   }
-  add(site.bill);
   return all;
 }
 
@@ -145,18 +210,17 @@ CostInput cost_input(const Resolved& resolved, const Workloads& work, const Flee
                rented = rented_gpu_speed(resolved, work, fleet, context);
   const std::optional<ServiceBasis> service = service_of(scenario, work);
   CostBasis basis{
-      .gpus = scenario.cluster.gpus,
+
       .utilization = fleet.utilization,
       .burst_share = fleet.burst_share,
       .inference_share = fleet.inference_share,
       .demand_curve = fleet.demand_curve,
-      .years = fleet.years,
+      .cloud_use_by_year = fleet.cloud_use_by_year,
       .utilization_source = {FigureKind::user,
                              fleet.detail && !fleet.demand_curve.empty() ? "Simulated from the scenario's jobs"
                                                                          : stated,
                              ""},
-      .busy_power = site.busy_it_power,
-      .idle_power = site.idle_it_power,
+
       .peak_power = site.peak_power,
       .pue = site.pue,
       .storage = site.storage_needed,
@@ -170,7 +234,13 @@ CostInput cost_input(const Resolved& resolved, const Workloads& work, const Flee
     basis.run = {held, work.run->steady_p50, scenario.training.tokens, work.training->step.mfu * (1.0 * asked / held),
                  work.run->steady_goodput};
   }
-  return {scenario.finance, scenario.cluster.gpu, bill_of(pools, site), std::move(basis), scenario.seed};
+  add_pools(scenario, fleet, site, basis);
+  CostInput input{scenario.finance, {}, {}, std::move(basis), scenario.seed};
+  for (const Pool* pool : scenario.pools()) {
+    input.bills.push_back(bill_of_pool(pools[input.gpus.size()], site.pools[input.gpus.size()]));
+    input.gpus.push_back(pool->gpu);
+  }
+  return input;
 }
 
 }  // namespace flopcast::core

@@ -85,10 +85,15 @@ int racked_domain(const Machine& machine, const DeviceMesh& mesh) {
   return ranks <= filled ? filled : std::min(filled, ceil_div(ceil_div(ranks, ceil_div(ranks, filled)), unit) * unit);
 }
 
-ProcessGroups::ProcessGroups(const TopologySpec& spec, const DeviceMesh& mesh, std::uint64_t seed)
+ProcessGroups::ProcessGroups(const TopologySpec& spec, const DeviceMesh& mesh, std::uint64_t seed,
+                             const std::vector<int>& nodes)
     : mesh_(mesh), by_stage_(mesh.pp) {
-  const std::vector<int> gpus =
-      place_ranks(spec, mesh.ranks(), ranks_together(spec.scale_up_domain, mesh), mesh.placement, seed);
+  std::vector<int> gpus;
+  for (const int node : nodes) {
+    for (int gpu = 0; gpu < spec.gpus_per_node; ++gpu) gpus.push_back(node * spec.gpus_per_node + gpu);
+  }
+  if (nodes.empty())
+    gpus = place_ranks(spec, mesh.ranks(), ranks_together(spec.scale_up_domain, mesh), mesh.placement, seed);
   int stage_stride = 1;
   for (const Axis axis : mesh.order) {
     if (axis == Axis::pp) break;

@@ -22,7 +22,9 @@ int racked_domain(const Machine& machine, const DeviceMesh& mesh);
 // Which GPUs work together, by stage.
 class ProcessGroups {
  public:
-  ProcessGroups(const TopologySpec& spec, const DeviceMesh& mesh, std::uint64_t seed);
+  // On `nodes`, in their order, or with none wherever the mesh's placement puts it.
+  ProcessGroups(const TopologySpec& spec, const DeviceMesh& mesh, std::uint64_t seed,
+                const std::vector<int>& nodes = {});
 
   // A stage's GPUs in rank order. Those at the same place in every stage make one pipeline.
   const std::vector<int>& stage_gpus(int stage) const { return by_stage_[stage]; }

@@ -52,6 +52,19 @@ void check_teams(const Demand& demand, Reading& reading) {
   }
 }
 
+template <class Work>
+void check_pool_names(std::string_view key, const std::vector<Work>& all, const Pools& pools, Reading& reading) {
+  std::vector<std::string> known;
+  for (const Pool* pool : pools) known.push_back(pool->name);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    for (const std::string& name : all[i].pools) {
+      if (std::ranges::count(known, normalized(name), normalized) > 0) continue;
+      reading.refuse(fmt::format("demand.{}.{}.pools", key, i),
+                     fmt::format("no pool is called \"{}\". {}", clipped(name), suggestion(name, known)));
+    }
+  }
+}
+
 }  // namespace
 
 const Record& JobClass::record() {
@@ -79,6 +92,11 @@ const Record& JobClass::record() {
           .field("training", &T::training,
                  "How these jobs train it, such as by LoRA. By default as the scenario's training section says, with a "
                  "batch and a layout of their own.")
+          .field("rl", &T::rl,
+                 "Makes them reinforcement learning, whose tokens the model first generates. Uncalibrated.",
+                 {.shorthand = "mode"})
+          .field("network", &T::network, "For jobs given by their duration; demand.network by default.")
+          .field("pools", &T::pools, "The pools that they may use, by name; any by default.")
           .field("time_limit_hours", &T::time_limit,
                  "What backfill is told to expect. A job that runs longer, or has no limit, tells its duration.",
                  {.max = 1e5, .positive = true})
@@ -94,7 +112,8 @@ void JobClass::finish(Reading& reading) {
   if (!timed && !model) reading.refuse("duration_hours", "missing. Give it, or a model and tokens.");
   if (model && tokens == 0) reading.refuse("tokens", "missing. Say how many each job trains on, such as \"20B\".");
   if (!model && tokens > 0) reading.refuse("model", "missing. Name the model that the tokens train.");
-  if (!model && training) reading.refuse("model", "missing. Name the model that these jobs train.");
+  if (model && network) reading.refuse("network", "cannot stand beside a model, which decides it. Remove one.");
+  if (!model && (training || rl)) reading.refuse("model", "missing. Name the model that these jobs train.");
   if (training && training->gpus > 0)
     reading.refuse("training.gpus", "belongs to the job class. Move it beside model.");
   if (training && training->tokens > 0)
@@ -118,7 +137,9 @@ const Record& Service::record() {
           .field("model", &T::model, "The model that it serves, whose simulated replicas give its GPUs.")
           .field("peak_requests_per_s", &T::peak_rate, "Requests in the busiest hour of the week, at the start.",
                  {.min = 1e-5, .max = 1e9})
-          .field("serving", &T::serving, "Its engine, formats, lengths and latency targets."));
+          .field("serving", &T::serving, "Its engine, formats, lengths and latency targets.")
+          .field("pools", &T::pools, "The pools that it may use, by name; any by default.")
+          .field("may_burst", &T::may_burst, "Whether it rents what its pool cannot give it."));
   return record;
 }
 
@@ -210,6 +231,9 @@ const Record& Demand::record() {
                  {.min = 0.001, .max = 1e4})
           .field("trace_repeat", &T::trace_repeat, "Plays the trace this many times, end to end.",
                  {.min = 1, .max = 1e4})
+          .field("trace_growth_per_year", &T::trace_growth,
+                 "0.3 is 30% more of its jobs each year. If it is given, the trace is played over the whole horizon.",
+                 {.min = -0.9, .max = 10})
           .field("services", &T::services, "Inference services, which come before every job.")
           .field("measured_on", &T::measured_on,
                  "The GPU that durations and services were measured on; the cluster's own by default.")
@@ -222,6 +246,13 @@ const Record& Demand::record() {
           .field("scheduler", &T::scheduler,
                  "backfill lets a job pass the queue if it cannot delay the first in line; fifo never does.")
           .field("preemption", &T::preemption, "Whether priorities and quotas may stop running jobs.")
+          .field("placement", &T::placement,
+                 "packed gives a job nodes under as few switches as it can, and random any idle ones. As "
+                 "training.placement by default.")
+          .field("network", &T::network, "How jobs that name no model use the network, when they have several nodes.")
+          .field("measured_fabric", &T::measured_fabric,
+                 "The fabric whose NICs their durations hold for; the cluster's own by default.",
+                 {.shorthand = "transport"})
           .field("teams", &T::teams, "Quotas and priorities of teams.")
           .field("burst_after_hours", &T::burst_after,
                  "A job that has waited this long goes to the cloud. Left out, none does.", {.max = 1e5})
@@ -258,14 +289,32 @@ void Demand::finish(Reading& reading) {
   }
 }
 
-void Demand::fit_to(Seconds horizon, Reading& reading) const {
-  double count = trace ? static_cast<double>(trace->jobs.size()) * trace_scale * trace_repeat : 0;
+void Demand::fit_to(const Pools& pools, Seconds horizon, Reading& reading) {
+  check_pool_names("jobs", jobs, pools, reading);
+  check_pool_names("services", services, pools, reading);
+  if (!cluster_sizes.empty() && (pools.size() > 1 || pools.front()->dated()))
+    reading.refuse("demand.cluster_sizes",
+                   "is for one pool that is kept throughout. Remove it, and use plan or sweep.");
+  const auto comes_or_goes = [&](const Pool* pool) { return pool->held_between({}, horizon) < horizon - units::day; };
+  trace_fills_horizon = trace && (trace_growth || std::ranges::any_of(pools, comes_or_goes));
+  double count = 0;
+  if (trace) {
+    const double rounds =
+        replays() ? trace_repeat
+                  : horizon / period_of(*trace) * mean_growth({.growth_per_year = trace_growth.value_or(0)}, horizon);
+    count = static_cast<double>(trace->jobs.size()) * trace_scale * rounds;
+  }
   for (const JobClass& job_class : jobs) count += expected_jobs(job_class, horizon);
   if (count <= most_jobs) return;
-  reading.refuse(
-      trace ? "demand.trace" : "demand.jobs",
-      fmt::format("makes {} jobs, and the limit is {}. Lower {}.", with_commas(count), with_commas(most_jobs),
-                  trace ? "trace_scale or trace_repeat" : "arrivals_per_day or finance.years"));
+  reading.refuse(trace ? "demand.trace" : "demand.jobs", fmt::format("makes {} jobs, and the limit is {}. Lower {}.",
+                                                                     with_commas(count), with_commas(most_jobs),
+                                                                     replays() ? "trace_scale or trace_repeat"
+                                                                     : trace   ? "trace_scale or finance.years"
+                                                                               : "arrivals_per_day or finance.years"));
+}
+
+bool allows(const std::vector<std::string>& names, const Pool& pool) {
+  return names.empty() || std::ranges::count(names, normalized(pool.name), normalized) > 0;
 }
 
 }  // namespace flopcast::core

@@ -5,8 +5,11 @@
 #include <vector>
 
 #include "models/demand/diurnal_profile.hpp"
+#include "models/demand/job_traffic.hpp"
+#include "models/demand/reinforcement_learning.hpp"
 #include "models/demand/trace_layout.hpp"
 #include "models/hardware/gpu.hpp"
+#include "models/hardware/pool.hpp"
 #include "models/llm/transformer.hpp"
 #include "models/serving/serving.hpp"
 #include "models/training/training.hpp"
@@ -38,6 +41,9 @@ struct JobClass : DiurnalProfile {
   std::optional<Transformer> model;
   double tokens = 0;
   std::optional<Training> training;
+  std::optional<ReinforcementLearning> rl;
+  std::optional<NetworkProfile> network;
+  std::vector<std::string> pools;  // empty for any
   Seconds time_limit;
   int priority = 0;
   bool preemptible = true, may_burst = true;
@@ -54,6 +60,8 @@ struct Service : DiurnalProfile {
   std::optional<Transformer> model;
   Frequency peak_rate;
   std::optional<Serving> serving;
+  std::vector<std::string> pools;  // empty for any
+  bool may_burst = false;
 
   static const Record& record();
   void finish(Reading& reading);
@@ -91,6 +99,7 @@ struct Demand {
   std::string trace_start, trace_end;
   double trace_scale = 1;
   int trace_repeat = 1;
+  std::optional<double> trace_growth;
   std::vector<Service> services;
   std::optional<Watts> measured_power_cap;
   std::optional<Gpu> measured_on;
@@ -99,6 +108,9 @@ struct Demand {
 
   SchedulerKind scheduler = SchedulerKind::backfill;
   bool preemption = true;
+  std::optional<Placement> placement;
+  NetworkProfile network;
+  std::optional<FabricSpec> measured_fabric;
   std::vector<Team> teams;
   std::optional<Seconds> burst_after;
   std::optional<bool> failures;
@@ -108,6 +120,7 @@ struct Demand {
   Seconds target_wait = units::hour;
 
   std::shared_ptr<const JobTrace> trace;  // what `trace_file` holds
+  bool trace_fills_horizon = false;       // it grows, or pools come and go, so no one stretch can stand for the rest
 
   // Out of line, since every file that copies one would otherwise compile them again.
   Demand();
@@ -119,10 +132,19 @@ struct Demand {
 
   // Whether jobs or services decide the utilization, and not a plain figure.
   bool simulated() const { return !trace_file.empty() || !jobs.empty() || !services.empty(); }
+  // Whether any job is given by its duration, and not by a model.
+  bool has_stated_durations() const {
+    return trace || std::ranges::any_of(jobs, [](const JobClass& each) { return !each.model; });
+  }
+  // Whether a trace is played to its last job, and stands for the horizon.
+  bool replays() const { return trace && !trace_fills_horizon; }
 
   static const Record& record();
   void finish(Reading& reading);
-  void fit_to(Seconds horizon, Reading& reading) const;
+  void fit_to(const Pools& pools, Seconds horizon, Reading& reading);
 };
+
+// Whether a job class or a service with this list of pools may use one.
+bool allows(const std::vector<std::string>& names, const Pool& pool);
 
 }  // namespace flopcast::core

@@ -4,13 +4,13 @@
 
 namespace flopcast::core {
 
-double ServiceLoad::gpus_for(double load) const {
+double ServiceSize::gpus_for(double load) const {
   constexpr double rounding = 1e-6;
   return std::ceil(std::ceil(load * peak_gpus / replica_gpus - rounding) * replica_gpus - rounding);
 }
 
-double ServiceLoad::gpus_at(Seconds time_of_week, Seconds elapsed) const {
-  return gpus_for(profile.growth(elapsed) * profile.in_week(time_of_week) / profile.weekly_peak());
+double ServiceLoad::load_at(Seconds time_of_week, Seconds elapsed) const {
+  return profile.growth(elapsed) * profile.in_week(time_of_week) / profile.weekly_peak();
 }
 
 }  // namespace flopcast::core

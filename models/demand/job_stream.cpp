@@ -28,9 +28,13 @@ Seconds shift_of(int copy, Seconds period) {
 
 }  // namespace
 
+double mean_growth(const DiurnalProfile& profile, Seconds horizon) {
+  const double growth = profile.growth(horizon);
+  return growth == 1 ? 1 : (growth - 1) / std::log(growth);
+}
+
 double expected_jobs(const JobClass& job_class, Seconds horizon) {
-  const double growth = job_class.growth(horizon);
-  return job_class.rate * horizon * (growth == 1 ? 1 : (growth - 1) / std::log(growth));
+  return job_class.rate * horizon * mean_growth(job_class, horizon);
 }
 
 double share_of_gpu(int mig_slices) { return 1 / std::floor(7.0 / mig_slices); }
@@ -55,18 +59,25 @@ std::vector<FleetJob> draw_jobs(const JobClass& job_class, const std::vector<Fle
   return jobs;
 }
 
-std::vector<FleetJob> replayed_jobs(const JobTrace& trace, double scale, int repeat, RandomStream random) {
-  // Whole days, so that copies keep their time of day.
-  const Seconds period = (std::floor(trace.jobs.back().submit / units::day) + 1) * units::day;
+Seconds period_of(const JobTrace& trace) {
+  return (std::floor(trace.jobs.back().submit / units::day) + 1) * units::day;
+}
+
+std::vector<FleetJob> replayed_jobs(const JobTrace& trace, const Replay& replay, RandomStream random) {
+  const Seconds period = period_of(trace);
+  const DiurnalProfile profile{.growth_per_year = replay.growth_per_year};
+  const auto scale_at = [&](Seconds time) { return replay.scale * profile.growth(time); };
+  const double rounds = replay.horizon ? *replay.horizon / period : replay.repeat;
   std::vector<FleetJob> jobs;
-  jobs.reserve(static_cast<std::size_t>(static_cast<double>(trace.jobs.size()) * scale * repeat) + 1);
-  for (int round = 0; round < repeat; ++round) {
-    for (int copy = 0; copy < scale; ++copy) {
+  jobs.reserve(static_cast<std::size_t>(static_cast<double>(trace.jobs.size()) * replay.scale * rounds) + 1);
+  for (int round = 0; round < rounds; ++round) {
+    const Seconds begin = round * period, end = std::min(begin + period, rounds * period);
+    for (int copy = 0; copy < std::max(scale_at(begin), scale_at(end)); ++copy) {
       for (FleetJob job : trace.jobs) {
-        if (scale - copy < 1 && random.uniform() >= scale - copy) continue;
         if (copy > 0) job.submit = Seconds(std::fmod((job.submit + shift_of(copy, period)).base(), period.base()));
-        job.submit += round * period;
-        jobs.push_back(job);
+        job.submit += begin;
+        const double chance = scale_at(job.submit) - copy;
+        if (job.submit < end && (chance >= 1 || random.uniform() < chance)) jobs.push_back(job);
       }
     }
   }

@@ -20,57 +20,52 @@ std::vector<BillItem> add_bill(Ledger& book, const Purchase& purchase, const Ass
   bool gpu_named = false;
   for (const PurchaseLine& line : purchase.lines) {
     const bool first_gpu = line.category == CostCategory::gpu && !std::exchange(gpu_named, true);
-    const LineId quantity = book.given("", line.item, line.quantity, Measure::number, Role::bill);
-    const LineId unit_price = book.given(first_gpu ? asset.cell_name("gpu_price_usd") : "", line.item,
+    const std::string item = asset.label(line.item);
+    const LineId quantity = book.given("", item, line.quantity, Measure::number, Role::bill);
+    const LineId unit_price = book.given(first_gpu ? asset.cell_name("gpu_price_usd") : "", item,
                                          line.unit_price / units::usd, Measure::price, Role::bill);
-    bill.push_back(
-        {line, quantity, unit_price, book.once("", line.item, quantity * unit_price, Measure::usd, Role::bill)});
+    bill.push_back({line, quantity, unit_price, book.once("", item, quantity * unit_price, Measure::usd, Role::bill)});
   }
   return bill;
 }
 
-HoldingLines add_holding(Ledger& book, const TimelineLines& time, const Asset& asset, int start_month,
-                         std::optional<int> end_month) {
-  if (start_month == 0 && !end_month) return {std::nullopt, time.horizon_months, time.first, time.active, time.last};
-  book.begin_section(asset.label("When the equipment is held"));
-  const auto date = [&](const char* name, const char* label, int month) {
-    return book.given(asset.cell_name(name), asset.label(label), month, Measure::count);
-  };
-  const LineId start = date("start_month", "Month of payment", start_month);
-  const Formula end =
-      end_month ? least({date("end_month", "Month of sale", *end_month), time.horizon_months}) : time.horizon_months;
+HoldingLines add_holding(Ledger& book, const TimelineLines& time, const Asset& asset) {
+  if (!asset.start_month) return {time.horizon_months, time.first, time.active, time.last};
+  book.begin_section(asset.label("When it is held"));
+  const LineId start = *asset.start_month;
+  const Formula end = asset.end_month ? least({*asset.end_month, time.horizon_months}) : time.horizon_months;
   const LineId months =
       book.once(asset.cell_name("months_held"), asset.label("Months held"), greatest({1, end - start}), Measure::count);
   const auto flag = [&](const char* label, const Formula& holds) {
     return book.monthly(asset.label(label), when(holds, time.first + time.active, 0), Measure::count);
   };
   const Formula age = time.month - start;
-  return {start, months, flag("Paid for", equals(age, 0)), flag("Held", both(0 < age, age <= months)),
+  return {months, flag("Its first month", equals(age, 0)), flag("Held", both(0 < age, age <= months)),
           flag("Sold", equals(age, months))};
 }
 
+// What MACRS has written off after so many years.
+Formula macrs_share(const std::vector<LineId>& schedule, const Formula& years) {
+  Formula share = 0;
+  for (int year = 0; year < count_of(schedule); ++year)
+    share = share + schedule[year] * greatest({0, least({1, years - year})});
+  return share;
+}
+
 }  // namespace
-
-std::string Asset::cell_name(std::string_view name) const {
-  return number == 1 ? std::string(name) : fmt::format("{}_asset_{}", name, number);
-}
-
-std::string Asset::label(std::string_view words) const {
-  return number == 1 ? std::string(words) : fmt::format("{} (asset {})", words, number);
-}
 
 bool Asset::has_quote() const {
   return std::ranges::any_of(bill, [](const BillItem& item) { return item.line.quoted; });
 }
 
-void AssetRegister::add_asset(const Purchase& purchase, int start, std::optional<int> end) {
-  if (start < 0 || (end && *end <= start))
-    throw std::invalid_argument("an asset is bought in month 0 or later, and sold after that");
-  Asset& asset = assets_.emplace_back();
-  asset.number = count_of(assets_);
-  asset.bill = add_bill(book_, purchase, asset);
+Formula Asset::share_of_work(const Formula& share) const { return with_growth(weight ? *weight * share : share, use); }
+
+Asset add_asset(Ledger& book, const TimelineLines& time, const PoolInputs& pool, const Purchase& purchase) {
+  Asset asset{pool};
+  asset.bill = add_bill(book, purchase, asset);
   asset.covered = purchase.covered;
-  asset.holding = add_holding(book_, time_, asset, start, end);
+  asset.holding = add_holding(book, time, asset);
+  return asset;
 }
 
 Formula cost_of_lines(const Asset& asset, const TimelineLines& time, bool (*test)(const PurchaseLine&)) {
@@ -79,7 +74,7 @@ Formula cost_of_lines(const Asset& asset, const TimelineLines& time, bool (*test
     if (test(item.line)) costs.push_back(item.cost);
   }
   // The horizon is an input, so it may come to end before the purchase.
-  const std::optional<LineId> start = asset.holding.start;
+  const std::optional<LineId> start = asset.start_month;
   return start ? when(*start < time.horizon_months, sum_of(costs), 0) : sum_of(costs);
 }
 
@@ -113,13 +108,10 @@ PriceLines add_price(Ledger& book, const InputLines& in, const TimelineLines& ti
       add_share(CostCategory::installation, "installation_usd", "Installation", in.owning.installation_share);
   price.freight = add_share(CostCategory::freight, "freight_usd", "Freight", in.owning.freight_share);
   price.sales_tax = add_share(CostCategory::tax, "sales_tax_usd", "Sales tax", in.owning.sales_tax_rate);
-  price.equipment = book.once(asset.cell_name("equipment_usd"), asset.label("Equipment, installed"), sum_of(parts));
+  price.equipment = book.once(
+      asset.cell_name("equipment_usd"),
+      asset.label(asset.owned() ? "Equipment, installed, when it was new" : "Equipment, installed"), sum_of(parts));
   return price;
-}
-
-LineId add_resale(Ledger& book, const TimelineLines& time, LineId kept, const Asset& asset) {
-  const Formula share = asset.holding.start ? power(kept, asset.holding.months / time.horizon_months) : kept;
-  return book.once(asset.cell_name("resale_usd"), asset.label("Resale value"), share * asset.price.hardware);
 }
 
 ServiceLines add_service(Ledger& book, const OwningInputs& terms, const TimelineLines& time, const Asset& asset) {
@@ -128,43 +120,63 @@ ServiceLines add_service(Ledger& book, const OwningInputs& terms, const Timeline
     return book.monthly(asset.label(label), holding.held * greatest({0, least({1, time.month - month})}),
                         Measure::number);
   };
-  const Formula delivery = holding.start ? *holding.start + terms.delivery_months : terms.delivery_months;
+  const auto add_warranty = [&](const Formula& delivered) {
+    return share_after("Share of the month out of warranty", delivered + terms.warranty_years * 12);
+  };
+  if (asset.owned()) return {holding.held, holding.held, add_warranty(-*asset.age_months)};
+  const Formula delivery = asset.start_month ? *asset.start_month + terms.delivery_months : terms.delivery_months;
   return {share_after("Share of the month on site", delivery),
-          share_after("Share of the month in service", delivery + terms.bring_up_months),
-          share_after("Share of the month out of warranty", delivery + terms.warranty_years * 12)};
+          share_after("Share of the month in service", delivery + terms.bring_up_months), add_warranty(delivery)};
 }
 
-UpkeepLines add_upkeep(Ledger& book, const OwningInputs& terms, const TimelineLines& time, const Asset& asset) {
+void add_upkeep(Ledger& book, const OwningInputs& terms, const TimelineLines& time, Asset& asset) {
   const auto add = [&](const char* label, LineId share_of_month, LineId yearly_share) {
     return book.monthly(asset.label(label),
                         share_of_month * time.cost_index * asset.price.hardware * yearly_share / 12);
   };
-  return {add("Support", asset.service.out_of_warranty, terms.support_share_per_year),
-          add("Spares", asset.service.on_site, terms.spares_share_per_year)};
+  asset.running.support = add("Support", asset.service.out_of_warranty, terms.support_share_per_year);
+  asset.running.spares = add("Spares", asset.service.on_site, terms.spares_share_per_year);
+  asset.running.software = book.monthly(asset.label("Software"), asset.service.on_site * time.cost_index * asset.gpus *
+                                                                     terms.software_usd_per_gpu_year / 12);
 }
 
-BookDepreciationLines add_book_depreciation(Ledger& book, const AccountingInputs& terms, const Asset& asset) {
-  const LineId age =
-      book.monthly(asset.label("Months in service"), running_total(asset.service.in_service), Measure::number);
-  return {age, book.monthly(asset.label("Equipment, straight-line"),
-                            straight_line_charge(asset.price.equipment, terms.depreciation_years, age))};
+void add_book_depreciation(Ledger& book, const AccountingInputs& terms, Asset& asset) {
+  const LineId equipment = asset.price.equipment, life = terms.depreciation_years;
+  const Formula served = running_total(asset.service.in_service);
+  const LineId age = book.monthly(asset.label("Months in service"), asset.owned() ? *asset.age_months + served : served,
+                                  Measure::number);
+  const Formula charge = straight_line_charge(equipment, life, age);
+  asset.book_depreciation = {
+      age, book.monthly(asset.label("Equipment, straight-line"), asset.owned() ? asset.holding.held * charge : charge)};
+  asset.opening.book_value = !asset.owned()
+                                 ? equipment
+                                 : book.once(asset.cell_name("book_value_usd"), asset.label("Book value today"),
+                                             equipment * greatest({0, 1 - *asset.age_months / 12 / life}));
 }
 
-TaxDepreciationLines add_tax_depreciation(Ledger& book, const AccountingInputs& terms, const Asset& asset) {
+void add_tax_depreciation(Ledger& book, const AccountingInputs& terms, Asset& asset) {
   const LineId age = asset.book_depreciation.age, equipment = asset.price.equipment, method = terms.tax_depreciation;
   std::vector<Formula> shares(terms.macrs_schedule.begin(), terms.macrs_schedule.end());
   shares.emplace_back(0);
   const Formula year = least({static_cast<double>(shares.size()), greatest({1, round_up(age / 12)})});
   const LineId macrs =
       book.monthly(asset.label("Equipment, MACRS"), equipment * asset.service.in_service * choose(year, shares) / 12);
-  const Formula at_once = when(both(0 < age, equals(previous(age), 0)), equipment, 0);
+  const Formula at_once = asset.owned() ? 0 : when(both(0 < age, equals(previous(age), 0)), equipment, 0);
+  LineId& basis = asset.opening.tax_basis = equipment;
+  if (asset.owned()) {
+    const LineId gone = book.once("", asset.label("Share that MACRS has written off by today"),
+                                  macrs_share(terms.macrs_schedule, *asset.age_months / 12), Measure::share);
+    basis = book.once(asset.cell_name("opening_tax_basis_usd"), asset.label("Tax basis today"),
+                      when(is_choice(method, TaxDepreciation::macrs), equipment * (1 - gone),
+                           when(is_choice(method, TaxDepreciation::immediate), 0, asset.opening.book_value)));
+  }
   const LineId write_off =
       book.monthly(asset.label("Equipment, for tax"),
                    when(is_choice(method, TaxDepreciation::macrs), macrs,
                         when(is_choice(method, TaxDepreciation::immediate), at_once, asset.book_depreciation.charge)));
-  const char* label =
-      asset.holding.start ? "Equipment's tax basis at the sale" : "Equipment's tax basis at the horizon";
-  return {write_off, book.once(asset.cell_name("tax_basis_usd"), asset.label(label), equipment - row_total(write_off))};
+  const char* label = asset.start_month ? "Equipment's tax basis at the sale" : "Equipment's tax basis at the horizon";
+  asset.tax_depreciation = {
+      write_off, book.once(asset.cell_name("tax_basis_usd"), asset.label(label), basis - row_total(write_off))};
 }
 
 LineId add_deduction(Ledger& book, const Asset& asset) {

@@ -20,13 +20,15 @@ void add_checks(CostModel& model, const BudgetLines& budget) {
 
   check("The horizon is between one month and seven years", both(0.08 <= years, years <= most_months / 12.0));
   check("Utilization is above 0% and at most 100%", both(0 < utilization, utilization <= 1));
-  if (const auto use = model.work.home_use) {
-    check("The busiest year's utilization is at most 100%", utilization * row_max(*use) <= 1 + tolerance);
-  }
-  check("The budget's cash adds up to the total cost of buying", agree(row_total(budget.cash), total));
-  check("The effect on profit adds up to it too", agree(row_total(budget.expense), total));
+  check("The budget's cash adds up to the total cost of buying",
+        agree(row_total(budget.cash) + budget.sale_forgone, total));
+  check("The effect on profit adds up to it too", agree(row_total(budget.expense) + budget.gain_forgone, total));
   for (const Asset& asset : model.owning.assets) {
-    const LeaseContract& lease = model.lease.contracts[asset.number - 1];
+    if (asset.use)
+      check(asset.label("The busiest year's utilization is at most 100%"),
+            utilization * row_max(*asset.use) <= 1 + tolerance);
+    if (asset.owned()) continue;
+    const LeaseContract& lease = *model.lease.contracts[asset.index];
     const LineId equipment = asset.price.equipment;
     check(asset.label("The lease's payments leave just its buy-out to pay"),
           when(lease.months <= asset.holding.months,

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "models/finance/purchase.hpp"
-#include "models/finance/year_of_demand.hpp"
+#include "models/hardware/holding_period.hpp"
 
 namespace flopcast::core {
 
@@ -39,29 +39,42 @@ struct ServiceBasis {
   }
 };
 
-// Paid for at the end of `start_month`, and sold at the end of `end_month` or at the horizon, whichever is first.
-struct DatedPurchase {
-  Purchase purchase;
-  int start_month = 0;
-  std::optional<int> end_month;
+// Paid for at the end of its first month, and sold at the end of its last or at the horizon, whichever is first.
+struct PoolBasis {
+  int gpus = 0;
+  Purchase purchase;  // of one that is already owned, what it would cost new
+  std::string name;
+  HoldingPeriod holding;
+  std::optional<Usd> market_value;
+  std::optional<double> release_year;
+  double speed = 1;  // a GPU's work, over that of one of the first pool
+  Watts busy_power, idle_power, peak_power;
+  std::vector<double> use_by_year;  // its utilization over the cluster's; empty if that is always 1
 };
 
-// What the design and the simulations hand to finance.
+// What the design and the simulations hand to finance. GPUs are counted as the first pool's that do as much work.
 struct CostBasis {
-  int gpus = 0;
-  Purchase purchase;
+  std::vector<PoolBasis> pools;
   double utilization = 1, burst_share = 0, inference_share = 0;
-  std::vector<double> demand_curve;  // GPUs in use, busiest first; empty for a plain utilization
-  std::vector<YearOfDemand> years;   // empty for steady demand
+  std::vector<double> demand_curve;       // GPUs in use, busiest first; empty for a plain utilization
+  std::vector<double> cloud_use_by_year;  // over its mean; empty for steady demand
   Provenance utilization_source;
-  Watts busy_power, idle_power, peak_power;
+  Watts peak_power;  // in the fullest month
   double pue = 1;
   Bytes storage;
   double spot_goodput = 1;
   double rented_gpu_speed = 1;
   std::optional<TrainingRun> run;
   std::optional<ServiceBasis> service;
-  std::vector<DatedPurchase> further_purchases;  // beside the cluster's own, which is held for the whole horizon
+
+  // Anything but one pool, bought in month 0 and kept to the horizon.
+  bool has_pools() const { return pools.size() > 1 || pools.front().holding.dated(); }
+  double mean_gpus(Seconds horizon) const {
+    double mean = 0;
+    for (const PoolBasis& pool : pools)
+      mean += pool.gpus * pool.speed * (pool.holding.held_between({}, horizon) / horizon);
+    return mean;
+  }
 };
 
 }  // namespace flopcast::core

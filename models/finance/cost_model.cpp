@@ -19,14 +19,15 @@ CostModel build_cost_model(const Finance& finance, const CostBasis& basis) {
   Ledger& book = model.ledger;
   model.inputs = add_inputs(book, finance, basis);
   model.time = add_timeline(book, model.inputs);
-  model.work = add_work(book, model.inputs, model.time);
+  std::vector<Asset> assets;
+  assets.reserve(basis.pools.size());
+  for (const PoolInputs& pool : model.inputs.fixed.pools)
+    assets.push_back(add_asset(book, model.time, pool, basis.pools[pool.index].purchase));
+  model.work = add_work(book, model.inputs, model.time, assets);
   const CommonLines common{model.inputs, model.time, model.work};
   model.renting = add_renting(book, common);
 
-  AssetRegister owned(book, model.time);
-  owned.add_asset(basis.purchase, 0, std::nullopt);
-  for (const auto& [purchase, start, end] : basis.further_purchases) owned.add_asset(purchase, start, end);
-  model.owning = add_owning(book, common, model.renting, std::move(owned).assets());
+  model.owning = add_owning(book, common, model.renting, std::move(assets));
   model.lease = add_lease(book, common, model.owning);
   model.outlay = add_outlay(book, common, model.owning);
   model.hybrid = add_hybrid(book, common, model.renting, model.owning);

@@ -49,6 +49,11 @@ struct CostModel {
     for (const Asset& asset : owning.assets) sum += figure(line_of(asset)).value_or(0);
     return sum;
   }
+  template <class LineOf>
+  double over_bought(LineOf line_of) const {
+    return over_assets(
+        [&](const Asset& asset) { return asset.owned() ? std::nullopt : std::optional<LineId>(line_of(asset)); });
+  }
 };
 
 // Each option's cash flows, and buying against renting.

@@ -57,9 +57,16 @@ void declare_purchase(FinanceFields& fields) {
       .field("bring_up_months", &Finance::bring_up, "From delivery to useful work. Renting bridges this too.",
              {.max = 36})
       .field("resale_share", &Finance::resale_share,
-             "What the hardware fetches at the horizon, over its price; from value_loss_per_year by default.", a_share)
+             "What the hardware fetches at the horizon, over its price; from the age of its generation by default.",
+             a_share)
       .field("value_loss_per_year", &Finance::value_loss,
-             "The share of its market value that hardware loses in a year; the catalog's by default.", {.max = 0.99});
+             "The share of its market value that hardware loses in each year, whatever its generation's age.",
+             {.max = 0.99})
+      .field("generation_life_years", &Finance::generation_life,
+             "The age at which a generation of GPUs has fallen to 37% of its first value; the catalog's by default.",
+             {.min = 1, .max = 100})
+      .field("start_year", &Finance::start_year, "When the horizon starts, such as 2027.5; the catalog's by default.",
+             {.min = 2000, .max = 2100});
 }
 
 void declare_running_costs(FinanceFields& fields) {

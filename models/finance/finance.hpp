@@ -2,6 +2,8 @@
 #include <map>
 #include <optional>
 
+#include <algorithm>
+#include <cmath>
 #include "models/base/choice.hpp"
 #include "models/base/units.hpp"
 #include "models/hardware/gpu.hpp"
@@ -45,6 +47,8 @@ struct AccountingTerms {
   TaxDepreciation tax_depreciation = TaxDepreciation::straight_line;
   std::vector<double> macrs_schedule;
   std::optional<Seconds> book_life;
+
+  int months() const { return std::max(1, static_cast<int>(std::lround(horizon / units::month))); }
 };
 
 // Buying equipment, keeping it up and selling it.
@@ -58,6 +62,8 @@ struct OwningTerms {
   double freight_share = 0, sales_tax_rate = 0;
   Seconds delivery, bring_up;
   std::optional<double> resale_share, value_loss;
+  std::optional<double> start_year;
+  std::optional<Seconds> generation_life;
 
   std::optional<Seconds> warranty;
   std::optional<double> support_share, spares_share;

@@ -24,7 +24,7 @@ PremisesLines add_premises(Ledger& book, const CommonLines& common, std::span<co
 }
 
 SpaceAndPowerLines add_space_and_power(Ledger& book, const CommonLines& common, const PremisesLines& premises,
-                                       const ServiceLines& cluster) {
+                                       LineId on_site, std::span<Asset> assets) {
   const HostingInputs& terms = common.in.hosting;
   const FixedInputs& fixed = common.in.fixed;
   const LineId index = common.time.cost_index;
@@ -32,18 +32,32 @@ SpaceAndPowerLines add_space_and_power(Ledger& book, const CommonLines& common, 
   const LineId price =
       book.once("energy_usd_per_kw_month", "Energy for an IT kW, a month",
                 when(owns_facility(terms), kw_month, when(terms.power_metered, kw_month, 0)), Measure::price);
-  SpaceAndPowerLines lines;
-  lines.working_energy = book.monthly("Energy above idle, if every GPU were busy",
-                                      cluster.in_service * index * price * (fixed.busy_it_kw - fixed.idle_it_kw));
-  lines.energy =
-      book.monthly("Energy", cluster.on_site * index * price * fixed.idle_it_kw +
-                                 with_growth(common.in.utilization, common.work.home_use) * lines.working_energy);
-  lines.space = book.monthly(
-      "Colocation, or the upkeep of an own facility",
-      cluster.on_site * index *
-          when(is_choice(terms.hosting, Hosting::colocation), premises.hosted_kw * terms.colocation_usd_per_kw_month,
-               premises.facility * terms.facility_upkeep_share_per_year / 12));
-  return lines;
+  for (Asset& asset : assets) {
+    PoolCostLines& own = asset.running;
+    own.working_energy = book.monthly(asset.label("Energy above idle, if every GPU were busy"),
+                                      asset.service.in_service * index * price * (asset.busy_it_kw - asset.idle_it_kw));
+    own.energy =
+        book.monthly(asset.label("Energy"), asset.service.on_site * index * price * asset.idle_it_kw +
+                                                with_growth(common.in.utilization, asset.use) * own.working_energy);
+  }
+  const char* label = "Colocation, or the upkeep of an own facility";
+  const Formula rents = is_choice(terms.hosting, Hosting::colocation);
+  const Formula whole_site = on_site * index *
+                             when(rents, premises.hosted_kw * terms.colocation_usd_per_kw_month,
+                                  premises.facility * terms.facility_upkeep_share_per_year / 12);
+  if (Asset& lone = assets.front(); !lone.name)
+    return {lone.running.energy, lone.running.space = book.monthly(label, whole_site)};
+  // Without a contract for the whole site, each pool's space is rented while it is there.
+  const LineId by_pool = book.once("", "Space is rented pool by pool",
+                                   when(known(terms.contracted_kw), 0, when(rents, 1, 0)), Measure::count);
+  for (Asset& asset : assets) {
+    asset.running.space =
+        book.monthly(asset.label("Colocation"),
+                     by_pool * asset.service.on_site * index * asset.peak_kw * terms.colocation_usd_per_kw_month);
+  }
+  return {book.monthly("Energy", sum_over(assets, [](const Asset& asset) { return asset.running.energy; })),
+          book.monthly(label, (1 - by_pool) * whole_site +
+                                  sum_over(assets, [](const Asset& asset) { return asset.running.space; }))};
 }
 
 }  // namespace flopcast::core

@@ -13,13 +13,13 @@ struct PremisesLines {
 
 // Monthly.
 struct SpaceAndPowerLines {
-  LineId working_energy;  // above idle, if every GPU were busy
   LineId energy, space;
 };
 
 Formula owns_facility(const HostingInputs& terms);
 PremisesLines add_premises(Ledger& book, const CommonLines& common, std::span<const Asset> assets);
+// Gives each asset its own too. `on_site` is the share of the month for which any is there.
 SpaceAndPowerLines add_space_and_power(Ledger& book, const CommonLines& common, const PremisesLines& premises,
-                                       const ServiceLines& cluster);
+                                       LineId on_site, std::span<Asset> assets);
 
 }  // namespace flopcast::core

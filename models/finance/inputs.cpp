@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "models/base/numbers.hpp"
 #include "models/finance/cost_basis.hpp"
 #include "models/finance/finance.hpp"
 #include "models/schema/field.hpp"
@@ -115,7 +116,9 @@ void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& 
                  {&in.owning.delivery_months, "delivery_months", "Delivery time", number},
                  {&in.owning.bring_up_months, "bring_up_months", "Bring-up time", number},
                  {&in.owning.resale_share, "resale_share", "Resale value at the horizon", share},
-                 {&in.owning.value_loss_per_year, "value_loss_per_year", "Yearly loss of market value", share}});
+                 {&in.owning.value_loss_per_year, "value_loss_per_year", "Yearly loss of market value", share},
+                 {&in.owning.generation_life_years, "generation_life_years", "Life of a generation of GPUs", number},
+                 {&in.owning.start_year, "start_year", "Year of the start", year}});
   sheet.section("Space and power",
                 {{&in.hosting.hosting, "hosting", "Hosting", choice},
                  {&in.hosting.contracted_kw, "contracted_kw", "Contracted power", number},
@@ -176,7 +179,7 @@ void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& 
 }
 
 // The mean of each slice, which keeps the mean of the whole.
-std::vector<LineId> add_demand_curve(Ledger& book, const CostBasis& basis) {
+std::vector<LineId> add_demand_curve(Ledger& book, const CostBasis& basis, double gpus) {
   const std::size_t points = basis.demand_curve.size();
   if (points == 0) return {};
   book.begin_section("Simulated demand over owned GPUs, from the busiest hours to the idlest");
@@ -187,33 +190,66 @@ std::vector<LineId> add_demand_curve(Ledger& book, const CostBasis& basis) {
     slices[slice] = book.given(
         fmt::format("demand_slice_{}", slice + 1),
         fmt::format("From {}% to {}% of the time", 100 * slice / demand_slices, 100 * (slice + 1) / demand_slices),
-        sum / static_cast<double>(points) / basis.gpus, Measure::share);
+        sum / static_cast<double>(points) / gpus, Measure::share);
   }
   return slices;
 }
 
-void add_years_of_demand(Ledger& book, const CostBasis& basis, FixedInputs& fixed) {
-  if (basis.years.empty()) return;
-  book.begin_section("Simulated use in each year, over its mean; later years are as the last");
-  for (std::size_t year = 1; year <= basis.years.size(); ++year) {
-    const auto [at_home, in_cloud] = basis.years[year - 1];
-    fixed.home_use_by_year.push_back(book.given(
-        fmt::format("home_use_year_{}", year), fmt::format("Year {}, on the cluster", year), at_home, Measure::factor));
-    fixed.cloud_use_by_year.push_back(book.given(fmt::format("cloud_use_year_{}", year),
-                                                 fmt::format("Year {}, beyond it", year), in_cloud, Measure::factor));
+std::vector<LineId> add_years(Ledger& book, const std::vector<double>& years, const PoolNames& names,
+                              std::string_view cell, std::string_view where) {
+  std::vector<LineId> lines;
+  for (const double use : years) {
+    const std::size_t year = lines.size() + 1;
+    lines.push_back(book.given(names.cell_name(fmt::format("{}_use_year_{}", cell, year)),
+                               names.label(fmt::format("Year {}, {}", year, where)), use, Measure::factor));
   }
+  return lines;
 }
 
-FixedInputs add_fixed_inputs(Ledger& book, const CostBasis& basis) {
+void add_years_of_demand(Ledger& book, const CostBasis& basis, FixedInputs& fixed) {
+  book.begin_section("Simulated use in each year, over the mean; later years are as the last");
+  for (PoolInputs& pool : fixed.pools)
+    pool.use_by_year = add_years(book, basis.pools[pool.index].use_by_year, pool, "home", "on the cluster");
+  fixed.cloud_use_by_year = add_years(book, basis.cloud_use_by_year, {}, "cloud", "beyond it");
+}
+
+PoolInputs add_pool_inputs(Ledger& book, const Finance& finance, const CostBasis& basis, int index,
+                           const FixedInputs& fixed) {
+  using enum Measure;
+  constexpr double usual_generation_age = 2;
+  const PoolBasis& pool = basis.pools[index];
+  PoolInputs in{
+      {index, basis.has_pools() ? std::optional(pool.name) : std::nullopt}, fixed.gpus, {}, {}, fixed.peak_kw};
+  const auto given = [&](const char* cell, const char* label, double value, Measure measure) {
+    return book.given(in.cell_name(cell), in.label(label), value, measure);
+  };
+  if (in.name) {
+    book.begin_section(in.label("Fixed: a pool"));
+    in.gpus = given("gpus", "GPUs", pool.gpus, count);
+    in.speed = given("speed", "A GPU's work, over the first pool's", pool.speed, factor);
+    in.start_month = given("start_month", "Month from which it is held", pool.holding.start_month, count);
+    if (pool.holding.end_month) in.end_month = given("end_month", "Month of sale", *pool.holding.end_month, count);
+    if (pool.holding.age)
+      in.age_months = given("age_months", "Age in months", *pool.holding.age / units::month, number);
+    if (pool.market_value)
+      in.market_value = given("given_value_usd", "Value today", *pool.market_value / units::usd, usd);
+    in.peak_kw = given("peak_kw", "IT nameplate power, kW", pool.peak_power / units::kilowatt, number);
+  }
+  in.busy_it_kw = given("busy_it_kw", "IT power with every GPU busy, kW", pool.busy_power / units::kilowatt, number);
+  in.idle_it_kw = given("idle_it_kw", "IT power with every GPU idle, kW", pool.idle_power / units::kilowatt, number);
+  in.release_year = given("release_year", "Year of its GPU's generation",
+                          pool.release_year.value_or(*finance.start_year - usual_generation_age), year);
+  return in;
+}
+
+FixedInputs add_fixed_inputs(Ledger& book, const Finance& finance, const CostBasis& basis) {
   using enum Measure;
   book.begin_section("Fixed: the design, and what was simulated");
   FixedInputs fixed;
-  fixed.gpus = book.given("gpus", "GPUs", basis.gpus, count);
+  const double gpus = basis.mean_gpus(finance.months() * units::month);
+  fixed.gpus =
+      book.given("gpus", basis.has_pools() ? "Mean GPUs, as the first pool's that do as much" : "GPUs", gpus, count);
   fixed.hours_per_month = book.given("hours_per_month", "Hours in a month", units::month / units::hour, count);
-  fixed.busy_it_kw =
-      book.given("busy_it_kw", "IT power with every GPU busy, kW", basis.busy_power / units::kilowatt, number);
-  fixed.idle_it_kw =
-      book.given("idle_it_kw", "IT power with every GPU idle, kW", basis.idle_power / units::kilowatt, number);
   fixed.peak_kw = book.given("peak_kw", "IT nameplate power, kW", basis.peak_power / units::kilowatt, number);
   fixed.pue = book.given("pue", "PUE", basis.pue, number);
   fixed.storage_needed_tb =
@@ -231,8 +267,10 @@ FixedInputs add_fixed_inputs(Ledger& book, const CostBasis& basis) {
         .gpu_hours = book.given("run_gpu_hours", "Training run: GPU-hours", run->gpus * run->time / units::hour, count),
         .tokens = book.given("run_tokens", "Training run: tokens", run->tokens, count)};
   }
+  for (int index = 0; index < count_of(basis.pools); ++index)
+    fixed.pools.push_back(add_pool_inputs(book, finance, basis, index, fixed));
   add_years_of_demand(book, basis, fixed);
-  fixed.demand_curve = add_demand_curve(book, basis);
+  fixed.demand_curve = add_demand_curve(book, basis, gpus);
   return fixed;
 }
 
@@ -267,6 +305,14 @@ void add_simulated_service(Ledger& book, const ServiceBasis& basis, InputLines& 
 
 }  // namespace
 
+std::string PoolNames::cell_name(std::string_view stem) const {
+  return name ? fmt::format("{}_pool_{}", stem, index + 1) : std::string(stem);
+}
+
+std::string PoolNames::label(std::string_view words) const {
+  return name ? fmt::format("{} ({})", words, *name) : std::string(words);
+}
+
 std::optional<LineId> RentingInputs::competes(Sourcing sourcing) const {
   if (sourcing == Sourcing::spot) return spot_competes;
   if (sourcing == Sourcing::hybrid) return hybrid_competes;
@@ -276,7 +322,7 @@ std::optional<LineId> RentingInputs::competes(Sourcing sourcing) const {
 InputLines add_inputs(Ledger& book, const Finance& finance, const CostBasis& basis) {
   InputLines in;
   add_scenario_inputs(book, finance, basis, in);
-  in.fixed = add_fixed_inputs(book, basis);
+  in.fixed = add_fixed_inputs(book, finance, basis);
   if (basis.service) add_simulated_service(book, *basis.service, in);
   return in;
 }

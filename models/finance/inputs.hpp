@@ -2,6 +2,7 @@
 #include <optional>
 #include <vector>
 
+#include <string>
 #include "models/finance/sourcing.hpp"
 #include "models/ledger/ledger.hpp"
 
@@ -20,7 +21,7 @@ struct AccountingInputs {
 
 struct OwningInputs {
   LineId hardware_price_change, installation_share, freight_share, sales_tax_rate;
-  LineId delivery_months, bring_up_months, resale_share, value_loss_per_year;
+  LineId delivery_months, bring_up_months, resale_share, value_loss_per_year, generation_life_years, start_year;
   LineId warranty_years, support_share_per_year, spares_share_per_year, software_usd_per_gpu_year;
   LineId staff, gpus_per_engineer, staff_usd_per_year, other_usd_per_year;
 };
@@ -61,13 +62,30 @@ struct ServiceInputs {
   std::vector<LineId> load_curve;
 };
 
+// A lone pool's cells and labels are plain. Otherwise they say whose they are.
+struct PoolNames {
+  int index = 0;
+  std::optional<std::string> name;
+
+  std::string cell_name(std::string_view stem) const;
+  std::string label(std::string_view words) const;
+};
+
+struct PoolInputs : PoolNames {
+  LineId gpus, busy_it_kw, idle_it_kw, peak_kw, release_year;
+  std::optional<LineId> speed;  // but for a lone pool
+  std::optional<LineId> start_month, end_month, age_months, market_value;
+  std::vector<LineId> use_by_year;  // empty if it is always as busy as the cluster's mean
+};
+
 // The design, and what was simulated.
 struct FixedInputs {
-  LineId gpus, hours_per_month, busy_it_kw, idle_it_kw, peak_kw, pue, storage_needed_tb;
+  LineId gpus, hours_per_month, peak_kw, pue, storage_needed_tb;
   LineId burst_share, inference_share, spot_goodput;
   std::optional<TrainingRunInputs> run;
-  std::vector<LineId> home_use_by_year, cloud_use_by_year;  // empty for steady demand
-  std::vector<LineId> demand_curve;                         // its slices; empty for a plain utilization
+  std::vector<PoolInputs> pools;
+  std::vector<LineId> cloud_use_by_year;  // empty for steady demand
+  std::vector<LineId> demand_curve;       // its slices; empty for a plain utilization
 };
 
 // The given lines, each called as its cell is.

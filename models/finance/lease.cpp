@@ -14,7 +14,7 @@ LeaseContract add_contract(Ledger& book, const LeaseInputs& terms, const Asset& 
       once("lease_months", "Months in the lease", when(known(given_term), nearest(given_term), held), Measure::count);
   lease.payment =
       once("lease_payment_usd", "Monthly payment, in advance", payment_for(rate, lease.months, equipment, residual));
-  lease.end = once("lease_end_month", asset.holding.start ? "Months until it ends" : "Month in which it ends",
+  lease.end = once("lease_end_month", asset.start_month ? "Months until it ends" : "Month in which it ends",
                    least({lease.months, held}), Measure::count);
   lease.buyout = once("lease_buyout_usd", "Buy-out, or the balance if the horizon comes first",
                       balance_of(rate, lease.end, lease.payment, equipment));
@@ -30,8 +30,8 @@ struct LeaseFlows {
 
 LeaseFlows add_lease_flows(Ledger& book, const CommonLines& common, const Asset& asset, const LeaseContract& lease) {
   const HoldingLines& holding = asset.holding;
-  const Formula age = holding.start ? common.time.month - *holding.start : common.time.month;
-  const Formula running = holding.start ? both(0 <= age, age < lease.end) : age < lease.end;
+  const Formula age = asset.start_month ? common.time.month - *asset.start_month : common.time.month;
+  const Formula running = asset.start_month ? both(0 <= age, age < lease.end) : age < lease.end;
   const LineId payments = book.monthly(asset.label("Payments"), when(running, lease.payment, 0));
   const LineId paid =
       book.monthly(asset.label("Payments and buy-out"), payments + when(equals(age, lease.end), lease.buyout, 0));
@@ -50,31 +50,33 @@ LeaseLines add_lease(Ledger& book, const CommonLines& common, const OwningLines&
   const auto& [in, time, work] = common;
   book.begin_section("Lease: workings");
   LeaseLines lease;
-  for (const Asset& asset : owning.assets) lease.contracts.push_back(add_contract(book, in.lease, asset));
+  for (const Asset& asset : owning.assets)
+    lease.contracts.push_back(asset.owned() ? std::nullopt : std::optional(add_contract(book, in.lease, asset)));
   const LineId debt = book.once(
       "after_tax_cost_of_debt", "Cost of debt after tax, at most the discount rate",
       least({in.lease.borrowing_rate * (1 - work.effective_tax_rate), in.accounting.discount_rate}), Measure::share);
   std::vector<LeaseFlows> flows(owning.assets.size());
-  for (std::size_t i = 0; i < flows.size(); ++i)
-    flows[i] = add_lease_flows(book, common, owning.assets[i], lease.contracts[i]);
+  for (const Asset& asset : owning.assets) {
+    const std::optional<LeaseContract>& contract = lease.contracts[asset.index];
+    flows[asset.index] =
+        contract ? add_lease_flows(book, common, asset, *contract) : LeaseFlows{.deducted = asset.deducted};
+  }
   const LineId discount =
       book.monthly("Discount factor at the cost of debt", power(1 + debt, -time.month / 12), Measure::factor);
 
-  const auto total = [&](LineId LeaseFlows::* row) {
-    return sum_over(owning.assets, [&](const Asset& asset) { return flows[asset.number - 1].*row; });
-  };
   Formula present_cost = owning.statement.present_cost;
-  for (std::size_t i = 0; i < flows.size(); ++i) {
+  for (const Asset& asset : owning.assets) {
+    if (asset.owned()) continue;
     // The loan is taken out when the asset is bought, and the wait until then is discounted as for buying.
-    Formula extra = sum_product(flows[i].over_buying, discount);
-    if (const HoldingLines& holding = owning.assets[i].holding; holding.start) {
-      extra = extra * power((1 + debt) / (1 + in.accounting.discount_rate), *holding.start / 12);
-    }
+    Formula extra = sum_product(flows[asset.index].over_buying, discount);
+    if (asset.start_month)
+      extra = extra * power((1 + debt) / (1 + in.accounting.discount_rate), *asset.start_month / 12);
     present_cost = present_cost + extra;
   }
-  lease.statement = add_statement(book, common, Sourcing::lease,
-                                  owner_flows(common, owning, total(&LeaseFlows::paid), total(&LeaseFlows::deducted)),
-                                  {}, present_cost);
+  const Formula paid = sum_over_bought(owning.assets, [&](const Asset& asset) { return flows[asset.index].paid; });
+  const Formula deducted = sum_over(owning.assets, [&](const Asset& asset) { return flows[asset.index].deducted; });
+  lease.statement =
+      add_statement(book, common, Sourcing::lease, owner_flows(common, owning, paid, deducted), {}, present_cost);
   return lease;
 }
 

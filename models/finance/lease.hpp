@@ -11,7 +11,7 @@ struct LeaseContract {
 };
 
 struct LeaseLines {
-  std::vector<LeaseContract> contracts;  // one for each asset
+  std::vector<std::optional<LeaseContract>> contracts;  // by asset; nothing for one that is already owned
   Statement statement;
 };
 

@@ -20,19 +20,18 @@ struct RunningCostLines {
 };
 
 struct OwningLines {
-  std::vector<Asset> assets;  // the first is the cluster, whose dates the space, energy, staff and stopgap rent follow
+  std::vector<Asset> assets;  // one for each pool
   PremisesLines premises;
   LineId capex;
   std::optional<QuoteTotalLines> quote;
-  LineId resale_share;  // that hardware keeps over the whole horizon
+  LineId resale_share;         // of the hardware's price, at its sale
+  LineId on_site, in_service;  // shares of each month, for which any pool is
   RunningCostLines running;
   LineId facility_depreciation, facility_left;
   Statement statement;
 
-  const Asset& cluster() const { return assets.front(); }
   std::vector<BillItem> bill() const;  // of every asset
-  // Whether everything is bought in month 0 and sold at the horizon, as one asset.
-  bool single_purchase() const { return assets.size() == 1 && !cluster().holding.start; }
+  bool has_pools() const { return assets.front().name.has_value(); }
 };
 
 // Of what an owner pays out, before resale and tax.

@@ -50,20 +50,26 @@ struct Rent {
   Formula cash;
 };
 
-// A reservation holds its price for a term, and is renewed at the price of the day until the horizon.
-Rent reserved_rent(Ledger& book, const RentingInputs& terms, const TimelineLines& time, const RentingLines& renting) {
+// A reservation holds its price for a term, and is renewed at the price of the day until the horizon. It
+// grows and shrinks with the pools that it stands in for.
+Rent reserved_rent(Ledger& book, const CommonLines& common, const RentingLines& renting) {
+  const RentingInputs& terms = common.in.renting;
+  const TimelineLines& time = common.time;
   const LineId month = time.month, last = time.horizon_months, prepaid = terms.reserved_prepaid_share;
   const LineId term = book.once("reserved_term_months", "Months in a reservation",
                                 greatest({1, nearest(terms.reserved_term_years * 12)}), Measure::count);
   const LineId signed_in = book.monthly("Reserved: month in which next month's term starts",
                                         (round_up((month + 1) / term) - 1) * term, Measure::count);
-  const LineId next_rent = book.monthly("Reserved: next month's rent, with support",
-                                        when(month < last,
-                                             renting.billed_hours_per_month * renting.price_paid.reserved *
-                                                 power(1 + terms.rent_trend_per_year, signed_in / 12),
-                                             0));
-  const LineId prepayment = book.monthly(
-      "Reserved: prepayment", when(equals(month, signed_in), prepaid * next_rent * least({term, last - month}), 0));
+  const LineId next_rent =
+      book.monthly("Reserved: next month's rent, with support",
+                   when(month < last,
+                        with_growth(renting.billed_hours_per_month, common.work.next_capacity) *
+                            renting.price_paid.reserved * power(1 + terms.rent_trend_per_year, signed_in / 12),
+                        0));
+  const Formula rent_of_term =
+      common.work.next_capacity ? sum_where(signed_in, month, next_rent) : next_rent * least({term, last - month});
+  const LineId prepayment =
+      book.monthly("Reserved: prepayment", when(equals(month, signed_in), prepaid * rent_of_term, 0));
   // A long term's price is not to be had for a short stay.
   const LineId unexpired = book.monthly("Reserved: the rest of a first term that outlasts the horizon",
                                         time.last * previous(next_rent) * greatest({0, term - last}));
@@ -86,7 +92,7 @@ RentingLines add_renting(Ledger& book, const CommonLines& common) {
   RentingLines renting = add_rental_prices(book, common);
   const LineId on_demand =
       book.monthly("On demand: rent of the hours used", common.work.used_share * renting.whole_rent);
-  const Rent reserved = reserved_rent(book, common.in.renting, common.time, renting);
+  const Rent reserved = reserved_rent(book, common, renting);
   const LineId spot = spot_rent(book, common, renting);
 
   const auto add_rental = [&](Sourcing rental, const Rent& rent, const Formula& available) {

@@ -21,7 +21,7 @@ LineId add_break_even_price(Ledger& book, Sourcing rental, LineId price, LineId 
 
 WithoutResale add_verdict_without_resale(Ledger& book, const OwningLines& owning, const VerdictLines& verdict) {
   book.begin_section("What if the hardware fetched nothing");
-  const LineId resale = owning.single_purchase() ? owning.cluster().resale : owning.resale_share;
+  const LineId resale = owning.has_pools() ? owning.resale_share : owning.assets.front().resale;
   const std::vector<LineId> without =
       book.what_if(resale, 0, {verdict.cheapest, owning.statement.present_cost, verdict.npv});
   book.begin_section("With no resale value");

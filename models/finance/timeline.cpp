@@ -1,5 +1,6 @@
 #include "models/finance/timeline.hpp"
 
+#include "models/finance/asset.hpp"
 #include "models/finance/finance.hpp"
 
 namespace flopcast::core {
@@ -31,7 +32,28 @@ TimelineLines add_timeline(Ledger& book, const InputLines& in) {
   return time;
 }
 
-WorkLines add_work(Ledger& book, const InputLines& in, const TimelineLines& time) {
+namespace {
+
+void add_pools_work(Ledger& book, const FixedInputs& fixed, const TimelineLines& time, std::span<Asset> assets,
+                    WorkLines& work) {
+  for (Asset& asset : assets) {
+    asset.weight = book.once("", asset.label("Capacity, over the cluster's mean"),
+                             asset.gpus * *asset.speed / fixed.gpus, Measure::factor);
+  }
+  work.home_use = book.monthly(
+      "Use of all the pools, over its mean",
+      sum_over(assets, [](const Asset& asset) { return asset.share_of_work(asset.holding.held); }), Measure::factor);
+  const auto held_next = [](const Asset& asset) {
+    return *asset.weight * (asset.holding.bought + asset.holding.held - asset.holding.sold);
+  };
+  work.next_capacity =
+      book.monthly("Next month's capacity, over the mean",
+                   when(time.month < time.horizon_months, sum_over(assets, held_next), 0), Measure::factor);
+}
+
+}  // namespace
+
+WorkLines add_work(Ledger& book, const InputLines& in, const TimelineLines& time, std::span<Asset> assets) {
   const FixedInputs& fixed = in.fixed;
   book.begin_section("The work, the same for every option");
   WorkLines work;
@@ -39,12 +61,15 @@ WorkLines add_work(Ledger& book, const InputLines& in, const TimelineLines& time
       book.once("gpu_hours_per_month", "Owned GPU-hours a month", fixed.gpus * fixed.hours_per_month, Measure::count);
   work.demand_share = book.once("demand_share", "GPU-hours used, here and in the cloud, over those owned",
                                 in.utilization + fixed.burst_share, Measure::share);
-  const auto by_month = [&](const char* label, const std::vector<LineId>& years) -> std::optional<LineId> {
+  const auto by_month = [&](const std::string& label, const std::vector<LineId>& years) -> std::optional<LineId> {
     if (years.empty()) return std::nullopt;
     const Formula listed = least({static_cast<double>(years.size()), greatest({1, time.year})});
     return book.monthly(label, choose(listed, {years.begin(), years.end()}), Measure::factor);
   };
-  work.home_use = by_month("Use of the cluster, over its mean", fixed.home_use_by_year);
+  for (Asset& asset : assets) asset.use = by_month(asset.label("Use of the cluster, over its mean"), asset.use_by_year);
+  const bool has_pools = assets.front().name.has_value();
+  work.home_use = assets.front().use;
+  if (has_pools) add_pools_work(book, fixed, time, assets, work);
   work.cloud_use = by_month("Use beyond it, over its mean", fixed.cloud_use_by_year);
   work.used_share = book.monthly(
       "GPU-hours used this month, over those owned",
@@ -57,9 +82,12 @@ WorkLines add_work(Ledger& book, const InputLines& in, const TimelineLines& time
   work.effective_tax_rate = book.once("effective_tax_rate", "Tax saved on a dollar of cost",
                                       when(in.accounting.taxable_profit, in.accounting.tax_rate, 0), Measure::share);
   const OwningInputs& owning = in.owning;
-  work.staff_per_month = book.once(
-      "staff_usd_per_month", "An owner's staff, a month",
-      when(known(owning.staff), owning.staff, fixed.gpus / owning.gpus_per_engineer) * owning.staff_usd_per_year / 12);
+  const Formula gpus =
+      has_pools ? sum_over(assets, [](const Asset& asset) { return asset.gpus * asset.holding.held; }) : fixed.gpus;
+  const Formula staff =
+      when(known(owning.staff), owning.staff, gpus / owning.gpus_per_engineer) * owning.staff_usd_per_year / 12;
+  const char* label = "An owner's staff, a month";
+  work.staff_per_month = has_pools ? book.monthly(label, staff) : book.once("staff_usd_per_month", label, staff);
   return work;
 }
 

@@ -25,6 +25,10 @@ const Record& Gpu::record() {
           .field("scale_up_gb_s", &Gpu::scale_up_bandwidth, "All of one GPU's scale-up links, in one direction.",
                  {.min = 1, .max = 1e9})
           .field("price_usd", &Gpu::price, "One GPU, without its share of the host.", {.max = 1e8})
+          .field("release_year", &Gpu::release_year,
+                 "When its generation first shipped, such as 2022.8, which its resale follows. By default two years "
+                 "before the start.",
+                 {.min = 2000, .max = 2100})
           .field("measured_gpus", &Gpu::measured_gpus,
                  "The largest run of this GPU that the constants were fitted to; 0 if it is uncalibrated.")
           .field("architecture", &Gpu::architecture, "Kernel and collective efficiencies.", {.fallback = "generic"})

@@ -33,6 +33,7 @@ struct Gpu : Part {
   ScaleUp scale_up = ScaleUp::switched;
   Bandwidth scale_up_bandwidth = 32 * units::gb_s;
   Usd price;
+  std::optional<double> release_year;
   int measured_gpus = 0;
   Architecture architecture;
   Server server;

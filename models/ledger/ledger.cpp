@@ -67,8 +67,8 @@ LineId Ledger::monthly(std::string_view label, const Formula& formula, Measure m
   return add({"", std::string(label), measure, Period::monthly, role, formula});
 }
 
-LineId Ledger::yearly(std::string_view label, const Formula& formula, Role role) {
-  return add({"", std::string(label), Measure::usd, Period::yearly, role, formula});
+LineId Ledger::yearly(std::string_view label, const Formula& formula, Role role, Measure measure) {
+  return add({"", std::string(label), measure, Period::yearly, role, formula});
 }
 
 std::vector<LineId> Ledger::between(const std::vector<LineId>& sources, const std::vector<LineId>& targets) const {

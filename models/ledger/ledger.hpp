@@ -16,7 +16,7 @@ inline constexpr int most_months = most_columns - 1;  // after month 0, when the
 inline constexpr int most_fiscal_years = most_months / 12 + 1;
 
 enum class Period { once, monthly, yearly };
-enum class Measure { number, factor, count, share, usd, price, flag, choice };
+enum class Measure { number, factor, count, year, share, usd, price, flag, choice };
 enum class Role {
   input,  // the user's to change
   fixed,  // the design, and what was simulated
@@ -64,7 +64,8 @@ class Ledger {
                 std::span<const std::string_view> words);
   LineId monthly(std::string_view label, const Formula& formula, Measure measure = Measure::usd,
                  Role role = Role::calculation);
-  LineId yearly(std::string_view label, const Formula& formula, Role role = Role::calculation);
+  LineId yearly(std::string_view label, const Formula& formula, Role role = Role::calculation,
+                Measure measure = Measure::usd);
 
   // Adds a copy of every line on the way from `changed` to the targets, as if `changed` were `instead`. Returns the
   // targets' copies.

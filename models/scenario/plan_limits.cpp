@@ -29,7 +29,13 @@ const Record& PlanLimits::record() {
           .field("storage_kinds", &P::storage_kinds,
                  "Storage to try; by default the cluster's, or lustre, local-nvme, nfs and object.")
           .field("cooling_kinds", &P::coolings,
-                 "Cooling to try; by default the cluster's, or air, rear-door and direct-liquid.");
+                 "Cooling to try; by default the cluster's, or air, rear-door and direct-liquid.")
+          .field("purchase_months", &P::purchase_months,
+                 "When pools may be added to those that the scenario has; by default every six months, up to a year "
+                 "before the horizon.",
+                 {.max = 83})
+          .field("max_purchases", &P::max_purchases, "How many pools may be added, beside any that replace old ones.",
+                 {.min = 1, .max = 8});
   return record;
 }
 

@@ -24,6 +24,8 @@ struct PlanLimits {
   std::vector<double> oversubscriptions;
   std::vector<StorageKind> storage_kinds;
   std::vector<Cooling> coolings;
+  std::vector<int> purchase_months;
+  int max_purchases = 2;
 
   static const Record& record();
   void finish(Reading& reading);

@@ -1,10 +1,10 @@
 #pragma once
 #include <cstdint>
 #include <optional>
-#include <span>
 
 #include "models/demand/demand.hpp"
 #include "models/finance/finance.hpp"
+#include "models/hardware/pool.hpp"
 #include "models/scenario/plan_limits.hpp"
 #include "models/serving/serving.hpp"
 #include "models/site/reliability.hpp"
@@ -12,9 +12,6 @@
 #include "models/training/training.hpp"
 
 namespace flopcast::core {
-
-// GPUs of one type on one fabric. No job spans two pools.
-using Pool = Machine;
 
 // The first pool, and the site.
 struct Cluster : Pool, Site {
@@ -37,6 +34,7 @@ struct Scenario {
   std::vector<FilePath> catalog_files;
   std::uint64_t seed = 1;
   Cluster cluster;
+  std::vector<Pool> more_pools;
   std::optional<Transformer> model;
   Training training;
   bool training_given = false;  // the document has the section
@@ -54,9 +52,11 @@ struct Scenario {
   Scenario& operator=(Scenario&&) noexcept;
   ~Scenario();
 
-  std::span<const Pool> pools() const { return {static_cast<const Pool*>(&cluster), 1}; }
+  Pools pools() const;  // the cluster first
+  // Anything but one pool, bought in month 0 and kept to the horizon.
+  bool has_pools() const { return !more_pools.empty() || cluster.dated(); }
   bool trains() const { return model && (training_given || !serving); }
-  bool only_serves() const { return serving && !trains() && !demand.simulated(); }
+  bool only_serves() const { return serving && !trains() && !demand.simulated() && more_pools.empty(); }
   StorageNeed storage_need() const;
   std::string description() const;  // "Llama 3 70B on 512 H100"
 

@@ -128,6 +128,21 @@ class Declare {
     return *this;
   }
 
+  // Those of a base, which has a record of its own.
+  template <class Base>
+  Declare& fields_of() {
+    for (const Field& field : Base::record().fields) {
+      Field& added = record_.fields.emplace_back(field);
+      added.read = [&field](void* owner, const Field& self, const Value& value, Reading& reading) {
+        field.read(static_cast<Base*>(static_cast<T*>(owner)), self, value, reading);
+      };
+      added.write = [&field](const void* owner, const Field& self) {
+        return field.write(static_cast<const Base*>(static_cast<const T*>(owner)), self);
+      };
+    }
+    return *this;
+  }
+
   operator Record() { return std::move(record_); }
 
  private:

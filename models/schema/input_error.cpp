@@ -37,9 +37,13 @@ InputError InputError::at(const std::string& key) const {
 }
 
 InputError InputError::nested(std::string_view section, const std::string& parent) const {
+  return moved(section, fmt::format("{}.{}", parent, section));
+}
+
+InputError InputError::moved(std::string_view section, const std::string& other) const {
   std::vector<Problem> problems = problems_;
   for (Problem& problem : problems) {
-    if (problem.key.starts_with(section)) problem.key = fmt::format("{}.{}", parent, problem.key);
+    if (problem.key.starts_with(section)) problem.key.replace(0, section.size(), other);
   }
   return InputError(std::move(problems));
 }

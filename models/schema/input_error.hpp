@@ -26,6 +26,8 @@ class InputError : public std::runtime_error {
   InputError at(const std::string& key) const;
   // The same problems, with `parent` before each key of `section`.
   InputError nested(std::string_view section, const std::string& parent) const;
+  // The same problems, with `other` in place of `section` at the start of their keys.
+  InputError moved(std::string_view section, const std::string& other) const;
 
  private:
   std::vector<Problem> problems_;

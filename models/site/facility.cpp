@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/hardware/machine.hpp"
+#include "models/hardware/pool.hpp"
 #include "models/schema/declare.hpp"
 #include "models/site/node.hpp"
 
@@ -12,12 +12,16 @@ namespace {
 constexpr FieldRules pue_range{.min = 1, .max = 5}, rack_range{.min = 0.1, .max = 1e5};
 
 // The catalog lists the simplest first.
-Cooling simplest_cooling(const Machine& machine, Watts rack_limit, Reading& reading) {
-  const Watts load = std::max(rack_limit, node_peak_power(machine));
+Cooling simplest_cooling(const Pools& pools, Watts load, Reading& reading) {
+  bool needs_liquid = false;
+  for (const Pool* pool : pools) {
+    load = std::max(load, node_peak_power(*pool));
+    needs_liquid = needs_liquid || pool->gpu.server.needs_liquid;
+  }
   Cooling cooling;
   for (const std::string& id : reading.library().catalog.ids(Cooling::catalog_kind)) {
     cooling = reading.part<Cooling>(id);
-    if (cooling.rack_limit >= load && (cooling.liquid || !machine.gpu.server.needs_liquid)) break;
+    if (cooling.rack_limit >= load && (cooling.liquid || !needs_liquid)) break;
   }
   return cooling;
 }
@@ -50,13 +54,15 @@ const Record& Facility::record() {
           .field("site_kw", &Facility::site_limit,
                  "IT nameplate power that the site can feed, after any cap and before PUE. No limit by default.",
                  {.max = 1e9, .positive = true, .primary = true})
+          .field("site_racks", &Facility::site_racks, "Racks that the site has room for. No limit by default.",
+                 {.min = 1, .max = 1e7})
           .field("carbon_kg_per_kwh", &Facility::carbon_kg_per_kwh,
                  "CO2 from the grid. The default is an estimate of the US average.", {.max = 10});
   return record;
 }
 
-void Facility::fit_to(const Machine& machine, Reading& reading) {
-  if (!cooling) cooling = simplest_cooling(machine, rack_limit, reading);
+void Facility::fit_to(const Pools& pools, Reading& reading) {
+  if (!cooling) cooling = simplest_cooling(pools, rack_limit, reading);
   if (pue == 0) pue = cooling->pue;
   if (rack_limit == Watts{}) rack_limit = cooling->rack_limit;
 }

@@ -1,12 +1,13 @@
 #pragma once
 #include <optional>
 
+#include <vector>
 #include "models/base/units.hpp"
 #include "models/schema/part.hpp"
 
 namespace flopcast::core {
 
-struct Machine;
+struct Pool;
 
 struct Cooling : Part {
   static constexpr std::string_view catalog_kind = "cooling";
@@ -26,10 +27,11 @@ struct Facility {
   Watts rack_limit;
   int rack_units = 42;
   std::optional<Watts> site_limit;
+  std::optional<int> site_racks;
   double carbon_kg_per_kwh = 0.37;
 
   static const Record& record();
-  void fit_to(const Machine& machine, Reading& reading);
+  void fit_to(const std::vector<const Pool*>& pools, Reading& reading);
 };
 
 }  // namespace flopcast::core

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "models/base/format.hpp"
-#include "models/hardware/machine.hpp"
 #include "models/schema/declare.hpp"
 
 namespace flopcast::core {
@@ -19,14 +18,14 @@ constexpr double capacity_headroom = 1.25;
 constexpr FieldRules rate{.min = 1e-4, .max = 1e9};
 constexpr FieldRules needed_rate{.min = rate.min, .max = rate.max, .required = true};
 
-Bandwidth default_read(const Storage& storage, const Machine& machine, Bytes checkpoint) {
+Bandwidth default_read(const Storage& storage, int gpus, int nodes, Bytes checkpoint) {
   const StorageKind& kind = *storage.kind;
 
   // Local drives take the save, and what is behind them may take its time.
   const Bandwidth to_save =
       kind.has_local_drives() ? Bandwidth{} : checkpoint / longest_default_save / kind.write_share;
-  const Bandwidth wanted = std::max({least_default_read, machine.gpus * kind.usual_read_per_gpu, to_save});
-  const Bandwidth usable = std::min(wanted, machine.nodes() * storage.node_read);
+  const Bandwidth wanted = std::max({least_default_read, gpus * kind.usual_read_per_gpu, to_save});
+  const Bandwidth usable = std::min(wanted, nodes * storage.node_read);
   return kind.most_read > Bandwidth{} ? std::min(usable, kind.most_read) : usable;
 }
 
@@ -94,8 +93,8 @@ const Record& Storage::record() {
   return record;
 }
 
-void Storage::fit_to(const Machine& machine, const StorageNeed& need, Reading& reading) {
-  if (!kind) kind = reading.part<StorageKind>(machine.nodes() == 1 ? "local-nvme" : "lustre");
+void Storage::fit_to(int gpus, int nodes, const StorageNeed& need, Reading& reading) {
+  if (!kind) kind = reading.part<StorageKind>(nodes == 1 ? "local-nvme" : "lustre");
   if (kind->local_read == Bandwidth{}) kind->local_read = kind->local_write;
   if (!latency) latency = kind->latency;
   if (!gpudirect) gpudirect = kind->gpudirect;
@@ -106,10 +105,10 @@ void Storage::fit_to(const Machine& machine, const StorageNeed& need, Reading& r
   if (node_read == Bandwidth{}) node_read = node_rate(kind->node_read);
   if (node_write == Bandwidth{}) node_write = node_rate(kind->node_write);
   if (read == Bandwidth{})
-    read = write > Bandwidth{} ? write / kind->write_share : default_read(*this, machine, need.checkpoint);
+    read = write > Bandwidth{} ? write / kind->write_share : default_read(*this, gpus, nodes, need.checkpoint);
   if (write == Bandwidth{}) write = read * kind->write_share;
   if (capacity == Bytes{}) {
-    capacity = std::max(machine.gpus * kind->usual_capacity_per_gpu, capacity_headroom * space_for(need));
+    capacity = std::max(gpus * kind->usual_capacity_per_gpu, capacity_headroom * space_for(need));
   }
 }
 
@@ -121,13 +120,13 @@ std::string storage_size_text(Bytes size) {
   return size < units::terabyte ? rounded(size / units::gigabyte) + " GB" : rounded(size / units::terabyte) + " TB";
 }
 
-Bill storage_bill(const Storage& storage, int nodes) {
+Bill storage_bill(const Storage& storage, int nodes, double share) {
   const StorageKind& kind = *storage.kind;
   const Bandwidth bandwidth = std::max(storage.read, storage.write);
   const Usd for_capacity = storage.capacity * kind.capacity_price, for_bandwidth = bandwidth * kind.bandwidth_price;
-  const double shelves = std::max(storage.capacity / kind.shelf_capacity, bandwidth / kind.shelf_bandwidth);
-  Bill bill{{BillCategory::storage, fmt::format("{}, {}", kind.name, storage_size_text(storage.capacity)), 1,
-             storage.price.value_or(for_capacity + for_bandwidth),
+  const double shelves = share * std::max(storage.capacity / kind.shelf_capacity, bandwidth / kind.shelf_bandwidth);
+  Bill bill{{BillCategory::storage, fmt::format("{}, {}", kind.name, storage_size_text(share * storage.capacity)), 1,
+             share * storage.price.value_or(for_capacity + for_bandwidth),
              storage.price ? Provenance{FigureKind::user, "Given by the user"}
                            : kind.provenance(for_capacity > for_bandwidth ? "usd_per_tb" : "usd_per_gb_s"),
              shelves * kind.shelf_power, shelves * std::max(kind.shelf_power, kind.shelf_peak_power),

@@ -6,8 +6,6 @@
 
 namespace flopcast::core {
 
-struct Machine;
-
 // A family of storage systems, which is bought in any size.
 struct StorageKind : Part {
   static constexpr std::string_view catalog_kind = "storage";
@@ -63,12 +61,13 @@ struct Storage {
   Bytes space_for(const StorageNeed& need) const;
   bool has_own_network(int nodes) const { return network == StorageNetwork::own && nodes > 1; }
 
-  void fit_to(const Machine& machine, const StorageNeed& need, Reading& reading);
+  void fit_to(int gpus, int nodes, const StorageNeed& need, Reading& reading);
   auto operator<=>(const Storage&) const = default;
 };
 
 // "2.29 TB": storage is sold in decimal units.
 std::string storage_size_text(Bytes size);
-Bill storage_bill(const Storage& storage, int nodes);
+// For a pool of so many nodes, which brings `share` of the shared system.
+Bill storage_bill(const Storage& storage, int nodes, double share);
 
 }  // namespace flopcast::core

@@ -12,10 +12,10 @@ constexpr double hours_a_year = 8760;
 constexpr double at_the_end = 1 / (1.1 * 1.1 * 1.1);
 double three_years() { return (1 - at_the_end) / std::log(1.1); }
 
-// Flopcast's defaults: 30% back after three years, 2% a year in spares, $240,000 an engineer and $0.10 a kWh.
-double present_cost_of_owning(double capex, double engineers, double kw, double yearly_rent = 0) {
+// Flopcast's defaults: 2% a year in spares, $240,000 an engineer and $0.10 a kWh.
+double present_cost_of_owning(double capex, double resale_share, double engineers, double kw, double yearly_rent = 0) {
   const double yearly = 0.02 * capex + 240'000 * engineers + 0.1 * kw * hours_a_year + yearly_rent;
-  return capex * (1 - 0.3 * at_the_end) + yearly * three_years();
+  return capex * (1 - resale_share * at_the_end) + yearly * three_years();
 }
 
 void check_45_days(const Printed& printed) {
@@ -58,7 +58,7 @@ void check_eight_million(const Printed& printed) {
 void check_busy_a100s(const Printed& printed) {
   const Value& cost = value_at(printed.at(0), "cost");
   const double capex = cluster_usd(88, published::a100_server_usd), kw = 11 * 5 * 1.4;  // 5 kW a node, at a PUE of 1.4
-  const double owning = present_cost_of_owning(capex, 1, kw);
+  const double owning = present_cost_of_owning(capex, 0.05, 1, kw);  // by 2030 the A100 is ten years old
   CHECK(number_at(cost, "options.buy.present_cost_usd") == Approx(owning).epsilon(0.2));
   // Lambda, Crusoe, Together and CoreWeave asked $2.06 to $2.70 in 2026, and RunPod $1.39.
   const double price = number_at(cost, "options.on_demand.price_usd_per_gpu_hour");
@@ -81,7 +81,8 @@ void check_buy_or_rent(const Printed& printed) {
         Approx(after_tax * yearly_rent * three_years()).epsilon(0.12));
   // Colocation is $195 a month for each kW (CBRE, late 2025), and four months are rented while the order arrives.
   const double kw = 64 * published::h100_node_kw;
-  const double owning = present_cost_of_owning(capex, 2, kw, 195 * 12 * kw) + yearly_rent / 3;
+  // A dealer has an H100 node at 52% of new in 2026 and 6% three years on.
+  const double owning = present_cost_of_owning(capex, 6 / 52.0, 2, kw, 195 * 12 * kw) + yearly_rent / 3;
   CHECK(number_at(cost, "options.buy.present_cost_usd") == Approx(after_tax * owning).epsilon(0.2));
   CHECK(number_at(cost, "buying_against.on_demand.npv_usd") > 0);
   // The lease's 11% is dearer than the default 7% of a loan.

@@ -17,6 +17,7 @@ ExampleChecks training_examples();
 ExampleChecks fabric_examples();
 ExampleChecks buying_examples();
 ExampleChecks serving_examples();
+ExampleChecks pool_examples();
 
 // These fail the test if there is no such value.
 const Value& value_at(const Value& answer, const std::string& key);

@@ -50,6 +50,7 @@ ExampleChecks all_example_checks() {
   checks.merge(fabric_examples());
   checks.merge(buying_examples());
   checks.merge(serving_examples());
+  checks.merge(pool_examples());
   return checks;
 }
 

@@ -24,6 +24,11 @@ constexpr std::string_view served = R"({"cluster": {"gpu": "h100-sxm", "gpus": 1
   "serving": {"layout": {"tp": 1, "pp": 1}, "requests_per_s": 200, "max_tpot_ms": 30, "prefix_hit_rate": 0.4},
   "demand": {"daily_swing": 0.5}})";
 
+constexpr std::string_view pooled =
+    R"({"cluster": {"name": "=old", "gpu": "a100-sxm-80gb", "gpus": 16, "age_months": 30, "end_month": 18},
+  "pools": [{"gpu": "h100-sxm", "gpus": 16, "age_months": 7, "market_value_usd": 400000}, {"gpu": "b200", "gpus": 16, "start_month": 14}],
+  "demand": {"burst_after_hours": 2, "jobs": [{"gpus": 8, "arrivals_per_day": 20, "duration_hours": 6, "growth_per_year": 0.4}]}})";
+
 struct Design {
   Resolved resolved;
   Report report;
@@ -102,6 +107,11 @@ TEST_CASE("LibreOffice recalculates the workbooks to the program's figures", "[w
         "lease_term_months": 36, "hybrid_competes": true, "on_demand_usd_per_gpu_hour": 5})"},
       {served, R"({"api_input_usd_per_million_tokens": 0.2, "api_cached_usd_per_million_tokens": 0.05, "tax_rate": 0.2,
         "api_output_usd_per_million_tokens": 0.6, "api_trend_per_year": -0.2, "on_demand_usd_per_gpu_hour": 9, "years": 4})"},
+      {pooled, "{}"},
+      {pooled, R"({"tax_rate": 0.25, "tax_depreciation": "macrs", "delivery_months": 2, "reserved_prepaid_share": 0.5,
+        "rent_trend_per_year": -0.1, "generation_life_years": 5, "first_fiscal_month": 4, "contracted_kw": 90})"},
+      {pooled,
+       R"({"tax_rate": 0.21, "hosting": "own-facility", "value_loss_per_year": 0.3, "staff": 1, "lease_term_months": 12})"},
       {unpriced, R"({"on_demand_usd_per_gpu_hour": 9, "discount_rate": 0, "years": 1.5, "power_metered": false})"}};
 
   Value cases = Value::list();

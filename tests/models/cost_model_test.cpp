@@ -21,7 +21,7 @@ constexpr std::string_view bare_scenario = R"({"cluster": {"gpu": "h100-sxm", "g
 constexpr double year_hours = 8760, month_hours = 730;
 
 CostBasis cluster(int gpus, double price_usd, double utilization = 1) {
-  CostBasis basis{gpus, purchase_from_catalog({{BillCategory::host, "Cluster", 1, price_usd * units::usd}})};
+  CostBasis basis{{{gpus, purchase_from_catalog({{BillCategory::host, "Cluster", 1, price_usd * units::usd}})}}};
   basis.utilization = utilization;
   return basis;
 }
@@ -56,7 +56,7 @@ double cost_in(const CostModel& model, Sourcing sourcing, CostGroup group) {
 // A cluster at $1M, and a second purchase at $600K.
 CostBasis with_second_asset(int start, std::optional<int> end) {
   CostBasis basis = cluster(8, 1e6);
-  basis.further_purchases = {{cluster(8, 6e5).purchase, start, end}};
+  basis.pools.push_back({8, cluster(8, 6e5).pools[0].purchase, "second", {start, end}});
   return basis;
 }
 
@@ -103,7 +103,7 @@ TEST_CASE("a published five-year cost by generation is reproduced", "[finance]")
       GENERATE(Generation{30'000, 700, 2'109'800, 32.83e6}, Generation{35'000, 700, 2'109'800, 37.95e6},
                Generation{40'000, 1000, 3'014'001, 43.97e6});
   CostBasis basis = cluster(1024, 1024 * gpu.price, 0.7);
-  basis.busy_power = 1024 * gpu.watts * units::watt;
+  basis.pools[0].busy_power = 1024 * gpu.watts * units::watt;
   basis.pue = 1.2;
   const CostModel model = model_of(basis, {"finance.years=5", "finance.electricity_usd_per_kwh=0.08"});
   CHECK(cost_in(model, Sourcing::buy, CostGroup::energy) == Approx(gpu.energy_usd).margin(1));
@@ -168,9 +168,9 @@ TEST_CASE("capex adds installation, freight and sales tax, and only hardware is 
 
 TEST_CASE("an owner pays for colocation or a facility, never both", "[finance]") {
   CostBasis basis = cluster(8, 0);
-  basis.purchase.lines.push_back({CostCategory::facility, "Cooling plant", 100, 2000 * units::usd});
+  basis.pools[0].purchase.lines.push_back({CostCategory::facility, "Cooling plant", 100, 2000 * units::usd});
   basis.peak_power = 100 * units::kilowatt;
-  basis.busy_power = basis.idle_power = 50 * units::kilowatt;
+  basis.pools[0].busy_power = basis.pools[0].idle_power = 50 * units::kilowatt;
   const auto total = [&](const std::string& hosting, const std::string& setting = "finance.years=3") {
     return total_cost(
         model_of(basis, {"finance.hosting=" + hosting, "finance.colocation_usd_per_kw_month=200",
@@ -323,7 +323,87 @@ TEST_CASE("an asset's dates are held to the horizon", "[finance]") {
     CHECK(total_cost(late, Sourcing::buy) == Approx(875'000));
     CHECK(late.value(late.owning.capex) == Approx(1e6));
   }
-  CHECK_THROWS_AS(model_of(with_second_asset(12, 12)), std::invalid_argument);
+}
+
+TEST_CASE("a staged purchase matches its case on paper, with tax", "[finance][pools]") {
+  // 8 GPUs for $1M now, and 8 that do twice the work for $600K in month 12. Each draws 10 kW and rents 12.
+  CostBasis basis = with_second_asset(12, std::nullopt);
+  basis.utilization = 0.5;
+  basis.pools[1].speed = 2;
+  for (PoolBasis& pool : basis.pools) {
+    pool.busy_power = pool.idle_power = 10 * units::kilowatt;
+    pool.peak_power = 12 * units::kilowatt;
+  }
+  const CostModel model =
+      model_of(basis, {"finance.tax_rate=0.25", "finance.discount_rate=0.1", "finance.cash_flow_timing=year-end",
+                       "finance.depreciation_years=4", "finance.resale_share=auto", "finance.value_loss_per_year=0.3",
+                       "finance.hosting=colocation", "finance.colocation_usd_per_kw_month=100",
+                       "finance.electricity_usd_per_kwh=0.1", "finance.reserved_prepaid_share=1"});
+  const double running = 10 * year_hours * 0.1 + 12 * 100 * 12;  // of a pool, in a year
+  const double first_sale = 1e6 * 0.343, second_sale = 6e5 * 0.49;
+  const double year_1 = 6e5 + 0.75 * running - 0.25 * 250'000;
+  const double year_2 = 0.75 * 2 * running - 0.25 * (250'000 + 150'000);
+  const double year_3 = year_2 - first_sale - second_sale + 0.25 * (first_sale - 250'000 + second_sale - 300'000);
+  CHECK(present_cost(model, Sourcing::buy) == Approx(1e6 + year_1 / 1.1 + year_2 / 1.21 + year_3 / 1.331));
+  const Row& cash = model.ledger.row(model.analysis->budget.cash);
+  CHECK(cash[0] == Approx(1e6 + year_1));
+  CHECK(cash[1] == Approx(year_2));
+  CHECK(cash[2] == Approx(year_3));
+  // A renter needs 8 of the first GPU for a year, and then 24. A reservation is paid a year ahead, and deducted as
+  // used.
+  CHECK(total_cost(model, Sourcing::on_demand) == Approx(0.75 * 0.5 * (8 + 24 + 24) * year_hours * 4));
+  CHECK(present_cost(model, Sourcing::reserved) ==
+        Approx((1 - 0.25 / 1.1) * 3 * year_hours * (8 + 24 / 1.1 + 24 / 1.21)));
+}
+
+TEST_CASE("a replacement matches its case on paper, with tax", "[finance][pools]") {
+  // Bought for $1M two years ago and sold in month 12, when its successor is bought for $600K.
+  CostBasis basis = with_second_asset(12, std::nullopt);
+  basis.pools[0].holding = {0, 12, 24 * units::month};
+  const auto [method, basis_today, written_off] =
+      GENERATE(table<std::string, double, std::array<double, 2>>({{"straight-line", 600'000, {120'000, 120'000}},
+                                                                  {"macrs", 480'000, {120'000, 192'000}},
+                                                                  {"immediate", 0, {600'000, 0}}}));
+  CAPTURE(method);
+  const auto costed = [&, method = method] {
+    return model_of(basis, {"finance.tax_rate=0.25", "finance.discount_rate=0.1", "finance.cash_flow_timing=year-end",
+                            "finance.depreciation_years=5", "finance.resale_share=auto",
+                            "finance.value_loss_per_year=0.5", "finance.warranty_years=2.5",
+                            "finance.support_share_per_year=0.1", "finance.tax_depreciation=" + method});
+  };
+  const auto on_paper = [&, basis_today = basis_today, written_off = written_off](double today) {
+    const double forgone = today - 0.25 * (today - basis_today), sale = today / 2, support = 0.1 * 1e6 / 2;
+    // Whatever of its basis the year does not write off is set against the sale.
+    const double year_1 = 6e5 + 0.75 * support - sale + 0.25 * (sale - basis_today);
+    const double year_2 = -0.25 * written_off[0];
+    const double year_3 = -0.25 * written_off[1] - 150'000 + 0.25 * (150'000 - (6e5 - written_off[0] - written_off[1]));
+    return forgone + year_1 / 1.1 + year_2 / 1.21 + year_3 / 1.331;
+  };
+  const CostModel model = costed();
+  CHECK(model.value(model.owning.capex) == Approx(6e5));
+  CHECK(present_cost(model, Sourcing::buy) == Approx(on_paper(250'000)));
+  // The sale that is forgone is no payment.
+  CHECK(model.ledger.row(model.analysis->budget.cash)[0] ==
+        Approx(6e5 + 37'500 - 125'000 + 0.25 * (125'000 - basis_today)));
+  basis.pools[0].market_value = 400'000 * units::usd;
+  CHECK(present_cost(costed(), Sourcing::buy) == Approx(on_paper(400'000)));
+}
+
+TEST_CASE("resale follows the age of the generation, as dealers and guides have it", "[finance][pools]") {
+  const auto kept = [](double release_year, double start_year, double years) {
+    CostBasis basis = cluster(8, 1e6);
+    basis.pools[0].release_year = release_year;
+    const CostModel model =
+        model_of(basis, {"finance.resale_share=auto", "finance.start_year=" + std::to_string(start_year),
+                         "finance.years=" + std::to_string(years)});
+    return model.value(model.owning.resale_share);
+  };
+  // amcompute.com on an H100 node: 38 to 58% of new in August 2026, and 3 to 6% of it three years on.
+  CHECK(kept(2022.8, 2022.8, 3.85) == Approx(0.48).margin(0.1));
+  CHECK(kept(2022.8, 2022.8, 7) == Approx(0.045).margin(0.02));
+  // Guides to buying a current GPU give 25 to 35% after three years.
+  CHECK(kept(2025, 2027, 3) == Approx(0.3).margin(0.05));
+  CHECK(kept(2020.9, 2027, 3) < kept(2022.8, 2027, 3));
 }
 
 }  // namespace flopcast::core

@@ -62,10 +62,10 @@ TEST_CASE("Lognormal durations have the mean and the spread asked for", "[fleet]
 TEST_CASE("A trace is scaled over the same days, and repeated after them", "[fleet]") {
   JobTrace trace;
   for (int i = 0; i < 2400; ++i) trace.jobs.push_back({i * 0.1 * hour, hour});
-  const std::vector<FleetJob> scaled = replayed_jobs(trace, 2.5, 1, {1, "test"});
+  const std::vector<FleetJob> scaled = replayed_jobs(trace, {.scale = 2.5}, {1, "test"});
   CHECK(count_of(scaled) == Approx(6000).epsilon(0.02));
   CHECK(scaled.back().submit < 10 * day);
-  const std::vector<FleetJob> repeated = replayed_jobs(trace, 1, 3, {1, "test"});
+  const std::vector<FleetJob> repeated = replayed_jobs(trace, {.repeat = 3}, {1, "test"});
   REQUIRE(repeated.size() == 7200);
   CHECK(repeated[4800].submit == 20 * day);
 }
@@ -93,7 +93,7 @@ TEST_CASE("Copies of a trace of one week do not land on each other", "[fleet]") 
   JobTrace trace;
   for (const double days : {0.0, 6.5})
     trace.jobs.push_back({.submit = days * units::day, .duration = units::hour, .gpus = 1});
-  const std::vector<FleetJob> jobs = replayed_jobs(trace, 4, 1, {1, "scale"});
+  const std::vector<FleetJob> jobs = replayed_jobs(trace, {.scale = 4}, {1, "scale"});
   REQUIRE(jobs.size() == 8);
   for (std::size_t i = 1; i < jobs.size(); ++i) CHECK(jobs[i].submit - jobs[i - 1].submit > units::hour);
 }

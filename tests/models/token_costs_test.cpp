@@ -17,8 +17,7 @@ constexpr const char* plain_prices =
 
 // A replica of two GPUs gives 400 tokens a second. The day's thirds need three, two and one of them.
 CostModel priced_service(std::initializer_list<std::string> settings = {}) {
-  CostBasis basis{.gpus = 8,
-                  .purchase = purchase_from_catalog({{BillCategory::gpu, "GPU", 8, 36'000 * units::usd}}),
+  CostBasis basis{.pools = {{8, purchase_from_catalog({{BillCategory::gpu, "GPU", 8, 36'000 * units::usd}})}},
                   .utilization = 0.5};
   basis.service = {.output_rate = 1000 / units::second,
                    .input_per_output = 2,

@@ -28,13 +28,13 @@ FleetLoad random_jobs(RandomStream& random, int gpus, bool slices) {
 }
 
 FleetSetup random_cluster(RandomStream& random) {
-  return {{.layout = {1 + random.below(96), 1 + random.below(8), 1 + random.below(4)}, .seed = random.next()}};
+  return {{.pools = {{{1 + random.below(96), 1 + random.below(8), 1 + random.below(4)}}}, .seed = random.next()}};
 }
 
 void add_every_complication(RandomStream& random, FleetSetup& setup, FleetLoad& workload) {
-  const int gpus = setup.layout.gpus;
+  const int gpus = setup.pools[0].layout.gpus;
   setup.scheduler = random.below(3) == 0 ? SchedulerKind::fifo : SchedulerKind::backfill;
-  setup.node_failure_rate = 1 / (setup.layout.nodes() * 500 * second);
+  setup.node_failure_rate = 1 / (setup.pools[0].layout.nodes() * 500 * second);
   setup.repaired_share = 0.7;
   setup.repair = 100 * second;
   setup.restart = 5 * second;
@@ -43,7 +43,8 @@ void add_every_complication(RandomStream& random, FleetSetup& setup, FleetLoad& 
   if (random.below(2) == 0) setup.burst_after = random.below(500) * second;
   workload.teams = {{}, {"a", gpus / 2}, {"b", gpus / 4, gpus / 2}};
   workload.kinds = {{0}, {1}, {2}, {1, false, false}};
-  if (random.below(2) == 0) workload.services = {{{.daily_swing = 0.8, .peak_hour = 2}, gpus / 4.0}};
+  if (random.below(2) == 0)
+    workload.services = {{{.daily_swing = 0.8, .peak_hour = 2}, {{gpus / 4.0}}, 0, {gpus / 4.0}}};
   for (FleetJob& job : workload.jobs) {
     job.kind = random.below(4);
     job.priority = random.below(3) - 1;
@@ -94,7 +95,7 @@ TEST_CASE("Waits match Erlang C for an M/M/c queue", "[fleet]") {
   job_class.rate = load / hour;
   job_class.distribution = Distribution::exponential;
   const FleetLoad workload{draw_jobs(job_class, {{.duration = hour}}, 500'000 / job_class.rate, {1, "jobs"})};
-  const FleetOutcome outcome = simulate_fleet({{.layout = {servers, 8}}}, workload, Context());
+  const FleetOutcome outcome = simulate_fleet({{.pools = {{{servers, 8}}}}}, workload, Context());
   double waited = 0, hours = 0;
   for (const JobOutcome& job : outcome.jobs) {
     waited += job.wait > Seconds{} ? 1 : 0;
@@ -111,7 +112,7 @@ TEST_CASE("Backfill starts every job when textbook EASY does, where placement ca
   FleetLoad workload = random_jobs(random, gpus, false);
   workload.jobs.resize(80);
   const int gpus_per_node = random.below(2) == 0 ? 1 : gpus;
-  const FleetOutcome outcome = simulate_fleet({{.layout = {gpus, gpus_per_node}}}, workload, Context());
+  const FleetOutcome outcome = simulate_fleet({{.pools = {{{gpus, gpus_per_node}}}}}, workload, Context());
   std::vector<double> waits;
   waits.reserve(outcome.jobs.size());
   for (const JobOutcome& job : outcome.jobs) waits.push_back(job.wait / second);
@@ -121,14 +122,14 @@ TEST_CASE("Backfill starts every job when textbook EASY does, where placement ca
 TEST_CASE("The job at the head never starts after its reservation", "[fleet]") {
   RandomStream random(GENERATE(range(0, 200)), "reservations");
   FleetSetup setup = random_cluster(random);
-  const FleetLoad workload = random_jobs(random, setup.layout.gpus, true);
+  const FleetLoad workload = random_jobs(random, setup.pools[0].layout.gpus, true);
   std::map<int, CoarseInstant> earliest_promise;
   int broken = 0;
   setup.on_reserve = [&](int job, CoarseInstant start) {
     CoarseInstant& promise = earliest_promise.try_emplace(job, start).first->second;
     promise = std::min(promise, start);
   };
-  setup.on_vacate = [&](const Allocation& stay, CoarseInstant) {
+  setup.on_vacate = [&](int, const Allocation& stay, CoarseInstant) {
     broken += earliest_promise.contains(stay.owner) && stay.start > earliest_promise[stay.owner] ? 1 : 0;
   };
   simulate_fleet(setup, workload, Context());
@@ -139,12 +140,12 @@ TEST_CASE("The job at the head never starts after its reservation", "[fleet]") {
 TEST_CASE("No GPU is given out twice and no job is lost, whatever happens", "[fleet]") {
   RandomStream random(GENERATE(range(0, 200)), "conservation");
   FleetSetup setup = random_cluster(random);
-  FleetLoad workload = random_jobs(random, setup.layout.gpus, true);
+  FleetLoad workload = random_jobs(random, setup.pools[0].layout.gpus, true);
   add_every_complication(random, setup, workload);
-  std::vector<std::map<std::int64_t, int>> changes(setup.layout.nodes());  // in parts held, by node and tick
+  std::vector<std::map<std::int64_t, int>> changes(setup.pools[0].layout.nodes());  // in parts held, by node and tick
   std::vector<Seconds> ran(workload.jobs.size());
   int short_changed = 0;
-  setup.on_vacate = [&](const Allocation& stay, CoarseInstant end) {
+  setup.on_vacate = [&](int, const Allocation& stay, CoarseInstant end) {
     int parts = 0;
     for (const Grant& grant : stay.grants) {
       changes[grant.node][stay.start.ticks] += grant.parts;
@@ -158,8 +159,9 @@ TEST_CASE("No GPU is given out twice and no job is lost, whatever happens", "[fl
   const FleetOutcome outcome = simulate_fleet(setup, workload, Context());
 
   int overbooked = 0, lost_jobs = 0;
-  for (int node = 0; node < setup.layout.nodes(); ++node) {
-    const int gpus = std::min(setup.layout.gpus_per_node, setup.layout.gpus - node * setup.layout.gpus_per_node);
+  for (int node = 0; node < setup.pools[0].layout.nodes(); ++node) {
+    const int gpus = std::min(setup.pools[0].layout.gpus_per_node,
+                              setup.pools[0].layout.gpus - node * setup.pools[0].layout.gpus_per_node);
     int held = 0;
     for (const auto& [tick, change] : changes[node]) overbooked += (held += change) > gpus * parts_per_gpu ? 1 : 0;
   }
@@ -177,25 +179,25 @@ TEST_CASE("No GPU is given out twice and no job is lost, whatever happens", "[fl
 TEST_CASE("The time that jobs hold, less what they lose, is the work that they came with", "[fleet]") {
   RandomStream random(GENERATE(range(0, 50)), "books");
   FleetSetup setup = random_cluster(random);
-  FleetLoad workload = random_jobs(random, setup.layout.gpus, true);
+  FleetLoad workload = random_jobs(random, setup.pools[0].layout.gpus, true);
   add_every_complication(random, setup, workload);
   workload.services.clear();  // they may strand a job halfway
   const FleetOutcome outcome = simulate_fleet(setup, workload, Context());
-  Seconds asked, done;
+  Seconds asked, done = std::accumulate(outcome.cloud_by_kind.begin(), outcome.cloud_by_kind.end(), Seconds{});
   for (std::size_t i = 0; i < workload.jobs.size(); ++i) {
     if (outcome.jobs[i].state != JobState::too_large) asked += workload.jobs[i].gpus * workload.jobs[i].duration;
   }
-  for (const KindAccount& kind : outcome.kinds) {
-    done += kind.held + kind.cloud - std::accumulate(kind.lost.begin(), kind.lost.end(), Seconds{});
+  for (const KindAccount& kind : outcome.pools[0].kinds) {
+    done += kind.held - std::accumulate(kind.lost.begin(), kind.lost.end(), Seconds{});
   }
   CHECK(done / second == Approx(asked / second).epsilon(1e-9));
 }
 
 TEST_CASE("Nodes are down for the share of the time that failures and repairs imply", "[fleet]") {
-  FleetSetup setup{{.layout = {8192, 8}, .node_failure_rate = 0.01 / day, .repaired_share = 0.5, .repair = 4 * day}};
+  FleetSetup setup{{.pools = {{{8192, 8}}}, .node_failure_rate = 0.01 / day, .repaired_share = 0.5, .repair = 4 * day}};
   const FleetOutcome outcome = simulate_fleet(setup, {.horizon = 3 * year}, Context());
   CHECK(outcome.usage.gpu_time(Use::failed) / (8192 * 3 * year) == Approx(0.02 / 1.02).epsilon(0.05));
-  setup.spare_nodes = 60;  // about 20 are under repair at a time
+  setup.pools[0].spare_nodes = 60;  // about 20 are under repair at a time
   CHECK(simulate_fleet(setup, {.horizon = 3 * year}, Context()).usage.gpu_time(Use::failed) == Seconds{});
 }
 

@@ -25,7 +25,7 @@ struct Paper {
   std::map<int, std::set<int>> nodes;  // by job
 
   Paper(int gpus, const std::vector<Ask>& asks) {
-    setup.layout = {gpus, 8};
+    setup.pools = {{{gpus, 8}}};
     workload.teams.resize(2);
     workload.kinds = {{0}, {1}};
     for (const Ask& ask : asks) {
@@ -36,7 +36,7 @@ struct Paper {
 
   Times waits(SchedulerKind scheduler = SchedulerKind::backfill) {
     setup.scheduler = scheduler;
-    setup.on_vacate = [this](const Allocation& stay, CoarseInstant) {
+    setup.on_vacate = [this](int, const Allocation& stay, CoarseInstant) {
       if (stay.tenant != Tenant::job) return;
       for (const Grant& grant : stay.grants) nodes[stay.owner].insert(grant.node);
     };
@@ -47,7 +47,7 @@ struct Paper {
   }
   double span() const { return outcome.usage.span() / second; }
   double gpu_seconds(Use use) const { return outcome.usage.gpu_time(use) / second; }
-  double lost(Interruption cause) const { return outcome.kinds[0].lost[index_of(cause)] / second; }
+  double lost(Interruption cause) const { return outcome.pools[0].kinds[0].lost[index_of(cause)] / second; }
 };
 
 TEST_CASE("FIFO lets nobody pass, and backfill only those who end by the reservation", "[fleet]") {
@@ -92,7 +92,7 @@ TEST_CASE("Seven MIG slices share a GPU", "[fleet]") {
 
 TEST_CASE("A job goes whole into the tightest block of nodes that holds it", "[fleet]") {
   Paper paper(64, {{0, 100, 16}, {1, 100, 24}, {2, 100, 16}});
-  paper.setup.layout.nodes_per_block = 4;
+  paper.setup.pools[0].layout.nodes_per_block = 4;
   CHECK(paper.waits() == Times{0, 0, 0});
   CHECK(paper.nodes[1] == std::set{4, 5, 6});
   CHECK(paper.nodes[2] == std::set{2, 3});
@@ -158,7 +158,7 @@ TEST_CASE("Maintenance takes nodes away, and jobs save before it", "[fleet]") {
 
 TEST_CASE("A service follows its daily curve, whatever jobs want the GPUs", "[fleet]") {
   Paper paper(16, std::vector<Ask>(16, {0, 1e6, 1, 100}));
-  paper.workload.services = {{{.daily_swing = 1, .peak_hour = 12}, 12}};
+  paper.workload.services = {{{.daily_swing = 1, .peak_hour = 12}, {{12}}, 0, {12}}};
   paper.workload.horizon = day;
   paper.waits();
   double gpu_hours = 0;
@@ -171,7 +171,7 @@ TEST_CASE("A service follows its daily curve, whatever jobs want the GPUs", "[fl
 TEST_CASE("A job that a growing service will never leave room for does not block the queue", "[fleet]") {
   constexpr double days = 86400;
   Paper paper(16, {{0, 300 * days, 8}, {1, 10, 12}, {2, 10, 1}});
-  paper.workload.services = {{{.growth_per_year = 1}, 3}};
+  paper.workload.services = {{{.growth_per_year = 1}, {{3}}, 0, {3}}};
   paper.waits(SchedulerKind::fifo);
   CHECK(paper.outcome.jobs[1].state == JobState::too_large);
   CHECK(paper.outcome.jobs[2].state == JobState::finished);

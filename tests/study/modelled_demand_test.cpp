@@ -44,10 +44,11 @@ TEST_CASE("A service takes the fewest replicas that meet its targets when it is 
 }
 
 TEST_CASE("A service holds whole replicas through the day", "[fleet]") {
-  const ServiceLoad load{.profile = {.daily_swing = 0.5}, .peak_gpus = 10, .replica_gpus = 4};
-  CHECK(load.gpus_at(14 * units::hour, {}) == 12);
-  CHECK(load.gpus_at(8 * units::hour, {}) == 8);  // two thirds of the peak
-  CHECK(load.gpus_at(2 * units::hour, {}) == 4);  // a third
+  const ServiceLoad load{.profile = {.daily_swing = 0.5}};
+  const ServiceSize size{.peak_gpus = 10, .replica_gpus = 4};
+  CHECK(size.gpus_for(load.load_at(14 * units::hour, {})) == 12);
+  CHECK(size.gpus_for(load.load_at(8 * units::hour, {})) == 8);  // two thirds of the peak
+  CHECK(size.gpus_for(load.load_at(2 * units::hour, {})) == 4);  // a third
 }
 
 TEST_CASE("A rented GPU is as much faster as the work takes fewer of its hours", "[fleet]") {

@@ -140,7 +140,7 @@ TEST_CASE("spares are bought, and idle nodes serve as spares", "[run][site]") {
   const Studied run({"reliability.spare_nodes=2", "training.gpus=256"});
   const auto price = [](const Bill& bill) { return total(bill, &BillLine::unit_price) / usd; };
   CHECK(run.report.run->detail->spec.job.spares == 2 + 16);
-  CHECK(price(run.report.site.bill) - price(Studied().report.site.bill) ==
+  CHECK(price(run.racks().bill) - price(Studied().racks().bill) ==
         Approx(price(run.report.pools.front().servers) * 2 / 48));
 }
 

@@ -114,8 +114,11 @@ void write_bill(ModelSheets& sheets) {
   const OwningLines& owning = sheets.model().owning;
   Sheet& sheet = sheets.sheet(Tab::bill);
   sheet.heading("Bill of materials",
-                "Prices are inputs. Quantities follow from the design. The catalog's facility "
-                "lines count only for an own facility.");
+                fmt::format("Prices are inputs. Quantities follow from the design. The catalog's facility lines count "
+                            "only for an own facility.{}",
+                            std::ranges::any_of(owning.assets, &Asset::owned)
+                                ? " A pool that you own is listed for its value, and is not bought."
+                                : ""));
   sheet.set_widths({56, 17, 20, 12, 16, 18, 3, 12, 16});
   sheet.header(header_row,
                {"Item", "Category", "Priced by", "Quantity", "Unit price", "Cost", "", "Quantity as written",
@@ -128,7 +131,7 @@ void write_bill(ModelSheets& sheets) {
     const std::string_view counted =
         number_format_of(line.quantity == std::floor(line.quantity) ? Measure::count : Measure::number);
     const std::string_view priced = "$#,##0.00_);($#,##0.00)";
-    sheet.put(row, 0, line.item);
+    sheet.put(row, 0, sheets.book().line(cost).label);
     sheet.put(row, 1, is_cooling_plant(line) ? "own facility only" : name_of(line.category));
     const bool own = line.source.kind == FigureKind::user;
     sheet.put(row, 2,
@@ -156,6 +159,7 @@ void write_bill(ModelSheets& sheets) {
   };
   std::vector<LineId> parts;
   for (const Asset& asset : owning.assets) {
+    if (asset.owned()) continue;
     parts.push_back(asset.price.hardware);
     if (asset.price.quoted_services) parts.push_back(*asset.price.quoted_services);
     parts.insert(parts.end(), {asset.price.installation, asset.price.freight, asset.price.sales_tax});

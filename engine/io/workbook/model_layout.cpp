@@ -77,6 +77,8 @@ std::string_view number_format_of(Measure measure) {
       return "0.0000_)";
     case Measure::count:
       return "#,##0_)";
+    case Measure::year:
+      return "0.0_)";
     case Measure::share:
       return "0.0%_)";
     case Measure::usd:

@@ -11,6 +11,7 @@
 #include "engine/present/report/report_answer.hpp"
 #include "engine/present/report/serving_views.hpp"
 #include "engine/present/report/token_cost_views.hpp"
+#include "engine/study/fleet/fleet_detail.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 
@@ -48,6 +49,7 @@ std::vector<ComparedLine> measures_of(const Comparison& comparison) {
   const auto served = [](std::string (*text)(const ServingResult&)) {
     return [text](C, R r) { return r.serves() ? text(*r.serving) : "-"; };
   };
+  const auto of_jobs = [](std::string (*text)(R)) { return [text](C, R r) { return r.fleet.detail ? text(r) : "-"; }; };
   using S = const ServingResult&;
   const bool serving = comparison.metric == CostMetric::served_token;
   return {
@@ -67,6 +69,11 @@ std::vector<ComparedLine> measures_of(const Comparison& comparison) {
       {"Time to train", true, [](C c, R r) { return c.design->finishes() ? readable(r.run->p50) : "-"; }},
       {"Utilization", false, [](C, R r) { return percent(r.fleet.utilization, 0); }},
       {"Wait at p95", true, [](C c, R) { return c.design->wait() ? readable(*c.design->wait()) : "-"; }},
+      {"Mean wait", false, [](C c, R r) { return c.design->wait() ? readable(r.fleet.detail->waits.mean) : "-"; }},
+      {"GPU-hours lost to the network", false,
+       of_jobs([](R r) { return rounded(r.fleet.detail->network_loss() / units::hour); })},
+      {"What those cost", false, of_jobs([](R r) { return readable(network_cost(r)); })},
+      {"Cloud GPU-hours", false, of_jobs([](R r) { return rounded(r.fleet.detail->cloud / units::hour); })},
       {"IT nameplate", false, [](C, R r) { return readable(r.site.peak_power); }},
       {"Racks", false, [](C, R r) { return with_commas(r.site.racks); }},
       {"Fabric", false, [](C, R r) { return readable(r.pools.front().fabric.cost); }},

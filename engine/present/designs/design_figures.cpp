@@ -6,6 +6,7 @@
 
 #include "engine/present/report/caveats.hpp"
 #include "engine/present/report/report_answer.hpp"
+#include "engine/study/fleet/fleet_detail.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {
@@ -13,7 +14,7 @@ namespace {
 
 using namespace units;
 
-enum class Needs { nothing, training, finished_run, service };
+enum class Needs { nothing, training, finished_run, service, jobs };
 
 struct Headline {
   const char* key;
@@ -73,6 +74,12 @@ constexpr auto headlines = std::to_array<Headline>({
     {"problem", nothing, [](D d) { return d.problem().empty() ? Value() : Value(d.problem()); }},
     {"caveats", nothing, [](D d) { return text_or_null(caveats_text(d.report)); }},
     {"warnings", nothing, [](D d) { return text_or_null(warning_codes(d.report)); }},
+    {"wait_mean_s", jobs, [](D d) -> Value { return d.report.fleet.detail->waits.mean / second; }},
+    {"network_slowdown", jobs, [](D d) -> Value { return d.report.fleet.detail->network_slowdown; }},
+    {"network_gpu_hours", jobs, [](D d) -> Value { return d.report.fleet.detail->network_loss() / hour; }},
+    {"network_usd", jobs, [](D d) -> Value { return network_cost(d.report) / usd; }},
+    {"cloud_gpu_hours", jobs, [](D d) -> Value { return d.report.fleet.detail->cloud / hour; }},
+    {"site_gpus", nothing, [](D d) -> Value { return most_held(d.scenario.pools()).gpus; }},
 });
 
 std::string with_sign(double change, const std::string& size) {
@@ -91,11 +98,18 @@ std::vector<std::string> design_keys() {
 Value design_data(const Design& design) {
   const auto met = [&](Needs needs) {
     if (needs == service) return design.report.serves();
+    if (needs == jobs) return design.report.fleet.detail != nullptr;
     return needs == nothing || (needs == training ? design.report.training.has_value() : design.finishes());
   };
   Value data = Value::object();
   for (const auto& [key, needs, of] : headlines) data.set(key, met(needs) ? of(design) : Value());
   return data;
+}
+
+Usd network_cost(const Report& report) {
+  const FleetDetail& fleet = *report.fleet.detail;
+  const Seconds used = fleet.chain.allocated + fleet.cloud;
+  return used > Seconds{} ? fleet.network_loss() / used * report.cost.present_cost_of_owning : Usd{};
 }
 
 Answer answer_about(const Resolved& resolved, std::string title) {

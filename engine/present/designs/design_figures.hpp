@@ -10,6 +10,9 @@ std::vector<std::string> design_keys();
 // null.
 Value design_data(const Design& design);
 
+// The share of the present cost of owning that pays for hours lost to the network. Jobs must have been simulated.
+Usd network_cost(const Report& report);
+
 // Like `blank_answer`, for one that covers many designs: a name made up for one of them gives way to `title`.
 Answer answer_about(const Resolved& resolved, std::string title);
 

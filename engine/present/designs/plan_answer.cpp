@@ -6,6 +6,7 @@
 
 #include "engine/present/designs/design_figures.hpp"
 #include "engine/present/designs/plan_text.hpp"
+#include "engine/present/designs/planned_design.hpp"
 #include "engine/present/report/report_answer.hpp"
 #include "engine/present/report/serving_views.hpp"
 #include "models/base/format.hpp"
@@ -37,26 +38,6 @@ Figures winner_figures(const Design& winner) {
   figures.push_back({"Present cost of owning", readable(report.cost.present_cost_of_owning),
                      fmt::format("over {:g} years", winner.scenario.finance.horizon / year)});
   return figures;
-}
-
-// The cooling plant is the building's, and the finance page says who pays for it.
-Bill equipment_of(const Report& report) {
-  Bill bill = report.bill();
-  std::erase_if(bill,
-                [](const BillLine& line) { return line.category == BillCategory::facility || line.quantity == 0; });
-  return bill;
-}
-
-Table bill_table(const Report& report) {
-  Table table{"Bill of materials", {{"Item", false}, {"Quantity"}, {"Each"}, {"Cost"}}};
-  const Bill bill = equipment_of(report);
-  for (const BillLine& line : bill) {
-    table.rows.push_back({line.item, with_commas(line.quantity), readable(line.unit_price), readable(line.cost())});
-  }
-  const Usd rest = report.cost.capex - total(bill, &BillLine::unit_price);
-  if (rest >= usd || rest <= -usd) table.rows.push_back({"Installation and other adjustments", "", "", readable(rest)});
-  table.rows.push_back({"Capex", "", "", readable(report.cost.capex)});
-  return table;
 }
 
 const char* capacity_title(const Plan& plan) {
@@ -140,29 +121,6 @@ Chart front_chart(const Plan& plan) {
   return chart;
 }
 
-Value candidate_data(const Candidate& candidate) {
-  const Design& design = *candidate.design;
-  const Cluster& cluster = design.scenario.cluster;
-  Value data = overlaid(Value::object({{"name", cluster_summary(cluster)},
-                                       {"days", candidate.metrics[Metric::time] / day.base()},
-                                       {"transport", cluster.fabric.transport.id},
-                                       {"oversubscription", cluster.fabric.oversubscription_at(0)},
-                                       {"storage", cluster.storage.kind->id},
-                                       {"cooling", cluster.facility.cooling->id}}),
-                        design_data(design));
-  data.set("scenario", design.document.own);
-  return data;
-}
-
-Value bill_data(const Report& report) {
-  return Value::list_of(equipment_of(report), [](const BillLine& line) {
-    return Value::object({{"category", name_of(line.category)},
-                          {"item", line.item},
-                          {"quantity", line.quantity},
-                          {"unit_price_usd", line.unit_price / usd}});
-  });
-}
-
 Value relaxation_data(const Scenario& scenario, const Relaxation& relaxation) {
   Value needed = Value::object();
   for (const Metric limit : relaxation.limits) {
@@ -180,7 +138,7 @@ void add_data(const Scenario& scenario, const Plan& plan, Value& data) {
   Value& designs = data.set("designs", Value::list_of(plan.designs, candidate_data));
   for (int i = 0; i < count_of(plan.designs); ++i)
     designs.items()[i].set("pareto", std::ranges::count(plan.front, i) > 0);
-  data.set("bill", plan.designs.empty() ? Value::list() : bill_data(plan.designs.front().design->report));
+  data.set("bill", plan.designs.empty() ? Value::list() : order_data(plan.designs.front().design->report));
   data.set("relaxations",
            Value::list_of(plan.relaxations, [&](const Relaxation& each) { return relaxation_data(scenario, each); }));
   data.set("designs_simulated", plan.simulated);
@@ -211,7 +169,7 @@ Page winner_page(const Scenario& scenario, const Plan& plan, const Findings& fin
   page.blocks.emplace_back(front_chart(plan));
   page.blocks.emplace_back(designs_table(plan));
   if (Table table = near_misses_table(plan); !table.rows.empty()) page.blocks.emplace_back(std::move(table));
-  page.blocks.emplace_back(bill_table(winner.report));
+  page.blocks.emplace_back(order_table(winner.report));
   return page;
 }
 

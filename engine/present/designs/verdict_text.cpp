@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <cmath>
 
+#include "engine/present/designs/design_figures.hpp"
+#include "engine/study/fleet/fleet_detail.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {
@@ -25,6 +27,23 @@ std::string unit_cost_text(double gap, CostMetric metric) {
   return fmt::format("{} {} {}", subject, percent(std::abs(gap)), gap < 0 ? "less" : "more");
 }
 
+// What the price of the same jobs leaves out.
+std::string queue_text(const Report& from, const Report& to) {
+  constexpr double noticeable = 0.001;
+  std::string text;
+  const FleetDetail &before = *from.fleet.detail, &after = *to.fleet.detail;
+  if (readable(before.waits.p95) != readable(after.waits.p95))
+    text += fmt::format(" Its p95 wait is {}, against {}.", readable(after.waits.p95), readable(before.waits.p95));
+  if (std::max(network_cost(from), network_cost(to)) > noticeable * from.cost.present_cost_of_owning) {
+    const auto lost = [](const FleetDetail& fleet) {
+      return percent(fleet.network_loss() / std::max(fleet.chain.allocated, units::second));
+    };
+    text += fmt::format(" It loses {} of its GPU-hours to the network, which cost {}, against {} and {}.", lost(after),
+                        readable(network_cost(to)), lost(before), readable(network_cost(from)));
+  }
+  return text;
+}
+
 std::string pace_text(double slowdown) {
   if (std::abs(slowdown) < negligible) return "no slower";
   return fmt::format("{} {}", percent(std::abs(slowdown)), slowdown < 0 ? "faster" : "slower");
@@ -39,8 +58,8 @@ std::string verdict_text(const Verdict& verdict, CostMetric metric) {
   if (metric == CostMetric::token) {
     changes += " and " + change_text(from.run->p50, to.run->p50, "ends {} sooner", "adds {}", "takes as long");
   }
-  return fmt::format("{} {}, against {}; {}.", verdict.rival.label, changes, verdict.baseline.label,
-                     unit_cost_text(verdict.gap, metric));
+  return fmt::format("{} {}, against {}; {}.{}", verdict.rival.label, changes, verdict.baseline.label,
+                     unit_cost_text(verdict.gap, metric), metric == CostMetric::jobs ? queue_text(from, to) : "");
 }
 
 std::string chance_text(double chance) {

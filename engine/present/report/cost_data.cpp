@@ -23,7 +23,7 @@ Value option_data(const CostModel& model, Sourcing sourcing) {
                                 {"usd_per_billion_tokens", book.figure(costs.per_billion_tokens)}});
   if (sourcing == Sourcing::lease) {
     const auto total = [&](LineId LeaseContract::* line) {
-      return model.over_assets([&](const Asset& asset) { return model.lease.contracts[asset.number - 1].*line; });
+      return model.over_bought([&](const Asset& asset) { return *model.lease.contracts[asset.index].*line; });
     };
     option.set("payment_usd", total(&LeaseContract::payment));
     option.set("buyout_usd", total(&LeaseContract::buyout));
@@ -56,7 +56,7 @@ Value comparison_data(const CostModel& model, Sourcing rental) {
 
 Value capex_data(const CostModel& model) {
   const auto total = [&](auto part) {
-    return model.over_assets([part](const Asset& asset) { return asset.price.*part; });
+    return model.over_bought([part](const Asset& asset) { return asset.price.*part; });
   };
   return Value::object({{"hardware", total(&PriceLines::hardware)},
                         {"quoted_services", total(&PriceLines::quoted_services)},
@@ -68,16 +68,19 @@ Value capex_data(const CostModel& model) {
 
 Value bill_data(const OwningLines& owning, Hosting hosting) {
   Value bill = Value::list();
-  for (const BillItem& item : owning.bill()) {
-    const PurchaseLine& line = item.line;
-    if (is_cooling_plant(line) && hosting != Hosting::own_facility) continue;
-    bill.push(Value::object({{"category", name_of(line.category)},
-                             {"item", line.item},
-                             {"quantity", line.quantity},
-                             {"unit_price_usd", line.unit_price / units::usd},
-                             {"cost_usd", line.quantity * line.unit_price / units::usd},
-                             {"quoted", line.quoted},
-                             {"kind", name_of(line.source.kind)}}));
+  for (const Asset& asset : owning.assets) {
+    for (const BillItem& item : asset.bill) {
+      const PurchaseLine& line = item.line;
+      if (is_cooling_plant(line) ? hosting != Hosting::own_facility : asset.owned()) continue;
+      bill.push(Value::object({{"category", name_of(line.category)},
+                               {"item", line.item},
+                               {"quantity", line.quantity},
+                               {"unit_price_usd", line.unit_price / units::usd},
+                               {"cost_usd", line.quantity * line.unit_price / units::usd},
+                               {"quoted", line.quoted},
+                               {"kind", name_of(line.source.kind)},
+                               {"pool", asset.name}}));
+    }
   }
   return bill;
 }

@@ -47,6 +47,13 @@ Paragraph notes_on_options(const CostModel& model) {
                   book.value(model.work.effective_tax_rate) > 0
                       ? "after tax at " + percent(book.value(model.work.effective_tax_rate), 0)
                       : "before tax")};
+  if (model.owning.has_pools()) {
+    notes.push_back(fmt::format("GPU-hours are those of the first pool ({}) that do as much work.{}",
+                                *model.owning.assets.front().name,
+                                std::ranges::any_of(model.owning.assets, &Asset::owned)
+                                    ? " A renter sells what is already owned, so an owner is charged with that sale."
+                                    : ""));
+  }
   if (book.value(model.inputs.renting.rented_gpu_speed) != 1) {
     notes.push_back(fmt::format("A rented GPU does {} times a bought one's work.",
                                 rounded(book.value(model.inputs.renting.rented_gpu_speed))));
@@ -124,7 +131,7 @@ Figures owning_figures(const CostDetail& detail) {
   const CostModel& model = detail.model;
   const Ledger& book = model.ledger;
   const auto figure = [&book](LineId line) { return readable(book, line); };
-  const double hardware = model.over_assets([](const Asset& asset) { return asset.price.hardware; });
+  const double hardware = model.over_bought([](const Asset& asset) { return asset.price.hardware; });
   const Usd capex = book.value(model.owning.capex) * units::usd;
   Figures figures = {
       {"Capex", readable(capex),

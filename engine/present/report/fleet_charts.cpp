@@ -22,10 +22,16 @@ Series spread_over(std::string name, const std::vector<double>& values, double l
 Chart use_over_time(const FleetDetail& fleet) {
   Chart chart{
       "Utilization over time", ChartKind::line, {"Time", NumberStyle::days}, {"Of owned GPUs", NumberStyle::share}};
+  const bool steady = std::ranges::min(fleet.history.owned) > fleet.gpus - 0.5;
   const auto add = [&](const char* name, const std::vector<double>& gpus) {
     if (std::ranges::max(gpus) > 0)
-      chart.series.push_back(spread_over(name, gpus, fleet.span / units::day, 1.0 / fleet.gpus));
+      chart.series.push_back(spread_over(name, gpus, fleet.span / units::day, steady ? 1.0 / fleet.gpus : 1));
   };
+  if (!steady) {
+    chart.title = "GPUs over time";
+    chart.y = {"GPUs"};
+    add("Owned", fleet.history.owned);
+  }
   add("Allocated", fleet.history.allocated);
   add("Services", fleet.history.services);
   add("In the cloud", fleet.history.cloud);
@@ -42,7 +48,8 @@ Chart queue_over_time(const FleetDetail& fleet) {
 Chart duration_curve(const FleetDetail& fleet) {
   Chart chart{"Demand duration curve", ChartKind::line, {"Share of the time", NumberStyle::share}, {"GPUs"}};
   const double owned = fleet.gpus;
-  chart.series = {spread_over("In use", fleet.demand_curve, 1, 1), {"Owned", {{0, owned}, {1, owned}}}};
+  chart.series = {spread_over("In use", fleet.demand_curve, 1, 1),
+                  {fleet.pools.size() > 1 ? "Most owned" : "Owned", {{0, owned}, {1, owned}}}};
   return chart;
 }
 

@@ -68,7 +68,8 @@ Value chain_data(const FleetDetail& fleet) {
   return chain;
 }
 
-Value simulated_data(const Demand& demand, const FleetDetail& fleet, const FleetSizing& sizing) {
+Value simulated_data(const Scenario& scenario, const FleetDetail& fleet, const FleetSizing& sizing) {
+  const Demand& demand = scenario.demand;
   return Value::object({{"utilization", fleet.utilization()},
                         {"jobs", fleet.jobs.submitted},
                         {"gpu_hours", fleet.asked / hour},
@@ -85,12 +86,14 @@ Value simulated_data(const Demand& demand, const FleetDetail& fleet, const Fleet
                         {"node_failures", fleet.node_failures},
                         {"preemptions", by_cause(fleet.interruptions, Interruption::preemption)},
                         {"scattered_share", fleet.scattered_share},
+                        {"network_slowdown", fleet.network_slowdown},
+                        {"network_gpu_hours", fleet.network_loss() / hour},
                         {"duration_factor", fleet.time_factor},
                         {"chain_gpu_hours", chain_data(fleet)},
                         {"useful_flops", fleet.useful ? fleet.useful->flops / flop : Value()},
                         {"by_size", Value::list_of(fleet.waits_by_size, band_data)},
-                        {"services", services_data(fleet.modelled)},
-                        {"job_classes", job_classes_data(fleet.modelled)},
+                        {"services", services_data(fleet.modelled, scenario.pools())},
+                        {"job_classes", job_classes_data(fleet.modelled, scenario.pools())},
                         {"teams", teams_data(fleet, sizing)},
                         {"cluster_sizes", Value::list_of(sizing.sizes, size_data)},
                         {"knee_gpus", sizing.knee_gpus},
@@ -115,6 +118,10 @@ std::vector<ChainLink> chain_links(const FleetDetail& fleet) {
       {"lost_to_failures", "redone after failures", by_cause(chain.redone, Interruption::failure), true},
       {"lost_to_preemption", "redone after preemption", by_cause(chain.redone, Interruption::preemption), true},
       {"lost_to_maintenance", "restarts after maintenance", by_cause(chain.redone, Interruption::maintenance), true},
+      {"lost_to_fabric", "lost to the fabric, even packed and alone", chain.network[index_of(NetworkLoss::fabric)],
+       true},
+      {"lost_to_scattering", "lost to scattered placement", chain.network[index_of(NetworkLoss::scattering)], true},
+      {"lost_to_contention", "lost to other jobs' traffic", chain.network[index_of(NetworkLoss::contention)], true},
       {"lost_within_runs", "checkpoints and failures within runs", chain.run_overhead, true},
       {"productive", "Productive", chain.productive}};
   if (fleet.useful) {
@@ -125,13 +132,15 @@ std::vector<ChainLink> chain_links(const FleetDetail& fleet) {
 }
 
 Value fleet_data(const Scenario& scenario, const Report& report) {
-  if (report.fleet.detail) return simulated_data(scenario.demand, *report.fleet.detail, report.sizing);
-  return Value::object(
-      {{"utilization", report.fleet.utilization},
-       {"jobs", {}},
-       {"gpu_hours", report.fleet.utilization * scenario.cluster.gpus * scenario.finance.horizon / hour},
-       {"wait_s", {}},
-       {"demand", scenario.demand.utilization ? "utilization" : "assumed"}});
+  if (report.fleet.detail) return simulated_data(scenario, *report.fleet.detail, report.sizing);
+  Seconds used;
+  for (const PoolUse& pool : report.fleet.pools)
+    used = std::accumulate(pool.allocated_by_year.begin(), pool.allocated_by_year.end(), used);
+  return Value::object({{"utilization", report.fleet.utilization},
+                        {"jobs", {}},
+                        {"gpu_hours", used / hour},
+                        {"wait_s", {}},
+                        {"demand", scenario.demand.utilization ? "utilization" : "assumed"}});
 }
 
 }  // namespace flopcast::core

@@ -91,8 +91,14 @@ Figures headline(const Demand& demand, const FleetDetail& fleet) {
     figures.push_back(
         {"Services' GPU-hours", hours(fleet.services), "up to " + with_commas(fleet.service_peak) + " GPUs"});
   }
-  if (demand.burst_after) {
-    figures.push_back({"Cloud GPU-hours", hours(fleet.cloud), "after waiting " + readable(*demand.burst_after)});
+  if (demand.burst_after || fleet.cloud > Seconds{}) {
+    figures.push_back({"Cloud GPU-hours", hours(fleet.cloud),
+                       demand.burst_after ? "after waiting " + readable(*demand.burst_after) : "for services"});
+  }
+  if (fleet.network_loss() > Seconds{}) {
+    figures.push_back(
+        {"Lost to the network", percent(fleet.network_loss() / fleet.chain.allocated),
+         fmt::format("of the hours used; jobs take {:.3f} times as long as alone and packed", fleet.network_slowdown)});
   }
   return figures;
 }
@@ -156,7 +162,7 @@ Table sizes_table(const Scenario& scenario, const FleetDetail& fleet, const Flee
 
 Page simulated_page(const Scenario& scenario, const FleetDetail& fleet, const FleetSizing& sizing) {
   Page page{"Fleet", {verdict(scenario.demand, fleet, sizing), headline(scenario.demand, fleet)}};
-  add_modelled_work(fleet.modelled, page);
+  add_modelled_work(fleet.modelled, scenario.pools(), page);
   if (fleet.span == Seconds{}) return page;
   for (Chart& chart : fleet_charts(fleet)) page.blocks.emplace_back(std::move(chart));
   page.blocks.emplace_back(chain_table(fleet));
@@ -164,6 +170,14 @@ Page simulated_page(const Scenario& scenario, const FleetDetail& fleet, const Fl
     page.blocks.emplace_back(
         Paragraph{fmt::format("Work that trains no named model is taken to run at {} MFU (demand.mfu).",
                               percent(fleet.useful->assumed_mfu, 0))});
+  }
+  if (const Demand& demand = scenario.demand; fleet.network_loss() > Seconds{} && demand.has_stated_durations()) {
+    page.blocks.emplace_back(Paragraph{
+        fmt::format("Jobs on several nodes that name no model are taken to spend {} of their time in all_reduce and {} "
+                    "in all_to_all, "
+                    "unless their class says otherwise (demand.network). That is an assumption, and the time lost to "
+                    "the network rests on it.",
+                    percent(demand.network.all_reduce_share, 0), percent(demand.network.all_to_all_share, 0))});
   }
   if (fleet.waits_by_size.size() > 1) page.blocks.emplace_back(waits_table(fleet));
   if (fleet.teams.size() > 1) page.blocks.emplace_back(teams_table(fleet, sizing));

@@ -33,6 +33,13 @@ std::string with_service(const Scenario& scenario, const Report& report) {
   return scenario.only_serves() ? text : text + " " + report.cost.verdict;
 }
 
+std::string capex_note(const Scenario& scenario, Usd capex) {
+  int bought = 0;
+  for (const Pool* pool : scenario.pools()) bought += pool->owned() ? 0 : pool->gpus;
+  if (bought == 0) return "every pool is already owned";
+  return fmt::format("{} a GPU{}", readable(capex / bought), scenario.has_pools() ? " that is bought" : "");
+}
+
 Page overview(const Scenario& scenario, const Report& report, const Findings& findings) {
   Figures figures;
   std::string verdict = report.serving ? with_service(scenario, report) : report.cost.verdict;
@@ -53,10 +60,11 @@ Page overview(const Scenario& scenario, const Report& report, const Findings& fi
     figures.push_back({"Utilization", percent(report.fleet.utilization, 0), "allocated over owned GPU-hours"});
   figures.push_back({"Power", readable(report.site.busy_it_power * report.site.pue),
                      fmt::format("with cooling; {} IT nameplate", readable(report.site.peak_power))});
-  figures.push_back({"Capex", readable(report.cost.capex),
-                     fmt::format("{} a GPU", readable(report.cost.capex / scenario.cluster.gpus))});
-  figures.push_back({"Owned GPU-hour", readable(report.cost.owned_gpu_rate * units::hour),
-                     fmt::format("over {:g} years, net of resale", scenario.finance.horizon / units::year)});
+  figures.push_back({"Capex", readable(report.cost.capex), capex_note(scenario, report.cost.capex)});
+  figures.push_back(
+      {"Owned GPU-hour", readable(report.cost.owned_gpu_rate * units::hour),
+       fmt::format("over {:g} years, net of resale{}", scenario.finance.horizon / units::year,
+                   scenario.more_pools.empty() ? "" : fmt::format("; one {}'s work", scenario.cluster.gpu.name))});
   if (const std::string caveats = caveats_text(report); !caveats.empty()) verdict += fmt::format(" But {}.", caveats);
   Page page{"Overview", {Paragraph{verdict, true}, figures}};
   if (!findings.empty()) page.blocks.emplace_back(findings);
@@ -89,7 +97,7 @@ Answer present(const Resolved& resolved, const Report& report) {
   Answer answer = blank_answer(resolved);
   const Findings findings = report.findings();
   answer.pages.push_back(overview(resolved.scenario, report, findings));
-  for (const auto add : {add_training, add_serving, add_fabric, add_run_and_site, add_fleet, add_cost})
+  for (const auto add : {add_pools, add_training, add_serving, add_fabric, add_run_and_site, add_fleet, add_cost})
     add(resolved.scenario, report, answer);
   record_findings(findings, answer);
   return answer;

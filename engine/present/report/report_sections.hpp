@@ -14,6 +14,7 @@ void add_training(const Scenario& scenario, const Report& report, Answer& answer
 void add_serving(const Scenario& scenario, const Report& report, Answer& answer);
 void add_fabric(const Scenario& scenario, const Report& report, Answer& answer);
 void add_run_and_site(const Scenario& scenario, const Report& report, Answer& answer);
+void add_pools(const Scenario& scenario, const Report& report, Answer& answer);
 void add_fleet(const Scenario& scenario, const Report& report, Answer& answer);
 void add_cost(const Scenario& scenario, const Report& report, Answer& answer);
 

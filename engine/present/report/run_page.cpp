@@ -91,7 +91,13 @@ Value power_data(const Facility& facility, const SiteResult& site) {
                         {"compute_racks", site.pools.front().compute_racks},
                         {"nodes_per_rack", site.pools.front().nodes_per_rack},
                         {"rack_peak_kw", site.pools.front().rack_peak_power / kilowatt},
-                        {"heat_load_tons", site.peak_power / refrigeration_ton}});
+                        {"heat_load_tons", site.peak_power / refrigeration_ton},
+                        {"by_month", Value::list_of(site.periods, [](const SitePeriod& period) {
+                           return Value::object({{"from_month", period.first_month},
+                                                 {"gpus", period.gpus},
+                                                 {"peak_kw", period.peak_power / kilowatt},
+                                                 {"racks", period.racks}});
+                         })}});
 }
 
 Value storage_data(const Storage& storage, const SiteResult& site) {
@@ -146,18 +152,19 @@ Table phases_table(const RunOutcomes& outcomes) {
 
 Figures site_figures(const Cluster& cluster, const SiteResult& site) {
   const Storage& storage = cluster.storage;
+  const std::string whose = site.pools.size() > 1 ? cluster.name + ": " : "";
   Figures figures{
       {"Storage", storage_size_text(storage.capacity),
        fmt::format("{}: reads {}, writes {}", storage.kind->name, readable(storage.read), readable(storage.write))},
       {"IT power, busy", readable(site.busy_it_power),
-       fmt::format("{} a GPU, {} a node", readable(site.pools.front().gpu_power),
+       fmt::format("{}{} a GPU, {} a node", whose, readable(site.pools.front().gpu_power),
                    readable(site.pools.front().node_power))},
       {"With cooling", readable(site.busy_it_power * site.pue),
        fmt::format("{}, PUE {:g}", cluster.facility.cooling->name, site.pue)},
       {"IT nameplate", readable(site.peak_power),
        fmt::format("for the feed; a heat load of {} tons", rounded(site.peak_power / refrigeration_ton))},
       {"Racks", with_commas(site.racks),
-       fmt::format("{} for compute, with {} and {} in each", with_commas(site.pools.front().compute_racks),
+       fmt::format("{}{} for compute, with {} and {} in each", whose, with_commas(site.pools.front().compute_racks),
                    site.pools.front().nodes_per_rack == 1 ? "one node"
                                                           : fmt::format("{} nodes", site.pools.front().nodes_per_rack),
                    readable(site.pools.front().rack_peak_power))}};

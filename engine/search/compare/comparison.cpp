@@ -62,7 +62,7 @@ std::optional<Usd> unit_cost(const Design& design, CostMetric metric) {
     return design.meets_targets() ? std::optional(*design.report.cost.million_served_tokens / 1e6) : std::nullopt;
   if (metric == CostMetric::jobs)
     return design.keeps_up() ? std::optional(design.report.cost.present_cost_of_owning) : std::nullopt;
-  return design.report.cost.owned_gpu_rate * design.scenario.cluster.gpus / design.reference_rate();
+  return design.report.cost.owned_gpu_rate * design.report.cost.gpus / design.reference_rate();
 }
 
 void rank(Comparison& comparison) {

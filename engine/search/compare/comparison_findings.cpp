@@ -80,20 +80,23 @@ void note_work(const Comparison& comparison, Findings& findings) {
   }
 }
 
-bool has_fixed_durations(const Scenario& scenario) {
-  const Demand& demand = scenario.demand;
-  return demand.trace || std::ranges::any_of(demand.jobs, [](const JobClass& jobs) { return !jobs.model; });
-}
-
 void note_left_out(const Comparison& comparison, Findings& findings) {
   const auto note = [&findings](std::string message) {
     findings.push_back({Severity::warning, "effect_left_out", std::move(message)});
   };
   const bool fabric = differs(comparison, "cluster.fabric"), storage = differs(comparison, "cluster.storage");
-  if ((fabric || storage) && comparison.metric == CostMetric::jobs && any_scenario(comparison, has_fixed_durations))
+  const bool stated = comparison.metric == CostMetric::jobs && any_scenario(comparison, [](const Scenario& scenario) {
+                        return scenario.demand.has_stated_durations();
+                      });
+  if (stated && storage)
     note(
-        "Jobs given by their duration take as long on any fabric or storage, so only the price of those counts here. "
-        "Give a model to see what they do to speed.");
+        "Jobs given by their duration take as long on any storage, so only its price counts here. Give a model to see "
+        "what it does to speed.");
+  if (stated && fabric) {
+    findings.push_back({Severity::note, "network_profile_assumed",
+                        "Jobs given by their duration use the network as demand.network says, which by default is an "
+                        "assumption. Give it their own shares, or give them a model."});
+  }
   if ((fabric || storage) && !differs(comparison, "finance.quote") &&
       any_scenario(comparison, [](const Scenario& scenario) { return scenario.finance.quote != nullptr; }))
     note(

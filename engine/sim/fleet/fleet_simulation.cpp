@@ -16,7 +16,15 @@ constexpr int instants_between_polls = 4096;
 class FleetSimulation {
  public:
   FleetSimulation(const FleetSetup& setup, const FleetLoad& workload)
-      : state_(setup, workload), services_(state_), outages_(state_, services_), scheduler_(state_) {
+      : state_(setup, workload), services_(state_), scheduler_(state_) {
+    for (const auto& pool : state_.pools) {
+      outages_.emplace_back(state_, *pool, services_);
+      if (!pool->open) state_.events.schedule_in(pool->rules.start, {FleetEvent::Kind::pool_opens, 0, pool->index});
+    }
+    // After every opening, so that jobs can move from a pool to the one that replaces it.
+    for (const auto& pool : state_.pools) {
+      if (pool->rules.end) state_.events.schedule_in(*pool->rules.end, {FleetEvent::Kind::pool_closes, 0, pool->index});
+    }
     schedule_arrival(0);
   }
 
@@ -34,6 +42,7 @@ class FleetSimulation {
       dispatch();
     }
     state_.outcome.cut_short = horizon ? state_.now() < end : !state_.all_done();
+    services_.close_books();
     state_.close_books();
     return std::move(state_.outcome);
   }
@@ -45,25 +54,30 @@ class FleetSimulation {
   }
 
   void handle(const FleetEvent& event) {
+    PoolState& pool = *state_.pools[event.pool];
     switch (event.kind) {
       case FleetEvent::Kind::arrival:
         return arrive(event.subject);
       case FleetEvent::Kind::patience_ends:
         return impatient_.push_back(event.subject);
       case FleetEvent::Kind::allocation_ends:
-        if (state_.occupancy[event.subject].generation == event.generation) state_.end_allocation(event.subject);
+        if (pool.occupancy[event.subject].generation == event.generation) state_.end_allocation(pool, event.subject);
         return;
       case FleetEvent::Kind::cloud_job_ends:
         return state_.end_cloud_job(event.subject);
       case FleetEvent::Kind::failure:
-        return outages_.fail_a_node();
+        return outages_[event.pool].fail_a_node();
       case FleetEvent::Kind::maintenance:
-        return outages_.open_window(event.subject);
+        return outages_[event.pool].open_window(event.subject);
       case FleetEvent::Kind::spare_returns:
-        return outages_.return_spare();
+        return outages_[event.pool].return_spare();
       case FleetEvent::Kind::service_hour:
         services_.next_hour();
-        return state_.recall(room_beside(services_.wanted_parts()), room_beside(services_.trough_parts()));
+        return recall_jobs();
+      case FleetEvent::Kind::pool_opens:
+        return open(pool);
+      case FleetEvent::Kind::pool_closes:
+        return close(pool);
     }
   }
 
@@ -72,22 +86,56 @@ class FleetSimulation {
     state_.events.schedule(CoarseInstant{}.after(state_.workload.jobs[job].submit), {FleetEvent::Kind::arrival, job});
   }
 
-  int room_beside(int service_parts) const {
-    return state_.setup.layout.gpus * parts_per_gpu - service_parts - outages_.parts_always_down();
+  int room_beside(const PoolState& pool, int service_parts) const {
+    return pool.parts() - service_parts - outages_[pool.index].parts_always_down();
+  }
+
+  void recall_jobs() {
+    for (const auto& pool : state_.pools) {
+      const Services::Levels& levels = services_.levels(*pool);
+      if (pool->open) state_.recall(*pool, room_beside(*pool, levels.wanted), room_beside(*pool, levels.trough));
+    }
+  }
+
+  void admit_if_it_fits(PoolState& pool, int job) {
+    if (!pool.open || state_.fit_of(job, pool).rate == 0) return;
+    // A job that may be stopped can run in the services' quiet hours, unless the cloud will take it whole.
+    const bool fills_gaps = state_.kind_of(job).preemptible && !state_.may_burst(job);
+    const Services::Levels& levels = services_.levels(pool);
+    const int room = room_beside(pool, fills_gaps ? levels.trough : levels.peak);
+    if (state_.parts_on(pool, job) <= std::min(room, state_.groups[state_.group_of(job)].cap)) state_.admit(pool, job);
   }
 
   void arrive(int job) {
-    schedule_arrival(job + 1);
-    // A job that may be stopped can run in the services' quiet hours, unless the cloud will take it whole.
-    const JobKind& kind = state_.kind_of(job);
-    const bool fills_gaps = kind.preemptible && !(state_.setup.burst_after && kind.may_burst);
-    const int room = room_beside(fills_gaps ? services_.trough_parts() : services_.peak_parts());
-    if (state_.parts_of_job(job) > std::min(room, state_.groups[state_.group_of(job)].cap))
-      return state_.turn_away(job);
+    schedule_arrival(arrived_ = job + 1);
+    for (const auto& pool : state_.pools) admit_if_it_fits(*pool, job);
     state_.enqueue(job);
-    if (state_.setup.burst_after && state_.kind_of(job).may_burst) {
+    if (state_.may_burst(job) && state_.outcome.jobs[job].state == JobState::waiting)
       state_.events.schedule_in(*state_.setup.burst_after, {FleetEvent::Kind::patience_ends, job});
+  }
+
+  // Running jobs are admitted too, for when they are stopped.
+  void open(PoolState& pool) {
+    pool.open = true;
+    services_.choose_pools_again();
+    for (int job = 0; job < arrived_; ++job) {
+      const JobState now = state_.outcome.jobs[job].state;
+      if (now == JobState::waiting || now == JobState::running) admit_if_it_fits(pool, job);
     }
+    recall_jobs();
+  }
+
+  // A sale is announced, like maintenance.
+  void close(PoolState& pool) {
+    pool.open = false;
+    services_.choose_pools_again();
+    for (int job = 0; job < arrived_; ++job) state_.withdraw(pool, job);
+    for (int id = 0; id < count_of(pool.occupancy.allocations()); ++id) {
+      const Tenant tenant = pool.occupancy[id].tenant;
+      if (tenant == Tenant::job) state_.evict(pool, id, Interruption::maintenance);
+      if (is_closed(tenant)) state_.end_allocation(pool, id);
+    }
+    recall_jobs();
   }
 
   // Services come first, then the queue. A job goes to the cloud only if it cannot start at its last moment.
@@ -100,14 +148,22 @@ class FleetSimulation {
       scheduler_.pass();
     }
     impatient_.clear();
+    std::int64_t free_parts = 0;
+    for (const auto& pool : state_.pools) {
+      state_.share_fabric(*pool);
+      const auto has_jobs = [](const JobQueue& line) { return line.first().exists(); };
+      if (pool->open && (!pool->set_aside.empty() || std::ranges::any_of(pool->lines, has_jobs)))
+        free_parts += pool->occupancy.room().free_parts();
+    }
     UsageLog& usage = state_.outcome.usage;
-    usage.set(Use::stranded, std::min<std::int64_t>(state_.occupancy.room().free_parts(), usage.parts(Use::waiting)));
+    usage.set(Use::stranded, std::min(free_parts, usage.parts(Use::waiting)));
   }
 
   FleetState state_;
   Services services_;
-  Outages outages_;
+  std::vector<Outages> outages_;  // by pool
   Scheduler scheduler_;
+  int arrived_ = 0;
   std::vector<int> impatient_;  // jobs whose wait runs out in this instant
 };
 

@@ -1,6 +1,7 @@
 #include "engine/sim/fleet/fleet_state.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace flopcast::core {
 namespace {
@@ -17,48 +18,44 @@ Seconds gpu_time(int parts, std::int64_t ticks) { return CoarseInstant{ticks}.si
 
 Use use_of(Tenant outage) { return outage == Tenant::repair ? Use::failed : Use::maintenance; }
 
+void book_by_year(std::vector<Seconds>& years, int parts, CoarseInstant from, CoarseInstant to) {
+  constexpr auto year = static_cast<std::int64_t>(units::year / CoarseInstant{1}.since_start() + 0.5);
+  for (std::int64_t index = from.ticks / year; index * year < to.ticks; ++index) {
+    if (index >= std::ssize(years)) years.resize(index + 1);
+    years[index] += gpu_time(parts, std::min(to.ticks, (index + 1) * year) - std::max(from.ticks, index * year));
+  }
+}
+
 }  // namespace
 
 FleetState::FleetState(const FleetSetup& fleet_setup, const FleetLoad& fleet_workload)
     : setup(fleet_setup),
       workload(fleet_workload),
-      occupancy(setup.layout),
-      seats_(workload.jobs.size()),
       progress_(workload.jobs.size()),
       jobs_left_(count_of(workload.jobs)) {
   outcome.jobs.resize(workload.jobs.size());
-  outcome.kinds.resize(workload.kinds.size());
+  outcome.pools.resize(setup.pools.size(), {std::vector<KindAccount>(workload.kinds.size())});
+  outcome.cloud_by_kind.resize(workload.kinds.size());
   outcome.service_time.resize(workload.services.size());
   for (std::size_t job = 0; job < progress_.size(); ++job)
-    progress_[job].work_left = ticks_in(workload.jobs[job].duration);
+    progress_[job] = {.work_left = ticks_in(workload.jobs[job].duration), .parts = parts_of(workload.jobs[job].gpus)};
   form_groups();
+  for (const PoolRules& rules : setup.pools)
+    form_lines(*pools.emplace_back(std::make_unique<PoolState>(count_of(pools), rules, setup.seed)));
   const bool ranked =
       std::ranges::adjacent_find(workload.jobs, std::not_equal_to{}, &FleetJob::priority) != workload.jobs.end();
   jobs_may_preempt_ = setup.preemption && (ranked || groups.size() > 1);
   tracks_running_ = jobs_may_preempt_ || !workload.services.empty();
 }
 
-void FleetState::form_groups() {
-  std::vector<Team> holders(1);
-  for (const Team& team : workload.teams) {
-    group_of_team_.push_back(team.quota_gpus ? count_of(holders) : 0);
-    if (team.quota_gpus) holders.push_back(team);
-  }
-  std::vector<std::vector<JobQueue::Entrant>> entrants(holders.size());
-  for (int job = 0; job < count_of(workload.jobs); ++job) {
-    entrants[group_of(job)].push_back({Turn::of(job, workload.jobs[job].priority), parts_of_job(job)});
-  }
-  for (std::size_t i = 0; i < holders.size(); ++i) {
-    const int quota = holders[i].quota_gpus.value_or(0);
-    QuotaGroup& group = groups.emplace_back(QuotaGroup{JobQueue(entrants[i], seats_), quota * parts_per_gpu});
-    const std::optional<int> borrow = holders[i].borrow_gpus;
-    if (borrow && quota + *borrow < setup.layout.gpus) group.cap = (quota + *borrow) * parts_per_gpu;
-  }
+Evictee FleetState::as_evictee(const PoolState& pool, int allocation) const {
+  const Allocation& stay = pool.occupancy[allocation];
+  return {workload.jobs[stay.owner].priority, -stay.start.ticks, allocation};
 }
 
-Evictee FleetState::as_evictee(int allocation) const {
-  const Allocation& stay = occupancy[allocation];
-  return {workload.jobs[stay.owner].priority, -stay.start.ticks, allocation};
+double FleetState::rate_on(const PoolState& pool, int job) const {
+  const JobFit& fit = fit_of(job, pool);
+  return parts_on(pool, job) > pool.occupancy.room().node_parts() ? fit.rate * fit.nic_factor : fit.rate;
 }
 
 std::int64_t FleetState::restart_ticks(int job) const {
@@ -75,73 +72,113 @@ std::int64_t FleetState::expected_ticks(int job, double rate) const {
   return ticks_left(job, rate) + ticks_for(slack, rate);
 }
 
-void FleetState::enqueue(int job) {
-  outcome.jobs[job].state = JobState::waiting;
-  outcome.usage.change(Use::waiting, parts_of_job(job));
-  groups[group_of(job)].line.join(seats_[job], expected_ticks(job, kind_of(job).rate));
-}
-
-void FleetState::dequeue(int job, JobState state) {
-  if (std::exchange(outcome.jobs[job].state, state) != JobState::waiting) return;
-  outcome.usage.change(Use::waiting, -parts_of_job(job));
-  groups[group_of(job)].line.leave(seats_[job]);
-}
-
-void FleetState::record_wait(int job) {
-  if (std::exchange(progress_[job].started, true)) return;
-  outcome.jobs[job].wait = now() - CoarseInstant{}.after(workload.jobs[job].submit);
-}
-
-void FleetState::start(int job, int rest_node) {
+void FleetState::start(PoolState& pool, int job, int rest_node) {
   dequeue(job, JobState::running);
+  outcome.pools[pool.index].jobs_started += has_started(job) ? 0 : 1;
   record_wait(job);
-  const int parts = parts_of_job(job);
-  const double rate = kind_of(job).rate;
-  const int id =
-      occupancy.admit({Tenant::job, job, parts, now(), {now().ticks + expected_ticks(job, rate)}, rate}, rest_node);
-  events.schedule({now().ticks + ticks_left(job, rate)},
-                  {FleetEvent::Kind::allocation_ends, id, occupancy[id].generation});
-  QuotaGroup& group = groups[group_of(job)];
-  group.used += parts;
-  if (tracks_running_) group.running.insert(as_evictee(id));
+  const int parts = parts_on(pool, job);
+  const double rate = rate_on(pool, job);
+  const CoarseInstant expected_end{now().ticks + expected_ticks(job, rate)}, working{now().ticks + restart_ticks(job)};
+  const int id = pool.occupancy.admit({Tenant::job, job, parts, now(), expected_end, rate, {}, working}, rest_node);
+  groups[group_of(job)].used += parts;
+  if (tracks_running_) pool.running[group_of(job)].insert(as_evictee(pool, id));
   outcome.usage.change(Use::jobs, parts);
-  if (occupancy[id].grants.size() < 2) return;
-  ++outcome.multi_node_starts;
-  outcome.scattered_starts += occupancy.pool().scattered(occupancy[id].grants) ? 1 : 0;
+  if (const std::vector<Grant>& grants = pool.occupancy[id].grants; grants.size() > 1) {
+    ++outcome.multi_node_starts;
+    outcome.scattered_starts += pool.occupancy.pool().scattered(grants) ? 1 : 0;
+    if (pool.rules.uplinks.can_bind()) put_on_fabric(pool, id);
+  }
+  schedule_end(pool, id);
 }
 
-// Books a job's stay as it ends, and returns the ticks of it that were work.
-std::int64_t FleetState::settle_job(int allocation) {
-  const Allocation& stay = occupancy[allocation];
+void FleetState::put_on_fabric(PoolState& pool, int allocation) {
+  Allocation& stay = pool.occupancy[allocation];
+  const JobFit& fit = fit_of(stay.owner, pool);
+  nodes_.clear();
+  for (const Grant& grant : stay.grants) nodes_.push_back(grant.node);
+  pool.fabric.add(allocation, nodes_, fit.traffic);
+  stay.slowdown = pool.fabric.slowdown(allocation);
+  if (fit.pace) stay.rate *= stay.slowdown.packed;  // its simulated time already holds that
+}
+
+void FleetState::note_delay(Allocation& stay) const {
+  if (now() <= stay.slowed_since) return;
+  stay.delay += static_cast<double>(now().ticks - stay.slowed_since.ticks) * (1 - 1 / stay.slowdown.shared);
+  stay.slowed_since = now();
+}
+
+// Its delay must be up to date.
+void FleetState::schedule_end(PoolState& pool, int allocation) {
+  Allocation& stay = pool.occupancy[allocation];
+  CoarseInstant end{stay.start.ticks + ticks_left(stay.owner, stay.rate)};
+  if (stay.slowdown.shared > 1 || stay.delay > 0) {
+    const double left = static_cast<double>(end.ticks - stay.slowed_since.ticks) + stay.delay;
+    end = stay.slowed_since.after(std::max(0.0, left) * stay.slowdown.shared * CoarseInstant{1}.since_start());
+  }
+  if (end > stay.expected_end) pool.occupancy.postpone(allocation, end);
+  events.schedule(end, {FleetEvent::Kind::allocation_ends, allocation, pool.index, ++stay.generation});
+}
+
+void FleetState::share_fabric(PoolState& pool) {
+  // A change too small to see is not worth a new event. It still counts towards the next one.
+  constexpr double noticeable = 1e-3;
+  if (pool.fabric.is_settled()) return;
+  for (const int allocation : pool.fabric.settle()) {
+    Allocation& stay = pool.occupancy[allocation];
+    const double shared = pool.fabric.slowdown(allocation).shared;
+    const bool left_alone = shared == stay.slowdown.alone;
+    if (std::abs(shared / stay.slowdown.shared - 1) <= (left_alone ? 0 : noticeable)) continue;
+    note_delay(stay);
+    stay.slowdown.shared = shared;
+    schedule_end(pool, allocation);
+  }
+}
+
+// Books a job's stay as it ends.
+FleetState::Worked FleetState::settle_job(PoolState& pool, int allocation) {
+  Allocation& stay = pool.occupancy[allocation];
   const int job = stay.owner;
   const std::int64_t held = now().ticks - stay.start.ticks, restarting = std::min(held, restart_ticks(job));
-  KindAccount& account = outcome.kinds[workload.jobs[job].kind];
+  Worked worked{held - restarting, held - restarting};
+  PoolAccount& books = outcome.pools[pool.index];
+  KindAccount& account = books.kinds[workload.jobs[job].kind];
   account.held += gpu_time(stay.parts, held);
-  account.lost[static_cast<std::size_t>(progress_[job].cause)] += gpu_time(stay.parts, restarting);
-  QuotaGroup& group = groups[group_of(job)];
-  group.used -= stay.parts;
-  if (tracks_running_) group.running.erase(as_evictee(allocation));
+  account.lost[index_of(progress_[job].cause)] += gpu_time(stay.parts, restarting);
+  book_by_year(books.by_year, stay.parts, stay.start, now());
+  books.as_rented += gpu_time(parts_asked(job), held) * (fit_of(job, pool).rate / kind_of(job).cloud_rate);
+  if (stay.slowdown.shared > 1 || stay.delay > 0) {
+    note_delay(stay);
+    worked.undelayed -= std::llround(stay.delay);
+    const Seconds work = gpu_time(stay.parts, worked.undelayed), taken = gpu_time(stay.parts, worked.elapsed);
+    account.delayed[index_of(NetworkLoss::fabric)] += work * (stay.slowdown.packed - 1);
+    account.delayed[index_of(NetworkLoss::scattering)] += work * (stay.slowdown.alone - stay.slowdown.packed);
+    account.delayed[index_of(NetworkLoss::contention)] += std::max(Seconds{}, taken - work * stay.slowdown.alone);
+  }
+  if (stay.grants.size() > 1) pool.fabric.remove(allocation);
+  groups[group_of(job)].used -= stay.parts;
+  if (tracks_running_) pool.running[group_of(job)].erase(as_evictee(pool, allocation));
   outcome.usage.change(Use::jobs, -stay.parts);
-  return held - restarting;
+  return worked;
 }
 
-void FleetState::vacate(int allocation) {
-  if (setup.on_vacate) setup.on_vacate(occupancy[allocation], now());
-  occupancy.vacate(allocation);
+void FleetState::vacate(PoolState& pool, int allocation) {
+  if (setup.on_vacate) setup.on_vacate(pool.index, pool.occupancy[allocation], now());
+  pool.occupancy.vacate(allocation);
 }
 
-void FleetState::evict(int allocation, Interruption cause) {
-  const int job = occupancy[allocation].owner, parts = occupancy[allocation].parts;
-  outcome.disturbances += 1 + count_of(occupancy[allocation].grants) / nodes_per_disturbance;
-  const std::int64_t worked = settle_job(allocation);
+void FleetState::evict(PoolState& pool, int allocation, Interruption cause) {
+  const Allocation& stay = pool.occupancy[allocation];
+  const int job = stay.owner, parts = stay.parts;
+  outcome.disturbances += 1 + count_of(stay.grants) / nodes_per_disturbance;
+  const auto [elapsed, worked] = settle_job(pool, allocation);
   Progress& progress = progress_[job];
   // Maintenance is announced, so jobs save first. A job whose end falls on this very tick has nothing to lose.
-  const double rate = occupancy[allocation].rate;
-  const bool done = worked == ticks_for(progress.work_left, rate);
-  const std::int64_t unsaved =
-      done || cause == Interruption::maintenance ? 0 : worked % ticks_in(setup.checkpoint_interval);
-  progress.work_left -= static_cast<std::int64_t>(static_cast<double>(worked - unsaved) * rate);
-  vacate(allocation);
+  const bool done = worked >= ticks_for(progress.work_left, stay.rate);
+  std::int64_t unsaved = done || cause == Interruption::maintenance ? 0 : elapsed % ticks_in(setup.checkpoint_interval);
+  if (worked < elapsed)
+    unsaved = std::llround(static_cast<double>(unsaved) * static_cast<double>(worked) / static_cast<double>(elapsed));
+  progress.work_left -= static_cast<std::int64_t>(static_cast<double>(worked - unsaved) * stay.rate);
+  vacate(pool, allocation);
   if (done) {
     outcome.jobs[job].state = JobState::finished;
     --jobs_left_;
@@ -149,89 +186,77 @@ void FleetState::evict(int allocation, Interruption cause) {
   }
   progress.stopped = now();
   progress.cause = cause;
-  outcome.kinds[workload.jobs[job].kind].lost[index_of(cause)] += gpu_time(parts, unsaved);
+  outcome.pools[pool.index].kinds[workload.jobs[job].kind].lost[index_of(cause)] += gpu_time(parts, unsaved);
   ++outcome.interruptions[index_of(cause)];
   enqueue(job);
+}
+
+Seconds FleetState::book_in_cloud(int parts, CoarseInstant from, CoarseInstant to) {
+  if (workload.horizon) to = std::min(to, CoarseInstant{}.after(*workload.horizon));
+  book_by_year(outcome.cloud_by_year, parts, from, to);
+  return gpu_time(parts, to.ticks - from.ticks);
 }
 
 void FleetState::burst(int job) {
   dequeue(job, JobState::burst);
   record_wait(job);
-  const CoarseInstant end{now().ticks + ticks_left(job, kind_of(job).rate)};
-  const CoarseInstant counted_until = workload.horizon ? std::min(end, CoarseInstant{}.after(*workload.horizon)) : end;
-  outcome.kinds[workload.jobs[job].kind].cloud += gpu_time(parts_of_job(job), counted_until.ticks - now().ticks);
-  outcome.usage.change(Use::cloud, parts_of_job(job));
+  const CoarseInstant end{now().ticks + ticks_left(job, kind_of(job).cloud_rate)};
+  outcome.cloud_by_kind[workload.jobs[job].kind] += book_in_cloud(parts_asked(job), now(), end);
+  outcome.usage.change(Use::cloud, parts_asked(job));
   events.schedule(end, {FleetEvent::Kind::cloud_job_ends, job});
 }
 
-void FleetState::turn_away(int job) {
-  if (setup.burst_after && kind_of(job).may_burst) return burst(job);
-  dequeue(job, JobState::too_large);
-  --jobs_left_;
-}
-
-void FleetState::set_aside(int job) {
-  if (!room_will_grow_ || (setup.burst_after && kind_of(job).may_burst)) return turn_away(job);
-  ++outcome.disturbances;
-  groups[group_of(job)].line.leave(seats_[job]);
-  set_aside_.emplace(parts_of_job(job), job);
-}
-
-void FleetState::recall(int room_now, int most_room) {
-  room_will_grow_ = room_now < most_room;
-  const auto too_large = set_aside_.upper_bound(most_room);
-  for (auto each = too_large; each != set_aside_.end(); ++each) turn_away(each->second);
-  set_aside_.erase(too_large, set_aside_.end());
-  const auto rest = set_aside_.upper_bound(room_now);
-  for (auto each = set_aside_.begin(); each != rest; ++each) {
-    const int job = each->second;
-    groups[group_of(job)].line.join(seats_[job], expected_ticks(job, kind_of(job).rate));
-  }
-  set_aside_.erase(set_aside_.begin(), rest);
-}
-
-int FleetState::hold_for_service(int service, int parts) {
+int FleetState::hold_for_service(PoolState& pool, int service, int parts) {
   ++outcome.disturbances;
   outcome.usage.change(Use::services, parts);
-  return occupancy.admit({Tenant::service, service, parts, now(), CoarseInstant::never()},
-                         occupancy.pool().node_for_rest(parts));
+  return pool.occupancy.admit({Tenant::service, service, parts, now(), CoarseInstant::never()},
+                              pool.occupancy.pool().node_for_rest(parts));
 }
 
-void FleetState::close_node(int node, Tenant reason, CoarseInstant until) {
+void FleetState::close_node(PoolState& pool, int node, Tenant reason, CoarseInstant until) {
   ++outcome.disturbances;
-  const int id = occupancy.close_node(node, reason, now(), until);
-  outcome.usage.change(use_of(reason), occupancy[id].parts);
-  events.schedule(until, {FleetEvent::Kind::allocation_ends, id, occupancy[id].generation});
+  const int id = pool.occupancy.close_node(node, reason, now(), until);
+  outcome.usage.change(use_of(reason), pool.occupancy[id].parts);
+  events.schedule(until, {FleetEvent::Kind::allocation_ends, id, pool.index, pool.occupancy[id].generation});
 }
 
-void FleetState::end_allocation(int allocation) {
-  const Allocation& stay = occupancy[allocation];
+void FleetState::end_allocation(PoolState& pool, int allocation) {
+  const Allocation& stay = pool.occupancy[allocation];
   if (stay.tenant == Tenant::job) {
-    settle_job(allocation);
+    settle_job(pool, allocation);
     outcome.jobs[stay.owner].state = JobState::finished;
     --jobs_left_;
   } else if (stay.tenant == Tenant::service) {
-    outcome.service_time[stay.owner] += gpu_time(stay.parts, now().ticks - stay.start.ticks);
+    const ServiceLoad& service = workload.services[stay.owner];
+    const Seconds held = gpu_time(stay.parts, now().ticks - stay.start.ticks);
+    PoolAccount& books = outcome.pools[pool.index];
+    outcome.service_time[stay.owner] += held;
+    books.services += held;
+    books.as_rented += held * (service.in_cloud.peak_gpus / service.on[pool.index].peak_gpus);
+    book_by_year(books.by_year, stay.parts, stay.start, now());
     outcome.usage.change(Use::services, -stay.parts);
   } else {
     outcome.usage.change(use_of(stay.tenant), -stay.parts);
   }
-  vacate(allocation);
+  vacate(pool, allocation);
 }
 
 void FleetState::end_cloud_job(int job) {
-  outcome.usage.change(Use::cloud, -parts_of_job(job));
+  outcome.usage.change(Use::cloud, -parts_asked(job));
   --jobs_left_;
 }
 
 void FleetState::close_books() {
-  for (int id = 0; id < count_of(occupancy.allocations()); ++id) {
-    if (occupancy[id].tenant == Tenant::job) {
-      settle_job(id);
-      vacate(id);
-    } else if (occupancy[id].tenant != Tenant::none) {
-      end_allocation(id);
+  for (const auto& pool : pools) {
+    for (int id = 0; id < count_of(pool->occupancy.allocations()); ++id) {
+      if (pool->occupancy[id].tenant == Tenant::job) {
+        settle_job(*pool, id);
+        vacate(*pool, id);
+      } else if (pool->occupancy[id].tenant != Tenant::none) {
+        end_allocation(*pool, id);
+      }
     }
+    outcome.links_read += pool->fabric.effort();
   }
   for (int job = 0; job < count_of(workload.jobs); ++job) {
     if (outcome.jobs[job].state == JobState::waiting) record_wait(job);

@@ -4,9 +4,10 @@
 
 namespace flopcast::core {
 
-NodePool::NodePool(const NodeLayout& layout)
+NodePool::NodePool(const NodeLayout& layout, RandomStream random)
     : layout_(layout),
       room_(layout),
+      random_(random),
       blocks_(ceil_div(layout.nodes(), layout.nodes_per_block), layout.nodes_per_block) {
   for (int node = 0; node < layout.nodes(); ++node) {
     block_of_.push_back(node / layout.nodes_per_block);
@@ -20,8 +21,26 @@ int NodePool::node_for_rest(int parts) const {
 }
 
 void NodePool::place(int parts, int rest_node, std::vector<Grant>& grants) {
-  const int node_parts = room_.node_parts(), shared = rest_node == fresh_node ? 0 : parts % node_parts;
-  for (int left = parts - shared; left > 0;) {
+  const int shared = rest_node == fresh_node ? 0 : parts % room_.node_parts();
+  if (layout_.at_random) {
+    place_at_random(parts - shared, grants);
+  } else {
+    place_in_blocks(parts - shared, grants);
+  }
+  if (shared > 0) room_.take(grants.emplace_back(Grant{rest_node, shared}));
+}
+
+void NodePool::place_at_random(int parts, std::vector<Grant>& grants) {
+  const BitSet& idle = room_.idle_nodes();
+  for (int left = parts; left > 0; left -= room_.node_parts()) {
+    const int node = idle.first(random_.below(layout_.nodes())).value_or(*idle.first());
+    take({&grants.emplace_back(Grant{node, std::min(left, room_.node_parts())}), 1});
+  }
+}
+
+void NodePool::place_in_blocks(int parts, std::vector<Grant>& grants) {
+  const int node_parts = room_.node_parts();
+  for (int left = parts; left > 0;) {
     // The tightest block that holds all that is left, and failing that the roomiest.
     const int wanted = ceil_div(left, node_parts);
     const int idle = blocks_.lowest_level_from(wanted).value_or(blocks_.highest_level());
@@ -32,7 +51,6 @@ void NodePool::place(int parts, int rest_node, std::vector<Grant>& grants) {
     }
     blocks_.shift(block, -count);
   }
-  if (shared > 0) room_.take(grants.emplace_back(Grant{rest_node, shared}));
 }
 
 // A job's nodes come block by block, so each block is moved once.

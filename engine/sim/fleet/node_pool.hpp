@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/sim/fleet/node_room.hpp"
+#include "models/base/random.hpp"
 
 namespace flopcast::core {
 
@@ -12,14 +13,14 @@ class NodePool {
   // In place of a shared node: open an idle one.
   static constexpr int fresh_node = -1;
 
-  explicit NodePool(const NodeLayout& layout);
+  NodePool(const NodeLayout& layout, RandomStream random);
 
   const NodeLayout& layout() const { return layout_; }
   const NodeRoom& room() const { return room_; }
 
   // The best fit for what is left of `parts` after its whole nodes.
   int node_for_rest(int parts) const;
-  // Takes room for a job that fits, in as few blocks as it can, and appends it to `grants`.
+  // Takes room for a job that fits, and appends it to `grants`.
   void place(int parts, int rest_node, std::vector<Grant>& grants);
   void take(std::span<const Grant> grants);
   void give_back(std::span<const Grant> grants);
@@ -28,11 +29,14 @@ class NodePool {
   bool scattered(std::span<const Grant> grants) const;
 
  private:
+  void place_in_blocks(int parts, std::vector<Grant>& grants);
+  void place_at_random(int parts, std::vector<Grant>& grants);
   template <class Change>
   void update_blocks(std::span<const Grant> grants, Change idle_change);
 
   NodeLayout layout_;
   NodeRoom room_;
+  RandomStream random_;
   std::vector<int> block_of_;  // by node
   LevelIndex blocks_;          // by idle nodes
 };

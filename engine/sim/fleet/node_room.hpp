@@ -15,6 +15,7 @@ struct NodeLayout {
   int gpus = 8;
   int gpus_per_node = 8;
   int nodes_per_block = 1;  // nodes that share a scale-up domain or their leaf switches
+  bool at_random = false;   // jobs get any idle nodes, and not those of the fewest blocks
 
   int nodes() const { return ceil_div(gpus, gpus_per_node); }
   int parts_on(int node) const;

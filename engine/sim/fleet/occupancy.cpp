@@ -11,7 +11,8 @@ constexpr int after_every_id = std::numeric_limits<int>::max();
 
 }  // namespace
 
-Occupancy::Occupancy(const NodeLayout& layout) : now_(layout), then_(layout), on_node_(layout.nodes()) {}
+Occupancy::Occupancy(const NodeLayout& layout, RandomStream placement)
+    : now_(layout, placement), then_(layout), on_node_(layout.nodes()) {}
 
 int Occupancy::open(const Allocation& request) {
   if (unused_ids_.empty()) {
@@ -60,6 +61,15 @@ void Occupancy::vacate(int id) {
   allocation.tenant = Tenant::none;
   ++allocation.generation;
   unused_ids_.push_back(id);
+}
+
+void Occupancy::postpone(int id, CoarseInstant expected_end) {
+  Allocation& allocation = allocations_[id];
+  if (allocation.expected_end <= moment_ && expected_end > moment_) then_.take(allocation.grants);
+  nodes_short_ = 0;
+  allocation.expected_end = expected_end;
+  ends_.erase(end_of_[id]);
+  end_of_[id] = ends_.emplace(expected_end, id).first;
 }
 
 // Moves the moment to the next expected end.

@@ -7,6 +7,7 @@
 
 #include "engine/sim/core/event_queue.hpp"
 #include "engine/sim/fleet/node_pool.hpp"
+#include "engine/sim/fleet/shared_fabric.hpp"
 
 namespace flopcast::core {
 
@@ -19,7 +20,10 @@ struct Allocation {
   int owner = 0;  // which job or service
   int parts = 0;
   CoarseInstant start, expected_end;
-  double rate = 1;  // at which a job works here
+  double rate = 1;  // at which a job works here, but for the network
+  Slowdown slowdown;
+  CoarseInstant slowed_since;  // by just that much
+  double delay = 0;            // the ticks that the network had cost it by then
   std::vector<Grant> grants;
   int generation = 0;  // ids are reused; this tells an event that its allocation is over
 };
@@ -30,11 +34,12 @@ struct Allocation {
 // costs only the allocations that it passes, so a reservation does not get dearer as the cluster grows.
 class Occupancy {
  public:
-  explicit Occupancy(const NodeLayout& layout);
+  Occupancy(const NodeLayout& layout, RandomStream placement);
 
   const NodePool& pool() const { return now_; }
   const NodeRoom& room() const { return now_.room(); }
   const Allocation& operator[](int id) const { return allocations_[id]; }
+  Allocation& operator[](int id) { return allocations_[id]; }
   const std::vector<Allocation>& allocations() const { return allocations_; }
   const std::vector<int>& on_node(int node) const { return on_node_[node]; }
 
@@ -42,6 +47,8 @@ class Occupancy {
   int admit(const Allocation& request, int rest_node);
   int close_node(int node, Tenant reason, CoarseInstant now, CoarseInstant until);
   void vacate(int id);
+  // For a job that will outlast its expected end.
+  void postpone(int id, CoarseInstant expected_end);
 
   // The earliest moment at which `parts` are sure to fit, if there is one.
   std::optional<CoarseInstant> reserve(int parts);

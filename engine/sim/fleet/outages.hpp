@@ -4,10 +4,10 @@
 
 namespace flopcast::core {
 
-// Failures and maintenance windows, which take nodes away.
+// Failures and maintenance windows, which take one pool's nodes away.
 class Outages {
  public:
-  Outages(FleetState& state, Services& services);
+  Outages(FleetState& state, PoolState& pool, Services& services);
 
   void fail_a_node();
   void return_spare() { --spares_in_use_; }
@@ -23,8 +23,10 @@ class Outages {
   void take_away(int node, Tenant reason, CoarseInstant until);
 
   FleetState& state_;
+  PoolState& pool_;
   Services& services_;
   RandomStream random_;
+  int parts_usually_down_;
   int next_to_maintain_ = 0, spares_in_use_ = 0;
 };
 

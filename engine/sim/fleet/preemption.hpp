@@ -9,7 +9,7 @@ namespace flopcast::core {
 // while theirs is borrowing. A team within its quota loses nothing to another team.
 class Preemption {
  public:
-  explicit Preemption(FleetState& state) : state_(state) {}
+  Preemption(FleetState& state, PoolState& pool) : state_(state), pool_(pool) {}
 
   // Stops jobs only if that makes `job` fit, and says whether it does.
   bool make_room_for(int job);
@@ -22,12 +22,13 @@ class Preemption {
 
   bool worth_trying(const Claim& claim);
   bool yields(int allocation, const Claim& claim) const;
-  int lift_from(const QuotaGroup& group, const Claim& claim);
+  int lift_from(int index, const Claim& claim);
   void clear_node(int node, const Claim& claim);
   void lift(int allocation);
   void put_back(int allocation);
 
   FleetState& state_;
+  PoolState& pool_;
   std::vector<int> lifted_;  // allocations, in the order chosen
   std::vector<bool> is_lifted_;
   std::vector<Evictee> on_node_;

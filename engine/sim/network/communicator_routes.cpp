@@ -34,7 +34,7 @@ CommunicatorRoutes::CommunicatorRoutes(const Machine& machine, PlacedMesh placed
       topology_(topology_of(placed_.topology, context)) {}
 
 const ProcessGroups& CommunicatorRoutes::groups() {
-  return groups_ ? *groups_ : groups_.emplace(placed_.topology, placed_.mesh, placed_.seed);
+  return groups_ ? *groups_ : groups_.emplace(placed_.topology, placed_.mesh, placed_.seed, placed_.nodes);
 }
 
 Router& CommunicatorRoutes::router() { return router_ ? *router_ : router_.emplace(*topology_); }
@@ -106,6 +106,10 @@ const Transfer* CommunicatorRoutes::transfer(Communicator communicator, Collecti
   result.volume *= pieces;
   result.time_alone *= pieces;
   result.least_time *= pieces;
+  if (const auto stretch = stretches_.find(communicator); stretch != stretches_.end()) {
+    result.pace = stretch->second * (result.time_alone - result.latency) / result.volume;
+    result.time_alone = result.least_time = result.latency + result.pace * result.volume;
+  }
   if (!is_private(communicator)) uses_.insert({communicator, result.pattern});
   return &result;
 }

@@ -23,6 +23,7 @@ struct PlacedMesh {
   DeviceMesh mesh;
   Neighbours neighbours = Neighbours::none;  // what the other GPUs run
   std::uint64_t seed = 1;
+  std::vector<int> nodes;  // in their order; empty for those that the mesh's placement gives
   auto operator<=>(const PlacedMesh&) const = default;
 };
 
@@ -41,6 +42,9 @@ class CommunicatorRoutes {
   // `latency_share` the share of its latency that the caller pays.
   CommunicatorRoutes(const Machine& machine, PlacedMesh placed, Fidelity fidelity, double efficiency, Context& context,
                      double latency_share = 1);
+
+  // Makes the communicator's transfers spend `factor` times as long on the wires. Call it before asking for any.
+  void stretch(Communicator communicator, double factor) { stretches_[communicator] = factor; }
 
   // The call, made in `pieces` one after another. The transfer lasts as long as this does. Null for a group of one.
   const Transfer* transfer(Communicator communicator, Collective collective, Bytes size, double pieces = 1);
@@ -90,6 +94,7 @@ class CommunicatorRoutes {
   std::map<std::pair<Use, int>, Footprint> footprints_;
   std::map<std::tuple<Communicator, Collective, Bytes, double>, Transfer> transfers_;
   std::set<Use> uses_;
+  std::map<Communicator, double> stretches_;
 };
 
 }  // namespace flopcast::core

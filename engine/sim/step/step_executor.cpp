@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include <optional>
 #include "models/schema/input_error.hpp"
 #include "models/training/pipeline_order.hpp"
 
@@ -17,15 +18,17 @@ SpanKind span_of(PassPart part) {
                                              : SpanKind::backward;
 }
 
+// One step of one job, from now. Jobs that share a clock tell their events apart by `first_tag`.
 class Executor {
  public:
   Executor(const StepProgram& programs, const RankMap& rank_map, int micro_batches, bool with_timeline,
-           const Context& context)
+           Traffic& traffic, int first_tag = 0)
       : programs_(programs),
         rank_map_(rank_map),
         micro_batches_(micro_batches),
+        first_tag_(first_tag),
         with_timeline_(with_timeline),
-        traffic_(rank_map.links, context),
+        traffic_(traffic),
         streams_(rank_map.channels.size()) {
     orders_.reserve(stages());
     for (int stage = 0; stage < stages(); ++stage)
@@ -34,28 +37,24 @@ class Executor {
       const bool first_of_stage = gpus_.empty() || rank_map.ranks[gpus_.size() - 1].stage != rank.stage;
       gpus_.push_back({orders_[rank.stage], with_timeline && first_of_stage});
     }
-  }
-
-  Execution run(double most_effort) {
-    traffic_.keep_busy(rank_map_.neighbours, rank_map_.neighbours_transfer);
     for (int id = 0; id < count_of(gpus_); ++id) {
       begin(id, stage_of(id).prologue);
       advance(id);
     }
-    while (finished_ < count_of(gpus_)) {
-      if (traffic_.effort() > most_effort) return {.effort = traffic_.effort(), .finished = false};
-      const Traffic::Wake wake = traffic_.next();
-      if (wake.kind == Traffic::Wake::Kind::nothing_left) {
-        throw InputError(
-            "training",
-            "a few micro batches would take over 50 days. Use a smaller model or sequence, or faster parts.");
-      }
-      if (wake.kind == Traffic::Wake::Kind::timer) {
-        advance(wake.tag);
-      } else {
-        end_transfer(wake.tag);
-      }
+  }
+
+  bool done() const { return finished_ == count_of(gpus_); }
+
+  void wake(Traffic::Wake wake) {
+    if (wake.kind == Traffic::Wake::Kind::timer) {
+      advance(wake.tag - first_tag_);
+    } else {
+      end_transfer(wake.tag - first_tag_);
     }
+  }
+
+  // Of a step that began with the clock.
+  Execution result() && {
     result_.time = traffic_.now().since_start();
     result_.effort = traffic_.effort();
     for (const Gpu& gpu : gpus_) idle(traffic_.now() - gpu.blocked_at);
@@ -169,7 +168,7 @@ class Executor {
     if (instruction.kind != Instruction::Kind::compute) return true;
     const double slowness = rank_map_.ranks[id].slowness;
     result_.breakdown.of(Activity::jitter) += instruction.duration * (slowness - 1);
-    traffic_.set_timer(instruction.duration * slowness + instruction.fixed, id);
+    traffic_.set_timer(instruction.duration * slowness + instruction.fixed, first_tag_ + id);
     return false;
   }
 
@@ -179,7 +178,7 @@ class Executor {
     for (int each = 0; each < count_of(gpus_); ++each) {
       idle(traffic_.now() - gpus_[each].blocked_at);
       gpus_[each].began = traffic_.now();
-      traffic_.set_timer({}, each);
+      traffic_.set_timer({}, first_tag_ + each);
     }
     return false;
   }
@@ -259,7 +258,7 @@ class Executor {
     const Transfer& transfer = *stream.queue.front().transfer;
     stream.running = true;
     stream.launched = traffic_.now();
-    traffic_.launch(rank_map_.channels[channel].routes.at(transfer.pattern), transfer, channel);
+    traffic_.launch(rank_map_.channels[channel].routes.at(transfer.pattern), transfer, first_tag_ + channel);
   }
 
   void end_transfer(int id) {
@@ -311,9 +310,9 @@ class Executor {
 
   const StepProgram& programs_;
   const RankMap& rank_map_;
-  int micro_batches_;
+  int micro_batches_, first_tag_;
   bool with_timeline_;
-  Traffic traffic_;
+  Traffic& traffic_;
   std::vector<std::vector<Visit>> orders_;  // by stage
   std::vector<Gpu> gpus_;
   std::vector<Stream> streams_;
@@ -321,11 +320,53 @@ class Executor {
   Execution result_;
 };
 
+Traffic::Wake next_wake(Traffic& traffic) {
+  const Traffic::Wake wake = traffic.next();
+  if (wake.kind != Traffic::Wake::Kind::nothing_left) return wake;
+  throw InputError("training",
+                   "a few micro batches would take over 50 days. Use a smaller model or sequence, or faster parts.");
+}
+
 }  // namespace
 
 Execution execute(const StepProgram& programs, const RankMap& rank_map, int micro_batches, bool with_timeline,
                   const Context& context, double most_effort) {
-  return Executor(programs, rank_map, micro_batches, with_timeline, context).run(most_effort);
+  Traffic traffic(rank_map.links, context);
+  traffic.keep_busy(rank_map.neighbours, rank_map.neighbours_transfer);
+  Executor executor(programs, rank_map, micro_batches, with_timeline, traffic);
+  while (!executor.done()) {
+    if (traffic.effort() > most_effort) return {.effort = traffic.effort(), .finished = false};
+    executor.wake(next_wake(traffic));
+  }
+  return std::move(executor).result();
+}
+
+std::vector<Seconds> execute_together(std::span<const RepeatedStep> jobs, Seconds duration, const Context& context) {
+  constexpr int tags_of_a_job = 1 << 20;
+  struct Running {
+    std::optional<Executor> step;
+    int steps = 0;
+    Seconds last_end;
+  };
+  Traffic traffic(jobs.front().rank_map.links, context);
+  std::vector<Running> running(jobs.size());
+  for (int job = 0; job < count_of(jobs); ++job) traffic.set_timer(jobs[job].start, job * tags_of_a_job);
+  while (traffic.now().since_start() < duration) {
+    const Traffic::Wake wake = next_wake(traffic);
+    const int job = wake.tag / tags_of_a_job;
+    auto& [step, steps, last_end] = running[job];
+    if (step) {
+      step->wake(wake);
+      if (!step->done()) continue;
+      ++steps;
+      last_end = traffic.now().since_start();
+    }
+    step.emplace(jobs[job].programs, jobs[job].rank_map, jobs[job].micro_batches, false, traffic, job * tags_of_a_job);
+  }
+  std::vector<Seconds> times(jobs.size());
+  for (std::size_t job = 0; job < jobs.size(); ++job)
+    times[job] = (running[job].last_end - jobs[job].start) / running[job].steps;
+  return times;
 }
 
 }  // namespace flopcast::core

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include <span>
 #include "engine/sim/network/rank_map.hpp"
 #include "engine/sim/step/program.hpp"
 
@@ -19,5 +20,17 @@ struct Execution {
 // `most_effort`.
 Execution execute(const StepProgram& programs, const RankMap& rank_map, int micro_batches, bool with_timeline,
                   const Context& context, double most_effort = std::numeric_limits<double>::infinity());
+
+// Its ranks must be mapped one by one, so that links have the topology's own numbers.
+struct RepeatedStep {
+  const StepProgram& programs;
+  const RankMap& rank_map;
+  int micro_batches = 1;
+  Seconds start;
+};
+
+// Each job's mean step, when all take step after step on one fabric for `duration`, which must hold several. This is
+// what the fleet's model of shared links is held to.
+std::vector<Seconds> execute_together(std::span<const RepeatedStep> jobs, Seconds duration, const Context& context);
 
 }  // namespace flopcast::core

@@ -257,8 +257,9 @@ class StepBuilder {
 
 }  // namespace
 
-CommunicatorRoutes routes_of(const TrainingJob& job, std::uint64_t seed, Fidelity fidelity, Context& context) {
-  return {job.machine, {topology_spec(job.machine), job.mesh, job.training.neighbours, seed},
+CommunicatorRoutes routes_of(const TrainingJob& job, std::uint64_t seed, Fidelity fidelity, Context& context,
+                             std::vector<int> nodes) {
+  return {job.machine, {topology_spec(job.machine), job.mesh, job.training.neighbours, seed, std::move(nodes)},
           fidelity,    job.stack().network_efficiency,
           context,     job.graphed() ? job.stack().graph_latency_share : 1};
 }
@@ -290,11 +291,10 @@ void for_each_program(const StagePrograms& stage, int micro_batches,
   }
 }
 
-std::map<std::pair<Communicator, Pattern>, Bytes> volumes_sent(const StepProgram& programs, int stage,
-                                                               int micro_batches) {
-  std::map<std::pair<Communicator, Pattern>, Bytes> volumes;
-  const auto add = [&volumes](Communicator stream, const Transfer* transfer, double times) {
-    if (transfer != nullptr) volumes[{stream, transfer->pattern}] += times * transfer->volume;
+void for_each_transfer(const StepProgram& programs, int stage, int micro_batches,
+                       const std::function<void(Communicator, const Transfer&, double)>& visit) {
+  const auto add = [&visit](Communicator stream, const Transfer* transfer, double times) {
+    if (transfer != nullptr) visit(stream, *transfer, times);
   };
   const StagePrograms& own = *programs.stages[stage];
   for_each_program(own, micro_batches, [&add](const Program& program, double times) {
@@ -306,6 +306,14 @@ std::map<std::pair<Communicator, Pattern>, Bytes> volumes_sent(const StepProgram
   add(Communicator::pp_forward, programs.activations,
       micro_batches * (stage + 1 == count_of(programs.stages) ? at_an_end : chunks));
   add(Communicator::pp_backward, programs.gradients, micro_batches * (stage == 0 ? at_an_end : chunks));
+}
+
+std::map<std::pair<Communicator, Pattern>, Bytes> volumes_sent(const StepProgram& programs, int stage,
+                                                               int micro_batches) {
+  std::map<std::pair<Communicator, Pattern>, Bytes> volumes;
+  for_each_transfer(programs, stage, micro_batches, [&](Communicator stream, const Transfer& transfer, double times) {
+    volumes[{stream, transfer.pattern}] += times * transfer.volume;
+  });
   return volumes;
 }
 

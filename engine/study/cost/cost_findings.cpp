@@ -5,6 +5,7 @@
 #include "models/base/format.hpp"
 #include "models/finance/cost_model.hpp"
 #include "models/finance/price_list.hpp"
+#include "models/hardware/pool.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -67,28 +68,33 @@ void check_rental_extras(const CostModel& model, Findings& findings) {
 
 }  // namespace
 
-Findings cost_findings(const CostInput& input, const Purchase& purchase, const CostModel& model) {
+Findings cost_findings(const CostInput& input, const CostBasis& basis, const CostModel& model) {
   const Finance& finance = input.finance;
   const Ledger& book = model.ledger;
-  Findings findings = purchase.findings;
+  Findings findings;
   const auto warn = [&](const char* code, std::string message) {
     findings.push_back({Severity::warning, code, std::move(message)});
   };
-  const Gpu& bought = input.gpu;
-  if (bought.price == Usd{} && !finance.quote) {
-    warn("gpu_price_missing", fmt::format("The {} is priced at $0, so buying looks cheaper than it is. Give "
-                                          "cluster.gpu.price_usd.",
-                                          bought.name));
+  for (const Asset& asset : model.owning.assets) {
+    std::ranges::copy(basis.pools[asset.index].purchase.findings, std::back_inserter(findings));
+    const Gpu& gpu = input.gpus[asset.index];
+    if (gpu.price > Usd{} || asset.has_quote() || asset.market_value) continue;
+    warn("gpu_price_missing",
+         fmt::format("The {} is priced at $0, so buying looks cheaper than it is. Give {}.gpu.price_usd.", gpu.name,
+                     pool_key(asset.index)));
   }
+  if (finance.quote && !model.owning.quote)
+    warn("quote_unused", "Every pool is already owned, so finance.quote prices nothing. Add the pool that it is for.");
   if (finance.price_list && !finance.price_list_has_gpu) {
     const std::vector<std::string>& hosts = finance.price_list->missing_hosts;
-    warn("price_list_lacks_gpu",
-         fmt::format(
-             "The price list has no price for the {}{}, so it was not used. A PCIe card, an NVL card and an SXM "
-             "module are different parts. Check the file and finance.region.{}",
-             finance.rented_gpu.value_or(bought).name, finance.region.empty() ? "" : " in " + finance.region,
-             hosts.empty() ? ""
-                           : " GPUs that are priced apart from their host need its row too: " + joined(hosts) + "."));
+    warn(
+        "price_list_lacks_gpu",
+        fmt::format(
+            "The price list has no price for the {}{}, so it was not used. A PCIe card, an NVL card and an SXM "
+            "module are different parts. Check the file and finance.region.{}",
+            finance.rented_gpu.value_or(input.gpus.front()).name, finance.region.empty() ? "" : " in " + finance.region,
+            hosts.empty() ? ""
+                          : " GPUs that are priced apart from their host need its row too: " + joined(hosts) + "."));
   }
   if (finance.price_list && !finance.price_list->foreign_currency.empty()) {
     warn("price_list_currency",

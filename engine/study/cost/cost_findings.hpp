@@ -6,6 +6,6 @@ namespace flopcast::core {
 
 struct CostModel;
 
-Findings cost_findings(const CostInput& input, const Purchase& purchase, const CostModel& model);
+Findings cost_findings(const CostInput& input, const CostBasis& basis, const CostModel& model);
 
 }  // namespace flopcast::core

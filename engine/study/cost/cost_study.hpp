@@ -16,10 +16,19 @@ struct CostDetail;
 
 struct CostInput {
   Finance finance;
-  Gpu gpu;  // that is bought
-  Bill bill;
-  CostBasis basis;  // but for its purchase, which follows from the bill and any quote
+  std::vector<Gpu> gpus;    // by pool
+  std::vector<Bill> bills;  // likewise
+  CostBasis basis;          // but for its purchases, which follow from the bills and any quote
   std::uint64_t seed = 1;
+};
+
+// Of one pool, apart from what the pools share.
+struct PoolCost {
+  Usd capex;
+  Usd sale_forgone;  // of one that is already owned
+  Usd resale;
+  std::vector<Usd> running_by_year;
+  Usd present_cost;  // of those, before tax
 };
 
 struct CostResult {
@@ -38,6 +47,8 @@ struct CostResult {
   std::optional<double> break_even_utilization;
   // A million of the service's output tokens, on the owned cluster and on demand.
   std::optional<Usd> million_served_tokens, million_rented_tokens;
+  double gpus = 0;  // held on average, as the first pool's that do as much
+  std::vector<PoolCost> pools;
   std::shared_ptr<const CostDetail> detail;  // every line of the model
 };
 

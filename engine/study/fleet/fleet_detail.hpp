@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <numeric>
 #include "engine/sim/fleet/fleet_simulation.hpp"
 #include "engine/study/fleet/modelled_work.hpp"
 
@@ -36,6 +37,7 @@ struct HoursChain {
   Seconds unwanted, stranded;
   Seconds allocated;
   std::array<Seconds, interruption_count> redone{};
+  std::array<Seconds, network_loss_count> network{};
   Seconds run_overhead;  // checkpoints and failures within simulated runs
   Seconds productive;
 };
@@ -46,11 +48,22 @@ struct JobCounts {
 
 // Mean GPUs in equal stretches of the span.
 struct UsageHistory {
-  std::vector<double> allocated, services, cloud, down, waiting;
+  std::vector<double> owned, allocated, services, cloud, down, waiting;
+};
+
+struct PoolSummary {
+  Seconds owned, allocated, services;
+  std::vector<Seconds> allocated_by_year;
+  int jobs = 0;      // that first started there
+  double speed = 1;  // at the work that it did, over the first pool's
+  Seconds productive;
+  Seconds simulated_productive, simulated_useful;  // of jobs that name a model; useful is productive times MFU
 };
 
 struct FleetSummary {
-  int gpus = 0;
+  int gpus = 0;  // the most at once
+  int largest_pool = 0;
+  std::vector<PoolSummary> pools;
   Seconds span;
   Seconds last_submission, last_end_unqueued;  // the second, if no job had to wait
   bool cut_short = false;
@@ -66,8 +79,11 @@ struct FleetSummary {
   std::vector<TeamUse> teams;  // the busiest first
 
   HoursChain chain;
-  Seconds simulated_productive, simulated_useful;  // of jobs that name a model; useful is productive times MFU
+  Seconds simulated_productive;  // of jobs that name a model
+  double network_slowdown = 1;   // jobs' time, over their time alone and packed
   Seconds services, unserved, cloud;
+  Seconds services_anywhere;  // at home and in the cloud
+  std::vector<Seconds> cloud_by_year;
   double service_peak = 0;  // GPUs wanted
   std::array<int, interruption_count> interruptions{};
   int node_failures = 0;
@@ -76,10 +92,11 @@ struct FleetSummary {
   UsageHistory history;
   std::vector<double> demand_curve;
 
+  Seconds network_loss() const { return std::accumulate(chain.network.begin(), chain.network.end(), Seconds{}); }
   double utilization() const { return chain.owned > Seconds{} ? chain.allocated / chain.owned : 0; }
 };
 
-FleetSummary summarize_fleet(const FleetLoad& workload, const FleetOutcome& outcome, int gpus);
+FleetSummary summarize_fleet(const FleetRules& rules, const FleetLoad& workload, const FleetOutcome& outcome);
 
 struct UsefulWork {
   double assumed_mfu = 0;  // of work that names no model

@@ -50,9 +50,11 @@ void note_trace(const JobTrace& trace, Seconds horizon, Findings& findings) {
 void note_too_large(const FleetInput& input, const FleetSummary& fleet, Findings& findings) {
   if (fleet.jobs.too_large == 0) return;
   const std::string obstacle =
-      fleet.largest_job > fleet.gpus
-          ? fmt::format("the cluster has {}", with_commas(fleet.gpus))
-          : "less is left by services, quotas or nodes under repair with no reliability.spare_nodes";
+      fleet.largest_job > fleet.largest_pool
+          ? fmt::format("the {} has {}", input.pools.size() > 1 ? "largest pool" : "cluster",
+                        with_commas(fleet.largest_pool))
+      : input.has_pools() ? "no pool that they may use has room, when they come or after theirs is sold"
+                          : "less is left by services, quotas or nodes under repair with no reliability.spare_nodes";
   const bool nothing_runs = fleet.jobs.too_large == fleet.jobs.submitted && input.demand.services.empty();
   findings.push_back({nothing_runs ? Severity::error : Severity::warning, "job_too_large",
                       fmt::format("{} ({}) can never start, being too large: the largest job asks for {} GPUs, and {}. "
@@ -63,11 +65,11 @@ void note_too_large(const FleetInput& input, const FleetSummary& fleet, Findings
 
 void note_training_run(const FleetInput& input, const RunAsJob& run, const FleetSummary& fleet, Findings& findings) {
   const Seconds hours = run.gpus * run.duration;
-  if (run.gpus + fleet.service_peak > fleet.gpus) {
+  if (run.gpus + fleet.service_peak > fleet.gpus && input.pools.size() == 1) {
     findings.push_back({Severity::warning, "run_does_not_fit_beside_services",
                         fmt::format("The training run takes {} GPUs and services up to {}, of {}. Lower training.gpus.",
                                     with_commas(run.gpus), with_commas(fleet.service_peak), with_commas(fleet.gpus))});
-  } else if (input.demand.trace && fleet.span < input.horizon / 2 && hours > 0.1 * fleet.asked) {
+  } else if (input.demand.replays() && fleet.span < input.horizon / 2 && hours > 0.1 * fleet.asked) {
     findings.push_back({Severity::note, "run_recurs",
                         fmt::format("The training run is {} of the replay's hours. The replay stands for the whole "
                                     "horizon, so costs assume such a run every {}. To count it once, raise "
@@ -78,7 +80,7 @@ void note_training_run(const FleetInput& input, const RunAsJob& run, const Fleet
 
 // Long jobs near the end of a trace leave the cluster all but idle while they finish. Says whether it matters.
 bool note_drain(const FleetInput& input, const FleetSummary& fleet, Findings& findings) {
-  if (!input.demand.trace || fleet.last_submission < units::day) return false;
+  if (!input.demand.replays() || fleet.last_submission < units::day) return false;
   const Seconds period = (std::floor(fleet.last_submission / units::day) + 1) * units::day;  // as it repeats
   const double steady = std::min(1.0, fleet.utilization() * (fleet.span / period));
   if (steady < fleet.utilization() + noticeable_points) return false;
@@ -110,7 +112,34 @@ void note_load(const FleetInput& input, const FleetSummary& fleet, Findings& fin
              fleet.cloud == Seconds{}) {
     findings.push_back({Severity::note, "low_utilization",
                         fmt::format("The work keeps {} of {} GPUs busy on average. A smaller cluster may do.",
-                                    rounded(fleet.utilization() * fleet.gpus), with_commas(fleet.gpus))});
+                                    rounded(fleet.chain.allocated / std::max(fleet.span, units::millisecond)),
+                                    with_commas(fleet.gpus))});
+  }
+}
+
+void note_network(const FleetSummary& fleet, Findings& findings) {
+  constexpr double notable_share = 0.05;
+  const Seconds lost = fleet.network_loss();
+  if (lost <= notable_share * fleet.chain.allocated) return;
+  const auto share = [&](NetworkLoss cause) {
+    return percent(fleet.chain.network[index_of(cause)] / fleet.chain.allocated);
+  };
+  findings.push_back(
+      {Severity::warning, "network_slows_jobs",
+       fmt::format("The network costs {} of the allocated GPU-hours: {} to the fabric itself, {} to scattered "
+                   "nodes and {} to other jobs' traffic. Try less oversubscription, or adaptive routing.",
+                   percent(lost / fleet.chain.allocated), share(NetworkLoss::fabric), share(NetworkLoss::scattering),
+                   share(NetworkLoss::contention))});
+}
+
+void note_idle_pools(const FleetInput& input, const FleetSummary& fleet, Findings& findings) {
+  constexpr double all_but_idle = 0.1;
+  for (std::size_t i = 0; i < fleet.pools.size() && fleet.pools.size() > 1; ++i) {
+    const PoolSummary& pool = fleet.pools[i];
+    if (pool.allocated >= all_but_idle * pool.owned) continue;
+    findings.push_back({Severity::note, "pool_idle",
+                        fmt::format("The pool \"{}\" is only {} used. Ask plan whether it is worth keeping.",
+                                    input.pools[i]->name, percent(pool.allocated / pool.owned, 0))});
   }
 }
 
@@ -160,17 +189,19 @@ Findings fleet_findings(const FleetInput& input, const FleetWork& work, const Fl
   note_too_large(input, fleet, findings);
   if (input.run) note_training_run(input, *input.run, fleet, findings);
   note_load(input, fleet, findings);
+  note_network(fleet, findings);
+  note_idle_pools(input, fleet, findings);
   if (fleet.unserved > noticeable_share * fleet.services) {
-    const bool outgrown = fleet.service_peak > fleet.gpus;
+    const bool outgrown = fleet.service_peak > fleet.largest_pool;
     // A service that names its model has a rate to keep up with.
     const bool overloaded = outgrown && std::ranges::any_of(input.demand.services,
                                                             [](const Service& each) { return each.model.has_value(); });
-    findings.push_back(
-        {overloaded ? Severity::error : Severity::warning, "services_short",
-         fmt::format("Services go without {} of the GPU-hours that they want: they peak at {} GPUs, of "
-                     "{}. Add GPUs{}.",
-                     percent(fleet.unserved / (fleet.unserved + fleet.services)), with_commas(fleet.service_peak),
-                     with_commas(fleet.gpus), outgrown ? "" : ", or take fewer nodes for maintenance at once")});
+    findings.push_back({overloaded ? Severity::error : Severity::warning, "services_short",
+                        fmt::format("Services go without {} of the GPU-hours that they want: they peak at {} GPUs, of "
+                                    "{}. Add GPUs{}.",
+                                    percent(fleet.unserved / (fleet.unserved + fleet.services)),
+                                    with_commas(fleet.service_peak), with_commas(fleet.largest_pool),
+                                    outgrown ? "" : ", or take fewer nodes for maintenance at once")});
   }
   if (fleet.cut_short) {
     findings.push_back({Severity::warning, "fleet_cut_short",

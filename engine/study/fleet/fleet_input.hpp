@@ -9,6 +9,12 @@
 
 namespace flopcast::core {
 
+// Of one iteration of reinforcement learning.
+struct RlIteration {
+  Seconds rollouts, training, weight_sync;
+  Seconds time;
+};
+
 // One training run as a job.
 struct RunAsJob {
   int gpus = 0;
@@ -17,6 +23,8 @@ struct RunAsJob {
   bool workable = true;
   Layout layout;
   Bytes memory_needed;  // on the fullest GPU
+  JobTraffic traffic;   // empty where no placement or neighbour can slow it
+  std::optional<RlIteration> rl;
 };
 
 // What the scenario's own service takes of the pool.
@@ -28,7 +36,7 @@ struct ServiceUse {
 
 struct FleetInput {
   const Demand& demand;
-  const Machine& pool;
+  const Machine& pool;  // the first, or the one whose speed is asked for
   const Storage& storage;
   const Reliability& reliability;
   const Training& training;  // for job classes that name a model, and have no training of their own
@@ -37,6 +45,13 @@ struct FleetInput {
   std::uint64_t seed = 1;
   std::optional<RunAsJob> run;  // the scenario's own, if it finishes
   std::optional<ServiceUse> service;
+  Pools pools;
+  const Transformer* model = nullptr;  // of the run
+
+  FleetInput on(const Machine& other) const {
+    return {demand, other, storage, reliability, training, library, horizon, seed};
+  }
+  bool has_pools() const { return pools.size() > 1 || pools.front()->dated(); }
 };
 
 }  // namespace flopcast::core

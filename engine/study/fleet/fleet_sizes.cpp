@@ -18,7 +18,7 @@ std::vector<int> default_sizes(const FleetInput& input, const FleetSummary& flee
   if (fleet.long_to_simulate || fleet.span == Seconds{}) return {};
   // A replay that outlasts its submissions because of the queue would understate its own demand.
   Seconds span = fleet.span;
-  if (demand.trace) span = std::min(span, std::max(span - fleet.waits.longest, demand.trace->jobs.back().submit));
+  if (demand.replays()) span = std::min(span, std::max(span - fleet.waits.longest, demand.trace->jobs.back().submit));
   const double mean = (fleet.asked + fleet.services + fleet.unserved) / std::max(span, units::second);
   const double least = std::max(1.0, fleet.service_peak + (demand.burst_after ? 0 : fleet.largest_job));
   // A few long jobs can make the mean look larger than all of them running at once.
@@ -39,7 +39,7 @@ SizePoint point_at(const SizingInput& input, const FleetSummary& fleet) {
   SizePoint point{fleet.gpus,           fleet.utilization(), fleet.waits,
                   fleet.jobs.too_large, fleet.jobs.waiting,  used > Seconds{} ? fleet.cloud / used : 0};
   try {
-    const SizePrice price = input.price(fleet.gpus, fleet_result(input.fleet.demand, fleet));
+    const SizePrice price = input.price(fleet.gpus, fleet_result(input.fleet, fleet));
     point.site_carries_it = price.site_carries_it;
     point.present_cost = price.present_cost;
     point.gpu_rate = price.gpu_rate;
@@ -50,6 +50,7 @@ SizePoint point_at(const SizingInput& input, const FleetSummary& fleet) {
 }
 
 std::vector<SizePoint> points_of(const SizingInput& input, Context& context) {
+  if (input.fleet.has_pools()) return {};
   const std::vector<int>& listed = input.fleet.demand.cluster_sizes;
   std::set<int> wanted = {input.fleet.pool.gpus};
   for (const int gpus : listed.empty() ? default_sizes(input.fleet, input.summary) : listed) wanted.insert(gpus);

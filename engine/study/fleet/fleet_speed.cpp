@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <algorithm>
 
+#include "engine/sim/step/step_traffic.hpp"
+#include "engine/study/fleet/rl_job.hpp"
 #include "engine/study/workload.hpp"
 #include "models/schema/reading.hpp"
 
@@ -49,11 +51,39 @@ ClassRunInput class_run_input(const FleetInput& input, const JobClass& job_class
   if (!job_class.training) {
     run.training.global_batch = run.training.shard_gpus = 0;
     run.training.layout = {};
+    // The fleet simulates where it lands, and beside whom.
+    run.training.placement = Placement::packed;
+    run.training.neighbours = Neighbours::none;
   }
   Reading reading(input.library);
   run.training.fit_to(run.machine, &run.model, reading);
   reading.throw_problems();
   return run;
+}
+
+struct TrafficInput {
+  Machine machine;
+  Transformer model;
+  Training training;
+  Layout layout;
+  std::uint64_t seed;
+
+  auto operator<=>(const TrafficInput&) const = default;
+};
+
+RunAsJob trained_on(const FleetInput& input, const JobClass& job_class, int gpus, Context& context) {
+  const ClassRunInput run = class_run_input(input, job_class, gpus);
+  return *context.cached(run, class_runs_kept, [&] {
+    const Options options{Depth::figures};
+    const Seconds input_time = input_times(run.machine, run.storage, run.training).longest();
+    const TrainingInput job{run.machine, {run.model, run.training, input_time}, run.seed};
+    const TrainingResult training = study_training(job, options, context);
+    RunAsJob result =
+        run_as_job(gpus, training, study_run({job, training, run.storage, run.reliability}, options, context));
+    if (result.workable)
+      result.traffic = job_traffic(run.machine, run.model, run.training, training.layout, run.seed, context);
+    return result;
+  });
 }
 
 }  // namespace
@@ -68,17 +98,13 @@ RunAsJob run_as_job(int gpus, const TrainingResult& training, const RunResult& r
 }
 
 RunAsJob run_as_job(const FleetInput& input, const JobClass& job_class, int gpus, Context& context) try {
-  const ClassRunInput run = class_run_input(input, job_class, gpus);
-  return *context.cached(run, class_runs_kept, [&] {
-    const Options options{Depth::figures};
-    const Seconds input_time = input_times(run.machine, run.storage, run.training).longest();
-    const TrainingInput job{run.machine, {run.model, run.training, input_time}, run.seed};
-    const TrainingResult training = study_training(job, options, context);
-    return run_as_job(gpus, training, study_run({job, training, run.storage, run.reliability}, options, context));
-  });
+  if (!job_class.rl) return trained_on(input, job_class, gpus, context);
+  const RunAsJob training = trained_on(input, job_class, training_gpus_of(*job_class.rl, gpus), context);
+  return rl_job(input, job_class, gpus, training, context);
 } catch (const InputError& error) {
-  if (!job_class.training) throw;
-  throw error.nested("training", fmt::format("demand.jobs.{}", &job_class - input.demand.jobs.data()));
+  const std::string key = fmt::format("demand.jobs.{}", &job_class - input.demand.jobs.data());
+  const InputError placed = error.nested("rl", key).nested("serving", key + ".rl");
+  throw job_class.training ? placed.nested("training", key) : placed;
 }
 
 RunAsJob smallest_job(const FleetInput& input, const JobClass& job_class, int least_gpus, Context& context) {
@@ -101,6 +127,25 @@ std::vector<RunAsJob> class_jobs(const FleetInput& input, const JobClass& job_cl
   jobs.reserve(job_class.gpus.size());
   for (const int gpus : job_class.gpus) jobs.push_back(run_as_job(input, job_class, gpus, context));
   return jobs;
+}
+
+JobTraffic job_traffic(const Machine& machine, const Transformer& model, const Training& training, const Layout& layout,
+                       std::uint64_t seed, Context& context) {
+  const FabricSpec& fabric = machine.fabric;
+  const bool may_bind = std::ranges::any_of(fabric.oversubscription, [](double ratio) { return ratio > 1; }) ||
+                        fabric.routing == Routing::ecmp || fabric.topology == Shape::dragonfly ||
+                        machine.scale_up_domain > machine.gpus_per_node;
+  const bool undisturbed = training.placement == Placement::packed && training.neighbours == Neighbours::none;
+  if (!may_bind || !undisturbed || layout.gpus() <= machine.gpus_per_node) return {};
+  return *context.cached(TrafficInput{machine, model, training, layout, seed}, class_runs_kept,
+                         [&] { return traffic_of({machine, model, training, layout}, seed, context); });
+}
+
+std::vector<double> pool_speeds(const FleetInput& input, Context& context) {
+  std::vector<double> speeds = {1};
+  for (const Pool* pool : std::span(input.pools).subspan(1))
+    speeds.push_back(1 / time_factor(input.on(*pool), input.pool.gpu, input.pool.power_cap, context));
+  return speeds;
 }
 
 double time_factor(const FleetInput& input, const std::optional<Gpu>& measured_on, std::optional<Watts> cap,

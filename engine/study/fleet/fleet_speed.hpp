@@ -17,6 +17,14 @@ RunAsJob smallest_job(const FleetInput& input, const JobClass& job_class, int le
 // One for each of the class's sizes.
 std::vector<RunAsJob> class_jobs(const FleetInput& input, const JobClass& job_class, Context& context);
 
+// Nothing for a job that was simulated scattered or beside neighbours, or that fits a node, or on a fabric that cannot
+// hold it up.
+JobTraffic job_traffic(const Machine& machine, const Transformer& model, const Training& training, const Layout& layout,
+                       std::uint64_t seed, Context& context);
+
+// Of each pool's GPUs at the reference job, over the first's.
+std::vector<double> pool_speeds(const FleetInput& input, Context& context);
+
 // What a duration measured on that GPU, under that cap, is multiplied by on the pool's. 1 for none.
 double time_factor(const FleetInput& input, const std::optional<Gpu>& measured_on, std::optional<Watts> cap,
                    Context& context);

@@ -13,11 +13,13 @@ constexpr int history_points = 160;
 constexpr int curve_points = 200, moments_per_curve_point = 120;
 constexpr int size_bands = 9;
 constexpr int many_jobs = 250'000, many_disturbances = 500'000;
+constexpr int many_links_read = 5'000'000;
 
-Waits waits_of(const std::vector<Seconds>& waits) {
+Waits waits_of(std::vector<Seconds>& waits) {
   if (waits.empty()) return {};
-  return {count_of(waits), std::accumulate(waits.begin(), waits.end(), Seconds{}) / count_of(waits),
-          percentile_of(waits, 0.5), percentile_of(waits, 0.95), std::ranges::max(waits)};
+  const Seconds mean = std::accumulate(waits.begin(), waits.end(), Seconds{}) / count_of(waits);
+  return {count_of(waits), mean, percentile_in_place(waits, 0.5), percentile_in_place(waits, 0.95),
+          std::ranges::max(waits)};
 }
 
 // Of the jobs that were let in, by the group that `group_of` gives each.
@@ -58,7 +60,8 @@ std::vector<TeamUse> team_uses(const FleetLoad& workload, const FleetOutcome& ou
   teams.reserve(waits.size());
   for (std::size_t i = 0; i < waits.size(); ++i) teams.push_back({workload.teams[i].name, waits[i]});
   for (std::size_t i = 0; i < workload.kinds.size(); ++i) {
-    teams[workload.kinds[i].team].used += outcome.kinds[i].held + outcome.kinds[i].cloud;
+    Seconds& used = teams[workload.kinds[i].team].used += outcome.cloud_by_kind[i];
+    for (const PoolAccount& pool : outcome.pools) used += pool.kinds[i].held;
   }
   for (std::size_t i = 0; i < workload.services.size(); ++i) {
     teams[workload.services[i].team].used += outcome.service_time[i];
@@ -85,7 +88,7 @@ void count_jobs(const FleetLoad& workload, const FleetOutcome& outcome, FleetSum
     const FleetJob& job = workload.jobs[i];
     const JobState state = outcome.jobs[i].state;
     if (state == JobState::unsubmitted) continue;
-    const Seconds duration = job.duration / workload.kinds[job.kind].rate;
+    const Seconds duration = job.duration / workload.kinds[job.kind].cloud_rate;
     summary.asked += job.gpus * duration;
     summary.last_submission = std::max(summary.last_submission, job.submit);
     if (state == JobState::waiting) summary.asked_by_waiting += job.gpus * duration;
@@ -99,30 +102,74 @@ void count_jobs(const FleetLoad& workload, const FleetOutcome& outcome, FleetSum
   }
 }
 
-void follow_the_hours(const FleetLoad& workload, const FleetOutcome& outcome, FleetSummary& summary) {
-  const UsageLog& usage = outcome.usage;
+Seconds held_between(const PoolRules& pool, Seconds from, Seconds to) {
+  return std::max(Seconds{}, std::min(to, pool.end.value_or(to)) - std::max(from, pool.start));
+}
+
+// Adds its losses to the chain.
+PoolSummary summarize_pool(const FleetLoad& workload, const PoolAccount& books, int index, HoursChain& chain) {
+  PoolSummary pool{.allocated = books.services,
+                   .services = books.services,
+                   .allocated_by_year = books.by_year,
+                   .jobs = books.jobs_started,
+                   .productive = books.services};
+  for (std::size_t i = 0; i < workload.kinds.size(); ++i) {
+    const KindAccount& account = books.kinds[i];
+    Seconds kept = account.held;
+    for (std::size_t cause = 0; cause < interruption_count; ++cause) {
+      chain.redone[cause] += account.lost[cause];
+      kept -= account.lost[cause];
+    }
+    for (std::size_t cause = 0; cause < network_loss_count; ++cause) {
+      chain.network[cause] += account.delayed[cause];
+      kept -= account.delayed[cause];
+    }
+    if (const std::optional<SimulatedPace>& pace = workload.kinds[i].on[index].pace) {
+      // Its MFU is that of a packed job on this fabric.
+      pool.simulated_useful += pace->mfu * pace->goodput * (kept + account.delayed[index_of(NetworkLoss::fabric)]);
+      chain.run_overhead += (1 - pace->goodput) * kept;
+      kept *= pace->goodput;
+      pool.simulated_productive += kept;
+    }
+    pool.allocated += account.held;
+    pool.productive += kept;
+  }
+  return pool;
+}
+
+void summarize_pools(const FleetRules& rules, const FleetLoad& workload, const FleetOutcome& outcome,
+                     FleetSummary& summary) {
   HoursChain& chain = summary.chain;
-  chain.owned = summary.gpus * summary.span;
+  Seconds of_jobs;
+  for (int i = 0; i < count_of(rules.pools); ++i) {
+    const PoolRules& own = rules.pools[i];
+    PoolSummary& pool = summary.pools.emplace_back(summarize_pool(workload, outcome.pools[i], i, chain));
+    pool.owned = own.layout.gpus * held_between(own, {}, summary.span);
+    pool.speed = i > 0 && pool.allocated > Seconds{} ? outcome.pools[i].as_rented / pool.allocated : own.speed;
+    chain.owned += pool.owned;
+    of_jobs += pool.allocated - pool.services;
+    summary.simulated_productive += pool.simulated_productive;
+    summary.largest_pool = std::max(summary.largest_pool, own.layout.gpus);
+    int beside = 0;
+    for (const PoolRules& other : rules.pools)
+      beside += held_between(other, own.start, own.start + units::day) > Seconds{} ? other.layout.gpus : 0;
+    summary.gpus = std::max(summary.gpus, beside);
+  }
+  const Seconds shared = summary.network_loss() - chain.network[index_of(NetworkLoss::fabric)];
+  if (shared > Seconds{}) summary.network_slowdown = of_jobs / (of_jobs - shared);
+}
+
+void follow_the_hours(const UsageLog& usage, FleetSummary& summary) {
+  HoursChain& chain = summary.chain;
+
   chain.failed = usage.gpu_time(Use::failed);
   chain.maintenance = usage.gpu_time(Use::maintenance);
   chain.available = std::max(Seconds{}, chain.owned - chain.failed - chain.maintenance);
   chain.allocated = std::min(chain.available, usage.gpu_time(Use::jobs) + summary.services);
   chain.stranded = std::min(chain.available - chain.allocated, usage.gpu_time(Use::stranded));
   chain.unwanted = chain.available - chain.allocated - chain.stranded;
-  Seconds lost;
-  for (std::size_t i = 0; i < workload.kinds.size(); ++i) {
-    const KindAccount& account = outcome.kinds[i];
-    for (std::size_t cause = 0; cause < interruption_count; ++cause) chain.redone[cause] += account.lost[cause];
-    const Seconds redone = std::accumulate(account.lost.begin(), account.lost.end(), Seconds{});
-    lost += redone;
-    if (const std::optional<SimulatedPace>& pace = workload.kinds[i].pace) {
-      const Seconds kept = account.held - redone;
-      chain.run_overhead += (1 - pace->goodput) * kept;
-      summary.simulated_productive += pace->goodput * kept;
-      summary.simulated_useful += pace->mfu * pace->goodput * kept;
-    }
-  }
-  chain.productive = std::max(Seconds{}, chain.allocated - lost - chain.run_overhead);
+  const Seconds redone = std::accumulate(chain.redone.begin(), chain.redone.end(), Seconds{});
+  chain.productive = std::max(Seconds{}, chain.allocated - redone - summary.network_loss() - chain.run_overhead);
 }
 
 std::vector<double> summed_means(const UsageLog& usage, std::initializer_list<Use> uses, int count) {
@@ -142,19 +189,29 @@ std::vector<double> demand_curve(const UsageLog& usage) {
   return curve;
 }
 
-UsageHistory history_of(const UsageLog& usage) {
-  return {summed_means(usage, {Use::jobs, Use::services}, history_points), usage.means(Use::services, history_points),
-          usage.means(Use::cloud, history_points), summed_means(usage, {Use::failed, Use::maintenance}, history_points),
+UsageHistory history_of(const FleetRules& rules, const UsageLog& usage) {
+  std::vector<double> owned(history_points);
+  const Seconds stretch = std::max(usage.span(), units::millisecond) / history_points;
+  for (int i = 0; i < history_points; ++i) {
+    for (const PoolRules& pool : rules.pools)
+      owned[i] += pool.layout.gpus * (held_between(pool, i * stretch, (i + 1) * stretch) / stretch);
+  }
+  return {owned,
+          summed_means(usage, {Use::jobs, Use::services}, history_points),
+          usage.means(Use::services, history_points),
+          usage.means(Use::cloud, history_points),
+          summed_means(usage, {Use::failed, Use::maintenance}, history_points),
           usage.means(Use::waiting, history_points)};
 }
 
 }  // namespace
 
-FleetSummary summarize_fleet(const FleetLoad& workload, const FleetOutcome& outcome, int gpus) {
+FleetSummary summarize_fleet(const FleetRules& rules, const FleetLoad& workload, const FleetOutcome& outcome) {
   const UsageLog& usage = outcome.usage;
-  FleetSummary summary{.gpus = gpus, .span = usage.span(), .cut_short = outcome.cut_short};
+  FleetSummary summary{.span = usage.span(), .cut_short = outcome.cut_short};
   count_jobs(workload, outcome, summary);
-  summary.long_to_simulate = summary.jobs.submitted > many_jobs || outcome.disturbances > many_disturbances;
+  summary.long_to_simulate = summary.jobs.submitted > many_jobs || outcome.disturbances > many_disturbances ||
+                             outcome.links_read > many_links_read;
   summary.waits = waits_by(workload, outcome, 1, [](const FleetJob&) { return 0; }).front();
   summary.waits_by_size = waits_by_size(workload, outcome);
   summary.teams = team_uses(workload, outcome);
@@ -163,14 +220,17 @@ FleetSummary summarize_fleet(const FleetLoad& workload, const FleetOutcome& outc
   summary.unserved = usage.gpu_time(Use::unserved);
   summary.cloud = usage.gpu_time(Use::cloud);
   for (const ServiceLoad& service : workload.services) {
-    summary.service_peak += service.gpus_for(std::max(1.0, service.profile.growth(summary.span)));
+    summary.service_peak += service.in_cloud.gpus_for(std::max(1.0, service.profile.growth(summary.span)));
   }
-  follow_the_hours(workload, outcome, summary);
+  summary.services_anywhere = std::accumulate(outcome.service_time.begin(), outcome.service_time.end(), Seconds{});
+  summary.cloud_by_year = outcome.cloud_by_year;
+  summarize_pools(rules, workload, outcome, summary);
+  follow_the_hours(usage, summary);
   summary.interruptions = outcome.interruptions;
   summary.node_failures = outcome.node_failures;
   if (outcome.multi_node_starts > 0)
     summary.scattered_share = 1.0 * outcome.scattered_starts / outcome.multi_node_starts;
-  summary.history = history_of(usage);
+  summary.history = history_of(rules, usage);
   summary.demand_curve = demand_curve(usage);
   return summary;
 }

@@ -11,13 +11,13 @@ namespace flopcast::core {
 namespace {
 
 // With the spare room in its last replica, which decides how soon it can give one up and when growth needs another.
-ServiceLoad load_of_service(const Service& service, const ServingJob& job, const TriedDeployment& tried,
+ServiceSize size_of_service(const Service& service, const ServingJob& job, const TriedDeployment& tried,
                             Context& context) {
   constexpr double just_over = 1e-3;
   const double replicas = tried.deployment.replicas, each = tried.deployment.gpus() / replicas;
   const Frequency highest = highest_rate(job, tried, context).value_or(service.peak_rate);
   const double needed = std::clamp(replicas * (service.peak_rate / highest), replicas - 1 + just_over, replicas);
-  return {.profile = service, .peak_gpus = needed * each, .replica_gpus = each};
+  return {needed * each, each};
 }
 
 void note_service(const ServingJob& job, bool meets_targets, SizedService& sized) {
@@ -52,12 +52,13 @@ void note_service(const ServingJob& job, bool meets_targets, SizedService& sized
     sized.findings.push_back({Severity::note, "request_trace", fmt::format("{}: {}", sized.name, note)});
 }
 
-double mean_service_gpus(const ServiceLoad& load, Seconds horizon) {
+double mean_service_gpus(const Service& service, const ServiceSize& size, Seconds horizon) {
+  const ServiceLoad load{service};
   constexpr int moments = 7 * 24, stretches = 12;
   double sum = 0;
   for (int stretch = 0; stretch < stretches; ++stretch) {
     for (int moment = 0; moment < moments; ++moment)
-      sum += load.gpus_at(moment * units::hour, (stretch + 0.5) / stretches * horizon);
+      sum += size.gpus_for(load.load_at(moment * units::hour, (stretch + 0.5) / stretches * horizon));
   }
   return sum / (moments * stretches);
 }
@@ -93,9 +94,13 @@ SizedService size_service(const FleetInput& input, const Service& service, Conte
     serving.max_ttft = serving.max_tpot = std::nullopt;
     fewest = fewest_replicas(job, context);
   }
-  SizedService sized{fewest.value_or(TriedDeployment{}), service.name.empty() ? service.model->name : service.name,
-                     service.model->name, service.peak_rate, serving.percentile};
-  if (fewest) sized.load = load_of_service(service, job, *fewest, context);
+  SizedService sized{fewest.value_or(TriedDeployment{}),
+                     service.name.empty() ? service.model->name : service.name,
+                     service.model->name,
+                     0,
+                     service.peak_rate,
+                     serving.percentile};
+  if (fewest) sized.size = size_of_service(service, job, *fewest, context);
   sized.outcome.meets_targets = meets_targets;
   note_service(job, meets_targets, sized);
   return sized;
@@ -106,8 +111,7 @@ SizedService size_service(const FleetInput& input, const Service& service, Conte
 double demand_speed(const FleetInput& input, double mean_gpus, const Machine& other,
                     const std::function<double()>& speed_of_rest, Context& context) {
   const Demand& demand = input.demand;
-  const FleetInput there{demand,         other,         input.storage, input.reliability,
-                         input.training, input.library, input.horizon, input.seed};
+  const FleetInput there = input.on(other);
   bool has_rest = demand.trace || input.run;
   GpusOnBoth gpus;
   for (const JobClass& job_class : demand.jobs) {
@@ -124,8 +128,8 @@ double demand_speed(const FleetInput& input, double mean_gpus, const Machine& ot
                                    "finance.rented_gpu_speed.",
                                    other.gpu.name, own.name));
     }
-    gpus.here += mean_service_gpus(own.load, input.horizon);
-    gpus.there += mean_service_gpus(moved.load, input.horizon);
+    gpus.here += mean_service_gpus(service, own.size, input.horizon);
+    gpus.there += mean_service_gpus(service, moved.size, input.horizon);
   }
   if (gpus.here == 0 || gpus.there == 0) return speed_of_rest();
   const double rest = has_rest ? mean_gpus - gpus.here : 0;

@@ -13,10 +13,11 @@ namespace flopcast::core {
 // At the first week's peak. The outcome is empty if no number of GPUs can serve it.
 struct SizedService : TriedDeployment {
   std::string name, model;
+  int pool = 0;
   Frequency peak_rate;
   double percentile = 0;
   double range = 0;  // of its throughput, and so of its GPUs
-  ServiceLoad load;
+  ServiceSize size;
   Findings findings;
 
   bool works() const { return workable(findings); }
@@ -26,9 +27,11 @@ struct SizedJobs {
   std::string name, model;
   Method method = Method::pretrain;
   RunAsJob run;
+  int pool = 0;
 };
 
 struct ModelledWork {
+  // On each pool that they may use.
   std::vector<SizedService> services;
   std::vector<SizedJobs> jobs;  // for each size of each class
 };

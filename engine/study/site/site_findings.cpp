@@ -59,7 +59,33 @@ bool check_cooling(const Machine& machine, const PoolRacks& racks, const Facilit
   return false;
 }
 
-// The remedies are for the first pool.
+std::string from_month(const SitePeriod& period) {
+  return period.first_month == 0 ? "At the start" : fmt::format("From month {}", period.first_month);
+}
+
+std::optional<Finding> check_feed_by_month(const Facility& facility, const std::vector<SitePeriod>& periods) {
+  for (const SitePeriod& period : periods) {
+    if (!facility.site_limit || period.peak_power <= *facility.site_limit) continue;
+    return Finding{Severity::error, "site_power",
+                   fmt::format("{} the pools are rated at {}, which is {} over the site's {}. Raise "
+                               "cluster.facility.site_kw, add fewer GPUs, or sell a pool by then with its end_month.",
+                               from_month(period), readable(period.peak_power),
+                               readable(period.peak_power - *facility.site_limit), readable(*facility.site_limit))};
+  }
+  return std::nullopt;
+}
+
+void check_floor(const Facility& facility, const std::vector<SitePeriod>& periods, Findings& findings) {
+  for (const SitePeriod& period : periods) {
+    if (!facility.site_racks || period.racks <= *facility.site_racks) continue;
+    return findings.push_back(
+        {Severity::error, "site_racks",
+         fmt::format("{} the equipment fills {} racks, and the site has {}. Raise "
+                     "cluster.facility.site_racks or rack_kw, or hold fewer GPUs at once.",
+                     from_month(period), with_commas(period.racks), with_commas(*facility.site_racks))});
+  }
+}
+
 std::optional<Finding> check_feed(const Machine& machine, const Facility& facility, Watts peak_power) {
   const std::optional<Watts> limit = facility.site_limit;
   if (!limit || peak_power <= *limit) return std::nullopt;
@@ -80,7 +106,9 @@ void assess_site(const SiteInput& input, SiteResult& site) {
   check_capacity(input, site, site.findings);
   for (std::size_t i = 0; i < input.pools.size(); ++i)
     site.cooling_suffices &= check_cooling(input.pools[i].machine, site.pools[i], facility, site.findings);
-  site.over_feed = check_feed(input.pools.front().machine, facility, site.peak_power);
+  check_floor(facility, site.periods, site.findings);
+  site.over_feed = input.pools.size() > 1 ? check_feed_by_month(facility, site.periods)
+                                          : check_feed(input.pools.front().machine, facility, site.peak_power);
 }
 
 }  // namespace flopcast::core

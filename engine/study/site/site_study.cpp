@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <set>
 #include "engine/study/site/site_findings.hpp"
 #include "models/site/node.hpp"
 
@@ -39,7 +40,8 @@ void add_equipment(const Bill& bill, PowerUse& use, Equipment& equipment) {
 PoolRacks rack_pool(const HostedPool& pool, const Facility& facility) {
   const Machine& machine = pool.machine;
   const Server& server = machine.gpu.server;
-  PoolRacks racks{pool.gpu_power.value_or(std::min(machine.power_cap, busy_share_without_model * machine.gpu.tdp))};
+  PoolRacks racks;
+  racks.gpu_power = pool.gpu_power.value_or(std::min(machine.power_cap, busy_share_without_model * machine.gpu.tdp));
   Watts nics;
   for (const BillLine& line : pool.hardware.fabric.bill) {
     if (line.category == BillCategory::nic) nics += line.quantity * line.unit_power;
@@ -55,22 +57,18 @@ PoolRacks rack_pool(const HostedPool& pool, const Facility& facility) {
   return racks;
 }
 
-void add_up_power(const SiteInput& input, const Equipment& equipment, SiteResult& site) {
-  PowerUse idle = site.busy;
-  Watts nameplate;
-  for (std::size_t i = 0; i < input.pools.size(); ++i) {
-    const Machine& machine = input.pools[i].machine;
-    const Server& server = machine.gpu.server;
-    const double servers = servers_of(machine);
-    site.busy.gpus += machine.gpus * site.pools[i].gpu_power;
-    site.busy.hosts += servers * server.host_busy;
-    idle.gpus += machine.gpus * std::min(machine.gpu.idle, site.pools[i].gpu_power);
-    idle.hosts += servers * server.host_idle;
-    nameplate += machine.gpus * machine.power_cap + servers * server.host_peak;
-  }
-  site.busy_it_power = site.busy.total();
-  site.idle_it_power = idle.total();
-  site.peak_power = std::max(site.busy_it_power, nameplate + equipment.peak_power);
+void add_up_power(const Machine& machine, const Equipment& equipment, PoolRacks& pool) {
+  const Server& server = machine.gpu.server;
+  const double servers = servers_of(machine);
+  PowerUse idle = pool.busy;
+  pool.busy.gpus = machine.gpus * pool.gpu_power;
+  pool.busy.hosts = servers * server.host_busy;
+  idle.gpus = machine.gpus * std::min(machine.gpu.idle, pool.gpu_power);
+  idle.hosts = servers * server.host_idle;
+  pool.busy_it_power = pool.busy.total();
+  pool.idle_it_power = idle.total();
+  const Watts nameplate = machine.gpus * machine.power_cap + servers * server.host_peak;
+  pool.peak_power = std::max(pool.busy_it_power, nameplate + equipment.peak_power);
 }
 
 // The equipment joins the nodes only if it all fits in the last compute rack.
@@ -97,33 +95,70 @@ BillLine cooling_plant(const Cooling& cooling, Watts load) {
           cooling.price * units::kilowatt, cooling.provenance("usd_per_kw")};
 }
 
-RunFootprint run_footprint(const RunOnSite& run, int gpus, const Facility& facility, const SiteResult& site) {
-  const Joules it_energy = 1.0 * run.gpus / gpus * site.it_power_at(run.training_share) * run.time;
-  return {it_energy * site.pue, it_energy * site.pue / units::kwh * facility.carbon_kg_per_kwh,
+RunFootprint run_footprint(const RunOnSite& run, const SiteLoad& pool, const Facility& facility) {
+  const Joules it_energy = 1.0 * run.gpus / pool.gpus * pool.it_power_at(run.training_share) * run.time;
+  return {it_energy * facility.pue, it_energy * facility.pue / units::kwh * facility.carbon_kg_per_kwh,
           it_energy / units::kwh * facility.cooling->litres_per_kwh};
+}
+
+// The storage is sized for `most_gpus_held`, and each pool brings its share.
+PoolRacks house(const HostedPool& hosted, const Site& site, int most_gpus_held) {
+  const Pool& machine = hosted.machine;
+  PoolRacks pool = rack_pool(hosted, site.facility);
+  pool.gpus = machine.gpus;
+  pool.bought = !machine.owned();
+  pool.bill = storage_bill(site.storage, machine.nodes(), 1.0 * machine.gpus / most_gpus_held);
+  Equipment equipment;
+  add_equipment(hosted.hardware.fabric.bill, pool.busy, equipment);
+  add_equipment(pool.bill, pool.busy, equipment);
+  add_up_power(machine, equipment, pool);
+  pool.racks = pool.compute_racks + equipment_racks(machine, pool, site.facility, equipment);
+  add_spares(hosted, pool.bill);
+  return pool;
+}
+
+void add_load(const SiteLoad& more, SiteLoad& load) {
+  load.busy_it_power += more.busy_it_power;
+  load.idle_it_power += more.idle_it_power;
+  load.peak_power += more.peak_power;
+  load.racks += more.racks;
+  load.gpus += more.gpus;
+  for (const auto part :
+       {&PowerUse::gpus, &PowerUse::hosts, &PowerUse::nics, &PowerUse::switches, &PowerUse::optics, &PowerUse::storage})
+    load.busy.*part += more.busy.*part;
+}
+
+std::vector<SitePeriod> periods_of(const SiteInput& input, const std::vector<PoolRacks>& pools) {
+  std::set<int> changes = {0};
+  for (const HostedPool& pool : input.pools) {
+    changes.insert(pool.machine.start_month);
+    if (pool.machine.end_month < input.months) changes.insert(pool.machine.end_month.value_or(0));
+  }
+  std::vector<SitePeriod> periods;
+  for (const int month : changes) {
+    SitePeriod& period = periods.emplace_back(SitePeriod{{}, month});
+    for (std::size_t i = 0; i < pools.size(); ++i) {
+      if (input.pools[i].machine.held_in(month)) add_load(pools[i], period);
+    }
+  }
+  return periods;
 }
 
 }  // namespace
 
 SiteResult study_site(const SiteInput& input) {
   const auto& [storage, facility] = input.site;
-  SiteResult site{.pue = facility.pue, .storage_needed = storage.space_for(input.storage_need)};
-  Equipment equipment;
-  int nodes = 0, gpus = 0;
-  for (const HostedPool& pool : input.pools) {
-    nodes += pool.machine.nodes();
-    gpus += pool.machine.gpus;
-    add_equipment(pool.hardware.fabric.bill, site.busy, equipment);
-    site.racks += site.pools.emplace_back(rack_pool(pool, facility)).compute_racks;
-  }
-  site.bill = storage_bill(storage, nodes);
-  add_equipment(site.bill, site.busy, equipment);
-  add_up_power(input, equipment, site);
-  site.racks += equipment_racks(input.pools.back().machine, site.pools.back(), facility, equipment);
-
-  for (const HostedPool& pool : input.pools) add_spares(pool, site.bill);
-  site.bill.push_back(cooling_plant(*facility.cooling, site.peak_power));
-  if (input.run) site.footprint = run_footprint(*input.run, gpus, facility, site);
+  SiteResult site{{}, facility.pue, storage.space_for(input.storage_need)};
+  Pools pools;
+  for (const HostedPool& pool : input.pools) pools.push_back(&pool.machine);
+  const int most_gpus_held = most_held(pools).gpus;
+  for (const HostedPool& pool : input.pools) site.pools.push_back(house(pool, input.site, most_gpus_held));
+  site.periods = periods_of(input, site.pools);
+  static_cast<SiteLoad&>(site) = std::ranges::max(site.periods, {}, &SitePeriod::peak_power);
+  const auto first_bought = std::ranges::find_if(site.pools, &PoolRacks::bought);
+  (first_bought == site.pools.end() ? site.pools.front() : *first_bought)
+      .bill.push_back(cooling_plant(*facility.cooling, site.peak_power));
+  if (input.run) site.footprint = run_footprint(*input.run, site.pools.front(), facility);
   assess_site(input, site);
   return site;
 }

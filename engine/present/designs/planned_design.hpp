@@ -1,0 +1,15 @@
+#pragma once
+#include "engine/present/page.hpp"
+#include "engine/search/plan/plan_goal.hpp"
+
+namespace flopcast::core {
+
+// What every kind of plan says of a design.
+
+// With its scenario, which simulates to the same figures.
+Value candidate_data(const Candidate& candidate);
+// Of what it buys.
+Value order_data(const Report& report);
+Table order_table(const Report& report);
+
+}  // namespace flopcast::core

@@ -1,0 +1,191 @@
+#include "engine/search/plan/growth_space.hpp"
+
+#include <bit>
+#include <set>
+#include "engine/study/fleet/fleet_speed.hpp"
+#include "models/base/format.hpp"
+#include "models/base/spelling.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// Nobody buys GPUs to sell them within a year, so later months are tried only on request.
+constexpr int months_between_purchases = 6, fewest_months_held = 12;
+
+std::vector<Value> items_at(const Document& document, std::string_view key) {
+  const Value value = given(document, key).value_or(Value::list());
+  return value.is(Value::Type::list) ? value.items() : std::vector{value};
+}
+
+Document with_pools(Document document, const std::vector<Value>& more) {
+  std::vector<Value> pools = items_at(document, "pools");
+  pools.insert(pools.end(), more.begin(), more.end());
+  if (!pools.empty()) document.set("pools", Value::list(std::move(pools)));
+  return document;
+}
+
+// Those that the plan lists, or the newest that the site has. One that the site has keeps its price there.
+std::vector<Value> gpus_on_offer(const Resolved& resolved, const Document& document) {
+  const Pools pools = resolved.scenario.pools();
+  const auto as_written = [&](auto pool) {
+    return *given(document, pool_key(static_cast<int>(pool - pools.begin())) + ".gpu");
+  };
+  std::vector<Value> gpus = items_at(document, "plan.gpu_types");
+  for (std::size_t i = 0; i < gpus.size(); ++i) {
+    const auto same =
+        std::ranges::find(pools, resolved.scenario.plan.gpu_types[i].id, [](const Pool* pool) { return pool->gpu.id; });
+    if (gpus[i].is(Value::Type::text) && same != pools.end()) gpus[i] = as_written(same);
+  }
+  if (gpus.empty())
+    gpus = {as_written(std::ranges::max_element(pools, {}, [](const Pool* pool) { return pool->gpu.release_year; }))};
+  return gpus;
+}
+
+// On the kind of fabric that the cluster has, with the NICs of its own server.
+Value pool_of(const Value& gpu, const Document& document) {
+  Value pool = Value::object({{"gpu", gpu}}), fabric = Value::object();
+  for (const std::string key : {"transport", "oversubscription", "routing", "queue_pairs"}) {
+    if (const auto value = given(document, "cluster.fabric." + key)) fabric.set(key, *value);
+  }
+  if (!fabric.members().empty()) pool.set("fabric", fabric);
+  return pool;
+}
+
+// A utilization says nothing of what other pools would do, so it becomes a steady stream of the same work.
+void turn_utilization_into_jobs(const Resolved& resolved, Document& document, Findings& findings, Context& context) {
+  constexpr int jobs_in_smallest_pool = 16, days_each = 2;
+  const Scenario& scenario = resolved.scenario;
+  const std::vector<double> speeds = pool_speeds(fleet_input(resolved, {}), context);
+  double work = 0;
+  int smallest = most_gpus;
+  const Pools pools = scenario.pools();
+  for (std::size_t i = 0; i < pools.size(); ++i) {
+    if (pools[i]->held_in(0)) work += pools[i]->gpus * speeds[i];
+    smallest = std::min(smallest, pools[i]->gpus);
+  }
+  const double utilization = scenario.demand.utilization.value_or(Demand::assumed_utilization);
+  const auto gpus = std::bit_floor(static_cast<unsigned>(std::max(1, smallest / jobs_in_smallest_pool)));
+  const Value jobs = Value::object({{"name", "today's work"},
+                                    {"arrivals_per_day", utilization * work / gpus / days_each},
+                                    {"arrivals", "regular"},
+                                    {"gpus", gpus},
+                                    {"duration_hours", 24 * days_each},
+                                    {"distribution", "fixed"},
+                                    {"network", Value::object({{"all_reduce_share", 0}, {"all_to_all_share", 0}})}});
+  document.set("demand", {});
+  document.set("demand.jobs", Value::list({jobs}));
+  findings.push_back(
+      {Severity::note, "steady_demand_assumed",
+       fmt::format("The work is taken to stay what keeps today's pools {} busy. Give demand.jobs, services "
+                   "or a trace, with their growth, to plan for more.",
+                   percent(utilization, 0))});
+}
+
+void rent_the_rest(const Scenario& scenario, Document& document) {
+  const Demand& demand = scenario.demand;
+  if (!scenario.finance.on_demand_price && !scenario.finance.reserved_price) {
+    throw InputError("finance.on_demand_usd_per_gpu_hour",
+                     "missing, and a plan sets buying against renting the growth. Give it, or finance.rented_gpu.");
+  }
+  if (!demand.burst_after)
+    document.set("demand.burst_after_hours", scenario.plan.max_wait.value_or(demand.target_wait) / units::hour);
+  document.set("demand.cluster_sizes", {});
+  std::vector<Value> services = items_at(document, "demand.services");
+  for (Value& service : services) {
+    if (service.find("may_burst") == nullptr) service.set("may_burst", true);
+  }
+  if (!services.empty()) document.set("demand.services", Value::list(std::move(services)));
+  // A design with a dated pool plays a trace over the whole horizon, so all must.
+  if (demand.trace && !demand.trace_growth) document.set("demand.trace_growth_per_year", 0);
+}
+
+std::vector<int> months_to_try(const Scenario& scenario) {
+  const int horizon = scenario.finance.months();
+  std::set<int> months(scenario.plan.purchase_months.begin(), scenario.plan.purchase_months.end());
+  if (!months.empty() && *months.rbegin() >= horizon) {
+    throw InputError("plan.purchase_months",
+                     fmt::format("{} is not within the horizon of {} months. Lower it, or raise finance.years.",
+                                 *months.rbegin(), horizon));
+  }
+  for (int month = 0; scenario.plan.purchase_months.empty() && month <= std::max(0, horizon - fewest_months_held);
+       month += months_between_purchases)
+    months.insert(month);
+  return {months.begin(), months.end()};
+}
+
+}  // namespace
+
+void Growth::tidy() {
+  std::ranges::sort(additions);
+  std::vector<Addition> merged;
+  for (const Addition& each : additions) {
+    if (merged.empty() || merged.back().month != each.month || merged.back().type != each.type) {
+      merged.push_back(each);
+      continue;
+    }
+    merged.back().units += each.units;
+    merged.back().replaces = std::max(merged.back().replaces, each.replaces);
+  }
+  additions = std::move(merged);
+}
+
+Document GrowthSpace::document_of(const Growth& growth) const {
+  std::vector<Value> added;
+  std::set<std::string> names;
+  for (const Pool* pool : base.scenario.pools()) names.insert(normalized(pool->name));
+  for (const Addition& addition : growth.additions) {
+    const GpuOnOffer& type = types[addition.type];
+    std::string name = fmt::format("{} from month {}", type.gpu.name, addition.month);
+    while (!names.insert(normalized(name)).second) name += " too";
+    Value& pool = added.emplace_back(overlaid(Value::object({{"name", name}}), type.pool));
+    pool.set("gpus", addition.units * type.unit_gpus);
+    pool.set("start_month", addition.month);
+  }
+  Document document = with_pools(base.document, added);
+  for (const auto& [pool, month] : growth.sales) document.set(pool_key(pool) + ".end_month", month);
+  return document;
+}
+
+bool plans_growth(const Scenario& scenario) {
+  const bool owns_some = std::ranges::any_of(scenario.pools(), [](const Pool* pool) { return pool->owned(); });
+  return owns_some || !scenario.plan.purchase_months.empty() || (scenario.has_pools() && scenario.demand.simulated());
+}
+
+GrowthSpace growth_space(const Resolved& resolved, Context& context) try {
+  const Scenario& scenario = resolved.scenario;
+  GrowthSpace space;
+  space.months = months_to_try(scenario);
+  Document document = edited(with_pools(self_contained(resolved.document), {}), {{"name", {}}});
+  if (!scenario.demand.simulated()) turn_utilization_into_jobs(resolved, document, space.findings, context);
+  rent_the_rest(scenario, document);
+  // The quote is for the scenario's own purchase.
+  if (std::ranges::all_of(scenario.pools(), [](const Pool* pool) { return pool->owned(); }))
+    document.set("finance.quote", {});
+
+  std::vector<Value> samples;
+  for (const Value& gpu : gpus_on_offer(resolved, document)) {
+    space.types.push_back({pool_of(gpu, document)});
+    samples.push_back(overlaid(space.types.back().pool, Value::object({{"gpus", 1}})));
+  }
+  const Resolved with_all = resolve(with_pools(document, samples), *resolved.library);
+  const std::vector<double> speeds = pool_speeds(fleet_input(with_all, {}), context);
+  for (std::size_t i = 0; i < space.types.size(); ++i) {
+    const std::size_t index = scenario.more_pools.size() + i;
+    const Pool& sample = with_all.scenario.more_pools[index];
+    GpuOnOffer& type = space.types[i];
+    type.gpu = sample.gpu;
+    type.unit_gpus = std::max(sample.gpus_per_node, sample.scale_up_domain);
+    type.fewest_units = ceil_div(scenario.plan.min_gpus, type.unit_gpus);
+    type.most_units = (scenario.plan.max_gpus > 0 ? scenario.plan.max_gpus : most_gpus) / type.unit_gpus;
+    type.speed = speeds[index + 1];
+  }
+  // Or a GPU that needs liquid would bring every other pool its PUE for nothing.
+  if (!given(document, "cluster.facility.cooling"))
+    document.set("cluster.facility.cooling", with_all.scenario.cluster.facility.cooling->id);
+  space.base = resolve(document, *resolved.library);
+  return space;
+} catch (const InputError& error) {
+  throw resolved.document.located(error);
+}
+
+}  // namespace flopcast::core
