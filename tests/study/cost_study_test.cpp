@@ -39,8 +39,9 @@ CostResult shipped(const std::string& name) {
 }  // namespace
 
 TEST_CASE("an owned H100-hour costs about what large owners are said to pay", "[finance]") {
-  // SemiAnalysis gives $1.30 for a hyperscaler and $1.69 for a specialist cloud, for every hour owned.
-  const double hour = cost_of({"demand.utilization=1"}).owned_gpu_rate * units::hour / units::usd;
+  // SemiAnalysis gives $1.30 for a hyperscaler and $1.69 for a specialist cloud, for every hour owned. Cloud
+  // companies keep their GPUs for about five years.
+  const double hour = cost_of({"demand.utilization=1", "finance.years=5"}).owned_gpu_rate * units::hour / units::usd;
   CHECK(hour > 1.30);
   CHECK(hour < 1.69 * 1.1);
 }
