@@ -9,7 +9,9 @@ int main() {
   using namespace units;
   constexpr double limit_ms = 200;
   const Seconds save = 405e9 * 13 * byte / (2000 * gb_s);  // on its store's sustained 2 TB/s
-  RunSpec spec{{.reliability = {.failures_per_1000_node_days = 3.79}, .nodes = 2048, .checkpoint = {save, {}, save}}};
+  RunSpec spec{{.reliability = {.failures_per_1000_node_days = 3.79, .restart = 600 * second},
+                .nodes = 2048,
+                .checkpoint = {save, {}, save}}};
   spec.interval = best_interval(spec.job, second, day);
   spec.work = 54 * day * expected_goodput(spec.job, spec.interval);
 

@@ -18,6 +18,9 @@ from pathlib import Path
 
 WORKS_OR_CANNOT_WORK = (0, 3)
 
+# By release: its examples again, at prices that give a figure which is null at the catalog's.
+REPRICED = {"0.1": ["simulate scenarios/buy-or-rent-512-h100.json --set finance.reserved_usd_per_gpu_hour=2.8"]}
+
 
 def run(program: Path, folder: Path, words: list[str]) -> str:
     done = subprocess.run([program, *words], cwd=folder, capture_output=True, text=True, check=False)
@@ -76,7 +79,7 @@ def names_of(program: Path, folder: Path) -> set[str]:
         flags = re.findall(r"^  (--[a-z-]+)", run(program, folder, [command, "--help"]), re.MULTILINE)
         names.update(f"{command} flag {flag}" for flag in flags)
     examples = [f"simulate scenarios/{path.name} --workbook {{out}}/case.xlsx" for path in folder.glob("scenarios/*.json")]
-    for line in examples + (folder / "commands.txt").read_text().splitlines():
+    for line in examples + (folder / "commands.txt").read_text().splitlines() + REPRICED.get(folder.name, []):
         names.update(names_from_command(program, folder, line))
     return names
 

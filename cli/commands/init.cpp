@@ -37,6 +37,7 @@ Resolved starter(const Arguments& arguments, const Library& library) {
   Document document;
   document.set("version", scenario_format_version);
   document.set("cluster", Value::object({{"gpu", "h100-sxm"}, {"gpus", 512}}));
+  document.set("finance", Value::object({{"delivery_months", 3}, {"bring_up_months", 1}}));
   if (arguments.has("serve")) {
     document.set("cluster.gpus", "auto");
     document.set(

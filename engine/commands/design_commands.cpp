@@ -37,6 +37,7 @@ Outcome handle(const SimulateRequest& request, Context& context) {
 
 Outcome handle(const CompareRequest& request, Context& context) {
   const std::vector<NamedDesign> inputs = named_designs(request.documents, Grid(request.variations, most_compared));
+  const ShownCurrency shown(resolve(inputs.front().document, *request.library).scenario.finance.currency);
   const Comparison comparison = compare(inputs, *request.library, {request.depth}, context);
   Outcome outcome{present(comparison), comparison.designs.front().design};
   for (const Compared& each : comparison.designs) outcome.designs.push_back(listed(each.label, each.design));

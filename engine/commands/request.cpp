@@ -44,6 +44,8 @@ SharedScenario checked_scenario(const Document& document, const Library& library
 Outcome run(const Request& request, Context& context) {
   const auto answer = [&context](const auto& asked) {
     try {
+      std::optional<ShownCurrency> shown;
+      if constexpr (requires { asked.scenario; }) shown.emplace(asked.scenario->scenario.finance.currency);
       return handle_sized(asked, context);
     } catch (const InputError& error) {
       if constexpr (requires { asked.scenario; }) throw placed_in(asked.scenario->document, error);

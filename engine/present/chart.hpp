@@ -1,6 +1,7 @@
 #pragma once
 #include <string>
 #include <vector>
+#include "models/base/currency.hpp"
 
 namespace flopcast::core {
 
@@ -11,6 +12,7 @@ struct ChartAxis {
   std::string title;  // with the unit, unless the style writes it
   NumberStyle style = NumberStyle::plain;
   bool logarithmic = false;
+  Currency currency = ShownCurrency::now();  // in which dollars are written
 };
 
 struct Point {

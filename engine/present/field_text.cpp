@@ -15,7 +15,7 @@ namespace {
 
 constexpr auto abbreviations = names("GPU", "GPUs", "NIC", "NICs", "CPU", "CPUs", "PUE", "TDP", "TP", "PP", "VPP", "CP",
                                      "EP", "ETP", "DP", "ZeRO", "KV", "FFN", "MoE", "HF", "BF16", "FP8", "MFU", "PXN",
-                                     "GPUDirect", "kWh", "kW", "CO2", "MACRS", "IT", "API", "TTFT", "TPOT");
+                                     "GPUDirect", "kWh", "kW", "CO2", "MACRS", "VAT", "IT", "API", "TTFT", "TPOT");
 
 std::string spelled(std::string_view word) {
   if (word == "len") return "length";

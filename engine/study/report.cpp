@@ -142,6 +142,7 @@ Resolved sized_to_service(Resolved resolved, Context& context) {
 
 Report simulate(const Resolved& resolved, const Options& options, Context& context) try {
   const Scenario& scenario = resolved.scenario;
+  const ShownCurrency shown(scenario.finance.currency);
   Report report;
   report.pools = study_pools(scenario, context);
   static_cast<Trained&>(report) = train(scenario, options, context);

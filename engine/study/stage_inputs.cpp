@@ -4,6 +4,7 @@
 
 #include <numeric>
 #include "engine/study/cost/spot_goodput.hpp"
+#include "engine/study/cost/term_curve.hpp"
 #include "engine/study/fleet/fleet_detail.hpp"
 #include "engine/study/fleet/fleet_speed.hpp"
 #include "engine/study/run/run_detail.hpp"
@@ -104,6 +105,12 @@ void add_pools(const Scenario& scenario, const FleetResult& fleet, const SiteRes
                            load.peak_power,
                            varies ? use_by_year(use, basis.utilization) : std::vector<double>()});
   }
+}
+
+// Where every year is billed alike, the whole span stands for each term.
+std::vector<double> curve_of_a_term(const Finance& finance, const FleetResult& fleet) {
+  if (!fleet.detail || fleet.cloud_use_by_year.empty()) return fleet.demand_curve;
+  return term_curve(fleet.detail->demand_history, fleet.detail->span / std::max(finance.reserved_term, units::year));
 }
 
 Bill bill_of_pool(const PoolResult& pool, const PoolRacks& housed) {
@@ -215,6 +222,7 @@ CostInput cost_input(const Resolved& resolved, const Workloads& work, const Flee
       .burst_share = fleet.burst_share,
       .inference_share = fleet.inference_share,
       .demand_curve = fleet.demand_curve,
+      .term_curve = curve_of_a_term(scenario.finance, fleet),
       .cloud_use_by_year = fleet.cloud_use_by_year,
       .utilization_source = {FigureKind::user,
                              fleet.detail && !fleet.demand_curve.empty() ? "Simulated from the scenario's jobs"
@@ -223,7 +231,7 @@ CostInput cost_input(const Resolved& resolved, const Workloads& work, const Flee
 
       .peak_power = site.peak_power,
       .pue = site.pue,
-      .storage = site.storage_needed,
+      .storage = scenario.cluster.storage.capacity,
       .spot_goodput = spot,
       .rented_gpu_speed = rented,
       .service = service};

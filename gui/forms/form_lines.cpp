@@ -59,6 +59,8 @@ void add_primary(const std::vector<Setting>& settings, const std::string& group,
   for (const Setting& setting : settings) {
     // The planner's limits have a form of their own.
     if (setting.key == "plan" || setting.is_list_of_groups() || is_left_out(setting, settings)) continue;
+    // It would look like the cluster's own.
+    if (setting.key == "demand.measured_fabric") continue;
     if (const auto heading = headings.find(setting.key); heading != headings.end()) lines.push_back({heading->second});
     if (setting.field->rules.primary && has_editor(setting)) {
       lines.push_back({setting.field->key == "kind" ? group : setting.label, &setting});

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <initializer_list>
+#include "models/base/currency.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -76,11 +77,17 @@ std::string readable(Watts power) {
   return scaled(power / units::watt, {{1, " W"}, {1e3, " kW"}, {1e6, " MW"}, {1e9, " GW"}});
 }
 
+std::string in_full(Usd money, int decimals) {
+  const Currency shown = ShownCurrency::now();
+  const std::string digits = with_commas(money / units::usd / shown.rate, decimals);
+  return digits.starts_with('-') ? "-" + sign_of(shown.code) + digits.substr(1) : sign_of(shown.code) + digits;
+}
+
 std::string readable(Usd money) {
-  const double size = std::abs(money / units::usd);
-  const std::string sign = money / units::usd <= -0.005 ? "-$" : "$";
-  if (size < 1e4) return sign + with_commas(size, size > 0 && size < 100 ? 2 : 0);
-  return sign + scaled(size, {{1e3, "K"}, {1e6, "M"}, {1e9, "B"}});
+  const Currency shown = ShownCurrency::now();
+  const double size = std::abs(money / units::usd / shown.rate);
+  if (size < 1e4) return in_full(money, size > 0 && size < 100 ? 2 : 0);
+  return (money < Usd{} ? "-" : "") + sign_of(shown.code) + scaled(size, {{1e3, "K"}, {1e6, "M"}, {1e9, "B"}});
 }
 
 std::string joined(std::span<const std::string> words, std::string_view separator) {

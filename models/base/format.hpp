@@ -16,7 +16,8 @@ std::string readable(Seconds time);                        // 6.72 s, 54.0 days
 std::string readable(Bytes size);                          // 1 GiB
 std::string readable(Bandwidth rate);                      // 50.0 GB/s
 std::string readable(Watts power);                         // 12.4 MW
-std::string readable(Usd money);                           // $12.4M
+std::string readable(Usd money);                           // $12.4M, or as ShownCurrency has it
+std::string in_full(Usd money, int decimals = 0);          // $12,412,000
 std::string joined(std::span<const std::string> words, std::string_view separator = ", ");
 
 }  // namespace flopcast::core

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include <map>
 #include "models/base/numbers.hpp"
 #include "models/finance/finance.hpp"
 #include "models/finance/hosting.hpp"
@@ -13,7 +14,9 @@
 namespace flopcast::core {
 namespace {
 
-std::vector<BillItem> add_bill(Ledger& book, const Purchase& purchase, const Asset& asset) {
+// A quote's prices stand in its own currency, so that they follow the rate.
+std::vector<BillItem> add_bill(Ledger& book, std::optional<LineId> quote_rate, const Purchase& purchase,
+                               const Asset& asset) {
   book.begin_section("Bill of materials");
   std::vector<BillItem> bill;
   bill.reserve(purchase.lines.size());
@@ -22,9 +25,12 @@ std::vector<BillItem> add_bill(Ledger& book, const Purchase& purchase, const Ass
     const bool first_gpu = line.category == CostCategory::gpu && !std::exchange(gpu_named, true);
     const std::string item = asset.label(line.item);
     const LineId quantity = book.given("", item, line.quantity, Measure::number, Role::bill);
-    const LineId unit_price = book.given(first_gpu ? asset.cell_name("gpu_price_usd") : "", item,
-                                         line.unit_price / units::usd, Measure::price, Role::bill);
-    bill.push_back({line, quantity, unit_price, book.once("", item, quantity * unit_price, Measure::usd, Role::bill)});
+    const bool foreign = line.quoted && quote_rate;
+    const LineId unit_price = book.given(first_gpu && !foreign ? asset.cell_name("gpu_price_usd") : "", item,
+                                         line.unit_price / units::usd / (foreign ? book.value(*quote_rate) : 1),
+                                         foreign ? Measure::number : Measure::price, Role::bill);
+    const Formula cost = foreign ? quantity * unit_price * *quote_rate : quantity * unit_price;
+    bill.push_back({line, quantity, unit_price, book.once("", item, cost, Measure::usd, Role::bill)});
   }
   return bill;
 }
@@ -44,12 +50,68 @@ HoldingLines add_holding(Ledger& book, const TimelineLines& time, const Asset& a
           flag("Sold", equals(age, months))};
 }
 
-// What MACRS has written off after so many years.
-Formula macrs_share(const std::vector<LineId>& schedule, const Formula& years) {
-  Formula share = 0;
-  for (int year = 0; year < count_of(schedule); ++year)
-    share = share + schedule[year] * greatest({0, least({1, years - year})});
-  return share;
+// What is still owed at the sale is paid then.
+LineId add_payments(Ledger& book, const OwningInputs& terms, const TimelineLines& time, const Asset& asset) {
+  if (terms.payments.empty() || asset.owned()) return asset.holding.bought;
+  book.begin_section(asset.label("Payments to the vendor"));
+  const Formula age = asset.start_month ? time.month - *asset.start_month : time.month;
+  std::vector<LineId> parts;
+  parts.reserve(terms.payments.size());
+  for (const auto& [month, share] : terms.payments) {
+    parts.push_back(book.monthly(fmt::format("Payment {}", parts.size() + 1),
+                                 when(equals(age, least({nearest(month), asset.holding.months})), share, 0),
+                                 Measure::share));
+  }
+  return book.monthly(asset.label("Share of the price that is paid"), sum_of(parts), Measure::share, Role::total);
+}
+
+std::vector<PrepaidLines> add_prepaid(Ledger& book, const Asset& asset) {
+  std::map<std::pair<PrepaidKind, Seconds>, std::vector<LineId>> alike;
+  for (const BillItem& item : asset.bill) {
+    if (const auto& prepaid = item.line.prepaid) alike[{prepaid->kind, prepaid->term}].push_back(item.cost);
+  }
+  std::vector<PrepaidLines> groups;
+  for (const auto& [prepaid, costs] : alike) {
+    const std::string label =
+        prepaid.first == PrepaidKind::support ? "Of those, prepaid support" : "Of those, prepaid software";
+    groups.push_back({prepaid.first, book.once("", asset.label(label), sum_of(costs)),
+                      book.once("", asset.label("Its term in years"), prepaid.second / units::year, Measure::number)});
+  }
+  return groups;
+}
+
+// The longest term of a kind, or `least` if that is longer.
+Formula years_prepaid(const PriceLines& price, PrepaidKind kind, const Formula& least) {
+  Formula years = least;
+  for (const PrepaidLines& group : price.prepaid) {
+    if (group.kind == kind) years = greatest({years, group.years});
+  }
+  return years;
+}
+
+// Of the tax year in which it enters service, the months before that.
+LineId add_tax_months_gone(Ledger& book, const OwningInputs& terms, const TimelineLines& time, const Asset& asset) {
+  constexpr double whole_years_back = 1200;  // keeps the count above zero, since spreadsheets round away from it
+  Formula entry = terms.delivery_months + terms.bring_up_months;
+  if (asset.start_month) entry = asset.owned() ? whole_years_back - *asset.age_months : *asset.start_month + entry;
+  const LineId months = book.once("", asset.label("Months from a tax year's start to its entering service"),
+                                  entry + time.first_fiscal_month - 1, Measure::number);
+  return book.once("", asset.label("Months of that tax year that are gone by then"),
+                   greatest({0, months - 12 * (round_up(months / 12 + 1e-9) - 1)}), Measure::number);
+}
+
+// What MACRS has written off by today, of an asset that is already owned.
+Formula macrs_share_today(Ledger& book, const std::vector<LineId>& schedule, const Asset& asset, LineId gone) {
+  const LineId age = *asset.age_months;
+  const LineId years = book.once("", asset.label("Tax years by today"),
+                                 when(age + gone < 12, age / (12 - gone), (age + gone) / 12), Measure::number);
+  std::vector<LineId> shares;
+  shares.reserve(schedule.size());
+  for (int year = 0; year < count_of(schedule); ++year) {
+    shares.push_back(book.once("", asset.label(fmt::format("Written off by today, of year {}", year + 1)),
+                               schedule[year] * greatest({0, least({1, years - year})}), Measure::share));
+  }
+  return sum_of(shares);
 }
 
 }  // namespace
@@ -60,11 +122,13 @@ bool Asset::has_quote() const {
 
 Formula Asset::share_of_work(const Formula& share) const { return with_growth(weight ? *weight * share : share, use); }
 
-Asset add_asset(Ledger& book, const TimelineLines& time, const PoolInputs& pool, const Purchase& purchase) {
+Asset add_asset(Ledger& book, const OwningInputs& terms, const TimelineLines& time, const PoolInputs& pool,
+                const Purchase& purchase) {
   Asset asset{pool};
-  asset.bill = add_bill(book, purchase, asset);
+  asset.bill = add_bill(book, terms.quote_exchange_rate, purchase, asset);
   asset.covered = purchase.covered;
   asset.holding = add_holding(book, time, asset);
+  asset.holding.paid = add_payments(book, terms, time, asset);
   return asset;
 }
 
@@ -75,7 +139,7 @@ Formula cost_of_lines(const Asset& asset, const TimelineLines& time, bool (*test
   }
   // The horizon is an input, so it may come to end before the purchase.
   const std::optional<LineId> start = asset.start_month;
-  return start ? when(*start < time.horizon_months, sum_of(costs), 0) : sum_of(costs);
+  return start && !costs.empty() ? when(*start < time.horizon_months, sum_of(costs), 0) : sum_of(costs);
 }
 
 Formula straight_line_charge(LineId cost, LineId years, LineId age) {
@@ -111,6 +175,18 @@ PriceLines add_price(Ledger& book, const InputLines& in, const TimelineLines& ti
   price.equipment = book.once(
       asset.cell_name("equipment_usd"),
       asset.label(asset.owned() ? "Equipment, installed, when it was new" : "Equipment, installed"), sum_of(parts));
+  price.resalable = price.hardware;
+  if (std::ranges::any_of(asset.bill, [](const BillItem& item) { return item.line.category == CostCategory::other; })) {
+    const Formula unmatched = cost([](const PurchaseLine& line) { return line.category == CostCategory::other; });
+    price.resalable = book.once("", asset.label("Hardware that can be resold"),
+                                greatest({0, price.hardware - greatest({0, unmatched}) * change}));
+  }
+  price.prepaid = add_prepaid(book, asset);
+  Formula depreciable = price.equipment;
+  for (const PrepaidLines& group : price.prepaid) depreciable = depreciable - group.cost;
+  price.depreciable = price.prepaid.empty()
+                          ? price.equipment
+                          : book.once("", asset.label("Equipment, less what is prepaid"), depreciable);
   return price;
 }
 
@@ -121,12 +197,19 @@ ServiceLines add_service(Ledger& book, const OwningInputs& terms, const Timeline
                         Measure::number);
   };
   const auto add_warranty = [&](const Formula& delivered) {
-    return share_after("Share of the month out of warranty", delivered + terms.warranty_years * 12);
+    return share_after("Share of the month out of warranty",
+                       delivered + years_prepaid(asset.price, PrepaidKind::support, terms.warranty_years) * 12);
   };
-  if (asset.owned()) return {holding.held, holding.held, add_warranty(-*asset.age_months)};
+  if (asset.owned()) return {holding.held, holding.held, add_warranty(-*asset.age_months), holding.held};
   const Formula delivery = asset.start_month ? *asset.start_month + terms.delivery_months : terms.delivery_months;
-  return {share_after("Share of the month on site", delivery),
-          share_after("Share of the month in service", delivery + terms.bring_up_months), add_warranty(delivery)};
+  ServiceLines service{share_after("Share of the month on site", delivery),
+                       share_after("Share of the month in service", delivery + terms.bring_up_months),
+                       add_warranty(delivery)};
+  service.unlicensed = asset.price.prepaid.empty()
+                           ? service.on_site
+                           : share_after("Share of the month with no prepaid software",
+                                         delivery + years_prepaid(asset.price, PrepaidKind::software, 0) * 12);
+  return service;
 }
 
 void add_upkeep(Ledger& book, const OwningInputs& terms, const TimelineLines& time, Asset& asset) {
@@ -136,8 +219,8 @@ void add_upkeep(Ledger& book, const OwningInputs& terms, const TimelineLines& ti
   };
   asset.running.support = add("Support", asset.service.out_of_warranty, terms.support_share_per_year);
   asset.running.spares = add("Spares", asset.service.on_site, terms.spares_share_per_year);
-  asset.running.software = book.monthly(asset.label("Software"), asset.service.on_site * time.cost_index * asset.gpus *
-                                                                     terms.software_usd_per_gpu_year / 12);
+  asset.running.software = book.monthly(asset.label("Software"), asset.service.unlicensed * time.cost_index *
+                                                                     asset.gpus * terms.software_usd_per_gpu_year / 12);
 }
 
 void add_book_depreciation(Ledger& book, const AccountingInputs& terms, Asset& asset) {
@@ -145,27 +228,51 @@ void add_book_depreciation(Ledger& book, const AccountingInputs& terms, Asset& a
   const Formula served = running_total(asset.service.in_service);
   const LineId age = book.monthly(asset.label("Months in service"), asset.owned() ? *asset.age_months + served : served,
                                   Measure::number);
-  const Formula charge = straight_line_charge(equipment, life, age);
+  Formula charge = straight_line_charge(asset.price.depreciable, life, age);
+  std::optional<LineId> prepaid;
+  if (!asset.price.prepaid.empty()) {
+    const LineId on_site =
+        book.monthly(asset.label("Months on site"), running_total(asset.service.on_site), Measure::number);
+    std::vector<LineId> parts;
+    parts.reserve(asset.price.prepaid.size());
+    for (const PrepaidLines& group : asset.price.prepaid)
+      parts.push_back(
+          book.monthly(book.line(group.cost).label, straight_line_charge(group.cost, group.years, on_site)));
+    prepaid = book.monthly(asset.label("Prepaid support and software, over their terms"), sum_of(parts));
+    charge = charge + *prepaid;
+  }
   asset.book_depreciation = {
-      age, book.monthly(asset.label("Equipment, straight-line"), asset.owned() ? asset.holding.held * charge : charge)};
+      age, book.monthly(asset.label("Equipment, straight-line"), asset.owned() ? asset.holding.held * charge : charge),
+      prepaid};
   asset.opening.book_value = !asset.owned()
                                  ? equipment
                                  : book.once(asset.cell_name("book_value_usd"), asset.label("Book value today"),
                                              equipment * greatest({0, 1 - *asset.age_months / 12 / life}));
 }
 
-void add_tax_depreciation(Ledger& book, const AccountingInputs& terms, Asset& asset) {
+void add_tax_depreciation(Ledger& book, const InputLines& in, const TimelineLines& time, Asset& asset) {
+  const AccountingInputs& terms = in.accounting;
   const LineId age = asset.book_depreciation.age, equipment = asset.price.equipment, method = terms.tax_depreciation;
-  std::vector<Formula> shares(terms.macrs_schedule.begin(), terms.macrs_schedule.end());
-  shares.emplace_back(0);
-  const Formula year = least({static_cast<double>(shares.size()), greatest({1, round_up(age / 12)})});
-  const LineId macrs =
-      book.monthly(asset.label("Equipment, MACRS"), equipment * asset.service.in_service * choose(year, shares) / 12);
-  const Formula at_once = asset.owned() ? 0 : when(both(0 < age, equals(previous(age), 0)), equipment, 0);
+  const LineId months_gone = add_tax_months_gone(book, in.owning, time, asset);
+  const LineId year = book.monthly(asset.label("Its tax year"),
+                                   greatest({1, round_up((age + months_gone) / 12 - 1e-9)}), Measure::count);
+  const std::vector<Formula> shares(terms.macrs_schedule.begin(), terms.macrs_schedule.end());
+  const LineId share = book.monthly(
+      asset.label("Share that MACRS writes off in a month"),
+      when(year <= count_of(shares), choose(year, shares) / when(equals(year, 1), 12 - months_gone, 12), 0),
+      Measure::share);
+  const auto with_prepaid = [&](const Formula& charge) {
+    const std::optional<LineId> prepaid = asset.book_depreciation.prepaid_charge;
+    return prepaid ? charge + *prepaid : charge;
+  };
+  const LineId macrs = book.monthly(asset.label("Equipment, MACRS"),
+                                    with_prepaid(asset.price.depreciable * asset.service.in_service * share));
+  const Formula at_once =
+      asset.owned() ? 0 : with_prepaid(when(both(0 < age, equals(previous(age), 0)), asset.price.depreciable, 0));
   LineId& basis = asset.opening.tax_basis = equipment;
   if (asset.owned()) {
     const LineId gone = book.once("", asset.label("Share that MACRS has written off by today"),
-                                  macrs_share(terms.macrs_schedule, *asset.age_months / 12), Measure::share);
+                                  macrs_share_today(book, terms.macrs_schedule, asset, months_gone), Measure::share);
     basis = book.once(asset.cell_name("opening_tax_basis_usd"), asset.label("Tax basis today"),
                       when(is_choice(method, TaxDepreciation::macrs), equipment * (1 - gone),
                            when(is_choice(method, TaxDepreciation::immediate), 0, asset.opening.book_value)));

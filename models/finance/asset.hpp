@@ -18,18 +18,28 @@ struct BillItem {
 struct HoldingLines {
   LineId months;
   LineId bought, held, sold;  // 1 in its first month, in each month after it up to the sale, and in that month
+  LineId paid;                // the share of its price that is paid in each month
+};
+
+// Quoted support or software, of one kind and term.
+struct PrepaidLines {
+  PrepaidKind kind = PrepaidKind::support;
+  LineId cost, years;
 };
 
 struct PriceLines {
   LineId hardware;
+  LineId resalable;  // of that
   std::optional<LineId> quoted_services;
   LineId installation, freight, sales_tax;
-  LineId equipment;  // all of those
+  LineId equipment;                   // all of those
+  std::vector<PrepaidLines> prepaid;  // among the quoted services
+  LineId depreciable;                 // the equipment, less those
 };
 
 // Shares of each month.
 struct ServiceLines {
-  LineId on_site, in_service, out_of_warranty;
+  LineId on_site, in_service, out_of_warranty, unlicensed;
 };
 
 // Monthly, and apart from what the pools share.
@@ -44,7 +54,8 @@ struct OpeningLines {
 };
 
 struct BookDepreciationLines {
-  LineId age, charge;  // the age is in months of service, any before the start included
+  LineId age, charge;                    // the age is in months of service, any before the start included
+  std::optional<LineId> prepaid_charge;  // which is part of the charge
 };
 
 struct TaxDepreciationLines {
@@ -74,12 +85,13 @@ struct Asset : PoolInputs {
   // A share of its month, as one of the whole cluster's at the mean utilization.
   Formula share_of_work(const Formula& share) const;
   // Monthly.
-  Formula payment() const { return holding.bought * price.equipment; }
+  Formula payment() const { return holding.paid * price.equipment; }
   Formula proceeds() const { return holding.sold * resale; }
 };
 
 // With its bill, and when it is held. One that would start at the horizon or later is never bought.
-Asset add_asset(Ledger& book, const TimelineLines& time, const PoolInputs& pool, const Purchase& purchase);
+Asset add_asset(Ledger& book, const OwningInputs& terms, const TimelineLines& time, const PoolInputs& pool,
+                const Purchase& purchase);
 
 // The cost of the bill's lines that pass a test.
 Formula cost_of_lines(const Asset& asset, const TimelineLines& time, bool (*test)(const PurchaseLine&));
@@ -114,7 +126,7 @@ PriceLines add_price(Ledger& book, const InputLines& in, const TimelineLines& ti
 ServiceLines add_service(Ledger& book, const OwningInputs& terms, const TimelineLines& time, const Asset& asset);
 void add_upkeep(Ledger& book, const OwningInputs& terms, const TimelineLines& time, Asset& asset);
 void add_book_depreciation(Ledger& book, const AccountingInputs& terms, Asset& asset);
-void add_tax_depreciation(Ledger& book, const AccountingInputs& terms, Asset& asset);
+void add_tax_depreciation(Ledger& book, const InputLines& in, const TimelineLines& time, Asset& asset);
 LineId add_deduction(Ledger& book, const Asset& asset);
 
 }  // namespace flopcast::core

@@ -57,6 +57,7 @@ struct CostBasis {
   std::vector<PoolBasis> pools;
   double utilization = 1, burst_share = 0, inference_share = 0;
   std::vector<double> demand_curve;       // GPUs in use, busiest first; empty for a plain utilization
+  std::vector<double> term_curve;         // likewise within one term of a reservation, in any unit
   std::vector<double> cloud_use_by_year;  // over its mean; empty for steady demand
   Provenance utilization_source;
   Watts peak_power;  // in the fullest month

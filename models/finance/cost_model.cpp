@@ -22,7 +22,7 @@ CostModel build_cost_model(const Finance& finance, const CostBasis& basis) {
   std::vector<Asset> assets;
   assets.reserve(basis.pools.size());
   for (const PoolInputs& pool : model.inputs.fixed.pools)
-    assets.push_back(add_asset(book, model.time, pool, basis.pools[pool.index].purchase));
+    assets.push_back(add_asset(book, model.inputs.owning, model.time, pool, basis.pools[pool.index].purchase));
   model.work = add_work(book, model.inputs, model.time, assets);
   const CommonLines common{model.inputs, model.time, model.work};
   model.renting = add_renting(book, common);
@@ -31,6 +31,7 @@ CostModel build_cost_model(const Finance& finance, const CostBasis& basis) {
   model.lease = add_lease(book, common, model.owning);
   model.outlay = add_outlay(book, common, model.owning);
   model.hybrid = add_hybrid(book, common, model.renting, model.owning);
+  model.blended = add_blended(book, common, model.renting);
   model.verdict = add_verdict(book, common, model.statements());
   if (basis.service) model.tokens = add_token_costs(book, common, model.statements());
   return model;

@@ -1,6 +1,7 @@
 #pragma once
 #include <optional>
 
+#include "models/finance/blended.hpp"
 #include "models/finance/budget.hpp"
 #include "models/finance/hybrid.hpp"
 #include "models/finance/lease.hpp"
@@ -26,6 +27,7 @@ struct CostModel {
   LeaseLines lease;
   OutlayLines outlay;
   HybridLines hybrid;
+  BlendedLines blended;
   VerdictLines verdict;
   std::optional<TokenCostLines> tokens;  // where there is a service
   std::optional<CostAnalysis> analysis;
@@ -37,7 +39,9 @@ struct CostModel {
   CostModel& operator=(CostModel&&) noexcept;
   ~CostModel();
 
-  Statements statements() const { return {owning.statement, lease.statement, hybrid.statement, renting.statements}; }
+  Statements statements() const {
+    return {owning.statement, lease.statement, hybrid.statement, blended.statement, renting.statements};
+  }
   const Statement& statement(Sourcing sourcing) const { return statements()[sourcing]; }
 
   double value(LineId line) const { return ledger.value(line); }

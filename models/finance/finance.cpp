@@ -28,14 +28,27 @@ void declare_accounting(FinanceFields& fields) {
       .field("cash_flow_timing", &Finance::timing, "When each month's cash counts as paid, for discounting.")
       .field("escalation_per_year", &Finance::escalation, "The yearly rise in energy, space, upkeep and staff costs.",
              {.min = -0.5, .max = 1})
+      .field("currency", &Finance::currency_code,
+             "The currency of reports and workbooks. Keys and named cells that say usd stay in dollars.",
+             {.primary = true})
+      .field("exchange_rates", &Finance::exchange_rates,
+             "Dollars for one unit of each currency that a report, a quote or a price list is in.")
+      .field("case", &Finance::finance_case, "low moves every uncertain input against buying, and high in its favour.")
+      .field("start_date", &Finance::start_date,
+             "When the horizon starts, as YYYY-MM-DD. It counts from the first of that month.")
+      .field("fiscal_year_start_month", &Finance::fiscal_year_start_month,
+             "The month in which the fiscal and tax year starts: 4 for April. January by default, with a start_date.",
+             {.min = 1, .max = 12})
       .field("first_fiscal_month", &Finance::first_fiscal_month,
-             "The month of the fiscal year in which the horizon starts.", {.min = 1, .max = 12})
+             "In place of those two: the month of the fiscal year in which the horizon starts.", {.min = 1, .max = 12})
+      .field("vat_recoverable", &Finance::vat_recoverable, "Leave a quote's VAT or GST out of the cost.")
       .field("tax_rate", &Finance::tax_rate, "Income tax. Above 0, every cost is net of the tax that it saves.",
              {.max = 0.9})
       .field("taxable_profit", &Finance::taxable_profit, "False for a company with no profit to set costs against.")
       .field("tax_depreciation", &Finance::tax_depreciation, "How equipment is written off for tax.")
       .field("macrs_schedule", &Finance::macrs_schedule,
-             "The share written off in each year of service; five-year MACRS by default.", a_share)
+             "The share written off in each tax year, from that of entering service; five-year MACRS by default.",
+             a_share)
       .field("depreciation_years", &Finance::book_life, "The equipment's straight-line life; the catalog's by default.",
              {.min = 0.5, .max = 30});
 }
@@ -43,7 +56,11 @@ void declare_accounting(FinanceFields& fields) {
 void declare_purchase(FinanceFields& fields) {
   fields
       .field("quote", &Finance::quote_file,
-             "A vendor's quote as CSV: item, quantity, unit price, and optionally category and includes.")
+             "A vendor's quote as CSV or xlsx: item, quantity, unit price, and optionally category and includes.")
+      .field("quote_currency", &Finance::quote_currency,
+             "What the quote's prices are in; by default as its signs say, or else dollars.")
+      .field("quote_columns", &Finance::quote_columns,
+             "The headings of the quote's columns, where they are not recognised.")
       .field("quote_gpus", &Finance::quote_gpus,
              "The GPUs that the quote is for; its quantities are scaled to the cluster's.", {.min = 1, .max = 1e6})
       .field("quote_is_complete", &Finance::quote_is_complete, "Add nothing from the catalog for what the quote omits.")
@@ -53,7 +70,13 @@ void declare_purchase(FinanceFields& fields) {
              "Racking, cabling and burn-in, over the hardware's price; the catalog's by default.", a_share)
       .field("freight_share", &Finance::freight_share, "Freight and insurance, over the hardware's price.", a_share)
       .field("sales_tax_rate", &Finance::sales_tax_rate, "Sales tax or duty that cannot be recovered.", a_share)
-      .field("delivery_months", &Finance::delivery, "From payment to delivery. Renting bridges the wait.", {.max = 36})
+      .field("payments", &Finance::payments, "When the equipment is paid for; all with the order by default.")
+      .field(
+          "usual_lead_time_months", &Finance::usual_lead_time,
+          "Delivery and bring-up as buyers find them, against which the verdict is tested; the catalog's by default.",
+          {.max = 36})
+      .field("delivery_months", &Finance::delivery, "From the order to delivery. Renting bridges the wait.",
+             {.max = 36, .primary = true})
       .field("bring_up_months", &Finance::bring_up, "From delivery to useful work. Renting bridges this too.",
              {.max = 36})
       .field("resale_share", &Finance::resale_share,
@@ -65,8 +88,8 @@ void declare_purchase(FinanceFields& fields) {
       .field("generation_life_years", &Finance::generation_life,
              "The age at which a generation of GPUs has fallen to 37% of its first value; the catalog's by default.",
              {.min = 1, .max = 100})
-      .field("start_year", &Finance::start_year, "When the horizon starts, such as 2027.5; the catalog's by default.",
-             {.min = 2000, .max = 2100});
+      .field("start_year", &Finance::start_year,
+             "In place of start_date: a year such as 2027.5; the catalog's by default.", {.min = 2000, .max = 2100});
 }
 
 void declare_running_costs(FinanceFields& fields) {
@@ -124,7 +147,14 @@ void declare_renting(FinanceFields& fields) {
              a_rent)
       .field("spot_usd_per_gpu_hour", &Finance::spot_price,
              "Paid for the hours used and those lost to preemption; the provider's by default.", a_rent)
-      .field("reserved_term_years", &Finance::reserved_term, "How long a reservation holds its price.",
+      .field("bridge_usd_per_gpu_hour", &Finance::bridge_price,
+             "What an owner pays for the hours used until the cluster works; the on-demand price by default.", a_rent)
+      .field("reserved_low_usd_per_gpu_hour", &Finance::reserved_low,
+             "The low end of such contracts, for the tornado; the catalog's by default, with its reserved price.",
+             a_rent)
+      .field("reserved_high_usd_per_gpu_hour", &Finance::reserved_high, "Their high end, likewise.", a_rent)
+      .field("reserved_term_years", &Finance::reserved_term,
+             "How long a reservation holds its price, which the catalog lowers for a longer term.",
              {.min = 0.08, .max = 7})
       .field("reserved_prepaid_share", &Finance::reserved_prepaid_share, "Paid at the start of each term.", a_share)
       .field("rent_price_change", &Finance::rent_price_change, "Moves every rental price: -0.1 is a discount of 10%.",
@@ -136,7 +166,7 @@ void declare_renting(FinanceFields& fields) {
       .field("rented_staff_share", &Finance::rented_staff_share,
              "The staff that renting needs, over an owner's; the catalog's by default.", {.max = 10})
       .field("rented_storage_tb", &Finance::rented_storage,
-             "Data kept in the cloud; the data set and checkpoints by default.", {.max = 1e8})
+             "Data kept in the cloud; as much as an owner buys by default.", {.max = 1e8})
       .field("hot_storage_share", &Finance::hot_storage_share,
              "Of rented storage, the part on a parallel file system; the catalog's by default.", a_share)
       .field("hot_storage_usd_per_gb_month", &Finance::hot_storage_price, "The catalog's by default.", {.max = 100})
@@ -173,6 +203,27 @@ Finance& Finance::operator=(const Finance&) = default;
 Finance& Finance::operator=(Finance&&) noexcept = default;
 Finance::~Finance() = default;
 
+const Record& Payment::record() {
+  static const Record record =
+      Declare<Payment>()
+          .field("month", &Payment::month, "Months after the order.", {.max = 84, .required = true})
+          .field("share", &Payment::share, "Of the equipment's price.", {.max = 1, .required = true});
+  return record;
+}
+
+const Record& QuoteColumns::record() {
+  static const Record record = Declare<QuoteColumns>()
+                                   .field("item", &QuoteColumns::item, "What a line is for.")
+                                   .field("quantity", &QuoteColumns::quantity, "How many.")
+                                   .field("unit_price", &QuoteColumns::unit_price, "The price of one.")
+                                   .field("amount", &QuoteColumns::amount, "The line's total.")
+                                   .field("category", &QuoteColumns::category, "The kind of part or service.")
+                                   .field("includes", &QuoteColumns::includes, "Other parts that the price covers.")
+                                   .field("discount", &QuoteColumns::discount, "A share off the line.")
+                                   .field("term", &QuoteColumns::term, "How long support or software runs.");
+  return record;
+}
+
 const Record& RiskRanges::record() {
   static const Record record =
       Declare<RiskRanges>()
@@ -187,6 +238,12 @@ const Record& RiskRanges::record() {
           .field("discount_rate_points", &RiskRanges::discount_rate, "Added to and taken from the discount rate.",
                  a_share)
           .field("electricity_share", &RiskRanges::electricity, "As a share of its price.", a_share)
+          .field("delivery_months", &RiskRanges::delivery,
+                 "Added to and taken from the delivery time. The high end is at least a usual lead time.", {.max = 36})
+          .field("rent_resale_correlation", &RiskRanges::rent_resale_correlation,
+                 "Between the trend in rents and the resale value, in the Monte Carlo.", a_share)
+          .field("case_share", &RiskRanges::case_share,
+                 "How far along its range each input moves in the low and high cases.", a_share)
           .field("years", &RiskRanges::horizon, "Added to and taken from the horizon, in the tornado only.",
                  {.max = 7});
   return record;

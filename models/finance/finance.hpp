@@ -6,6 +6,7 @@
 #include <cmath>
 #include "models/base/choice.hpp"
 #include "models/base/units.hpp"
+#include "models/finance/exchange_rates.hpp"
 #include "models/hardware/gpu.hpp"
 #include "models/schema/part.hpp"
 
@@ -23,6 +24,10 @@ constexpr auto names_of(TaxDepreciation) { return names("straight-line", "macrs"
 enum class Hosting { colocation, paid_colocation, own_facility };
 constexpr auto names_of(Hosting) { return names("colocation", "paid-colocation", "own-facility"); }
 
+// The low case moves every uncertain input against buying, and the high case in its favour.
+enum class FinanceCase { base, low, high };
+constexpr auto names_of(FinanceCase) { return names("base", "low", "high"); }
+
 using UsdPerByteSecond = decltype(UsdPerByte{1} / Seconds{1});
 
 // How far each uncertain input may stray either way, for the tornado and the Monte Carlo.
@@ -31,11 +36,35 @@ struct RiskRanges {
   double utilization = 0.15, rent_price = 0.25, rent_trend = 0.15, hardware_price = 0.15;
   double resale = 0.5, discount_rate = 0.03, electricity = 0.3;
   Seconds horizon = units::year;
+  Seconds delivery = 1.5 * units::month;
+  double rent_resale_correlation = 0.7, case_share = 0.5;
+
+  static const Record& record();
+};
+
+// A part of the equipment's price.
+struct Payment {
+  int month = 0;  // from the order
+  double share = 1;
+
+  static const Record& record();
+};
+
+// The headings of a quote's columns, where they are not the usual ones.
+struct QuoteColumns {
+  std::string item, quantity, unit_price, amount, category, includes, discount, term;
 
   static const Record& record();
 };
 
 struct AccountingTerms {
+  CurrencyCode currency_code = CurrencyCode::usd;
+  ExchangeRates exchange_rates;
+  Currency currency;  // of reports, with its rate
+  FinanceCase finance_case = FinanceCase::base;
+  std::optional<std::string> start_date;
+  std::optional<int> fiscal_year_start_month;
+  bool vat_recoverable = false;
   Seconds horizon = 3 * units::year;
   double discount_rate = 0.1;
   CashFlowTiming timing = CashFlowTiming::month_end;
@@ -57,10 +86,14 @@ struct OwningTerms {
   std::shared_ptr<const Quote> quote;
   std::optional<int> quote_gpus;
   bool quote_is_complete = false;
+  std::optional<CurrencyCode> quote_currency;
+  QuoteColumns quote_columns;
+  std::vector<Payment> payments;
   double hardware_price_change = 0;
   std::optional<double> installation_share;
   double freight_share = 0, sales_tax_rate = 0;
   Seconds delivery, bring_up;
+  std::optional<Seconds> usual_lead_time;
   std::optional<double> resale_share, value_loss;
   std::optional<double> start_year;
   std::optional<Seconds> generation_life;
@@ -95,7 +128,8 @@ struct RentingTerms {
   bool price_list_has_gpu = false;
   std::optional<Gpu> rented_gpu;
   std::optional<double> rented_gpu_speed;
-  std::optional<UsdRate> on_demand_price, reserved_price, spot_price;
+  std::optional<UsdRate> on_demand_price, reserved_price, spot_price, bridge_price;
+  std::optional<UsdRate> reserved_low, reserved_high;
   Seconds reserved_term = units::year;
   double reserved_prepaid_share = 0, rent_price_change = 0, rent_trend = 0;
   std::optional<double> cloud_support_share, rented_staff_share, hot_storage_share;

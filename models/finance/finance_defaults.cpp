@@ -5,9 +5,13 @@
 #include <numeric>
 #include <set>
 
+#include <cmath>
 #include "models/base/spelling.hpp"
 #include "models/finance/finance.hpp"
 #include "models/finance/price_list.hpp"
+#include "models/finance/purchase.hpp"
+#include "models/finance/term_prices.hpp"
+#include "models/ledger/day_number.hpp"
 #include "models/schema/reading.hpp"
 
 // What a scenario leaves open comes from its price list, then the provider's prices, then the catalog's running costs.
@@ -15,7 +19,7 @@ namespace flopcast::core {
 namespace {
 
 constexpr std::string_view rentals_kind = "rentals", apis_kind = "apis", running_costs_kind = "running_costs";
-constexpr std::size_t longest_tax_schedule = 25;
+constexpr std::size_t longest_tax_schedule = 25, most_payments = 12;
 
 void fill(Finance& finance, std::string_view key, const Value& figure, Reading& reading) {
   const Field* field = Finance::record().find(key);
@@ -67,25 +71,80 @@ void fill_from_price_list(Finance& finance, const Gpu& gpu, const Catalog& catal
   finance.price_list_has_gpu = listed.on_demand || listed.spot;
   const auto source = std::make_shared<const Provenance>(
       Provenance{FigureKind::user, std::filesystem::path(finance.price_list->file).filename().string(), ""});
+  const double rate = finance.exchange_rates.currency(finance.price_list->currency, "the price list is").rate;
   const auto take = [&](std::optional<UsdRate>& price, std::optional<UsdRate> offered, const char* key) {
     if (price || !offered) return;
-    price = offered;
+    price = *offered * rate;
     finance.sources[key] = source;
   };
   take(finance.on_demand_price, listed.on_demand, "on_demand_usd_per_gpu_hour");
   take(finance.spot_price, listed.spot, "spot_usd_per_gpu_hour");
 }
 
+// The catalog's range is for a year's term, and goes only with its own price.
+void fill_reserved_price(Finance& finance, const std::string& id, const Value& listed, Reading& reading) {
+  if (finance.reserved_price) return;
+  const std::optional<TermPrice> found = reserved_price_for(reading.library().catalog, id, finance.reserved_term);
+  if (!found) return;
+  finance.reserved_price = found->price;
+  finance.sources["reserved_usd_per_gpu_hour"] = std::make_shared<const Provenance>(found->source);
+  for (const char* key : {"reserved_low_usd_per_gpu_hour", "reserved_high_usd_per_gpu_hour"}) {
+    const Value* end = listed.find(key);
+    if (end != nullptr && std::lround(finance.reserved_term / units::month) == 12) fill(finance, key, *end, reading);
+  }
+}
+
 void fill_from_provider(Finance& finance, const Gpu& gpu, Reading& reading) {
   const Catalog& catalog = reading.library().catalog;
-  for (const std::string& id : catalog.lineage(Gpu::catalog_kind, gpu.id)) {
-    const std::optional<Value> prices = catalog.find(rentals_kind, finance.provider + "/" + id);
-    if (!prices) continue;
-    const Value* long_term = prices->find("three_year_usd_per_gpu_hour");
-    if (long_term != nullptr && finance.reserved_term >= 3 * units::year) {
-      fill(finance, "reserved_usd_per_gpu_hour", *long_term, reading);
+  for (const std::string& part : catalog.lineage(Gpu::catalog_kind, gpu.id)) {
+    const std::optional<std::string> id = catalog.spelled(rentals_kind, finance.provider + "/" + part);
+    if (!id) continue;
+    const Value listed = *catalog.find(rentals_kind, *id);
+    fill_reserved_price(finance, *id, listed, reading);
+    for (const auto& [key, figure] : listed.members()) {
+      if (!key.starts_with("reserved_") || !key.ends_with("_gpu_hour")) fill(finance, key, figure, reading);
     }
-    fill_all(finance, *prices, reading);
+  }
+}
+
+void check_calendar(Finance& finance, Reading& reading) {
+  if (finance.fiscal_year_start_month && finance.first_fiscal_month != 1)
+    reading.refuse("first_fiscal_month", "follows from fiscal_year_start_month and the start. Leave it out.");
+  if (!finance.start_date) return;
+  const std::optional<double> day = day_number(*finance.start_date);
+  if (!day || year_of_day(*day) < 2000 || year_of_day(*day) > 2099) {
+    return reading.refuse("start_date",
+                          fmt::format("\"{}\" is not a date of this century. Write one such as 2027-04-01.",
+                                      clipped(*finance.start_date)));
+  }
+  if (finance.start_year && std::abs(*finance.start_year - year_of_day(*day) - (month_of_day(*day) - 1) / 12) > 0.04)
+    reading.refuse("start_year", "differs from start_date. Leave it out.");
+  finance.start_year = year_of_day(*day) + (month_of_day(*day) - 1) / 12;
+}
+
+void check_payments(const Finance& finance, Reading& reading) {
+  double paid = 0;
+  for (const Payment& payment : finance.payments) paid += payment.share;
+  if (finance.payments.empty() || (finance.payments.size() <= most_payments && std::abs(paid - 1) < 1e-9)) return;
+  reading.refuse("payments", fmt::format("pay {:g} of the price in {} parts. Give at most {} shares that add up to 1.",
+                                         paid, finance.payments.size(), most_payments));
+}
+
+void read_prices(Finance& finance, const Library& library) {
+  const ExchangeRates& rates = finance.exchange_rates;
+  if (!finance.quote_file.empty()) {
+    const Quote read = *library.read_quote(finance.quote_file, to_value(finance.quote_columns));
+    const CurrencyCode marked = read.marked_currency.value_or(CurrencyCode::usd);
+    const CurrencyCode code = finance.quote_currency.value_or(marked);
+    // Many currencies are written with $ or ¥.
+    if (code != marked && marked != CurrencyCode::usd && (marked != CurrencyCode::jpy || code != CurrencyCode::cny))
+      throw InputError("quote_currency", fmt::format("is {}, and the quote's prices are marked {}. Leave it out.",
+                                                     name_of(code), name_of(marked)));
+    finance.quote = std::make_shared<const Quote>(read.converted_from(rates.currency(code, "the quote is")));
+  }
+  if (!finance.price_list_file.empty()) {
+    finance.price_list = library.read_price_list(finance.price_list_file, {});
+    rates.currency(finance.price_list->currency, "the price list is");
   }
 }
 
@@ -115,8 +174,10 @@ ApiTerms::Offer offer_of(const std::string& id, const Value& listed) {
 }  // namespace
 
 void Finance::finish(Reading& reading) {
-  if (!quote_file.empty()) quote = reading.library().read_quote(quote_file, {});
-  if (!price_list_file.empty()) price_list = reading.library().read_price_list(price_list_file, {});
+  currency = exchange_rates.currency(currency_code, "reports are");
+  read_prices(*this, reading.library());
+  check_calendar(*this, reading);
+  check_payments(*this, reading);
   check_provider(*this, reading);
   check_region(*this, reading);
   const double written_off = std::reduce(macrs_schedule.begin(), macrs_schedule.end());

@@ -16,7 +16,9 @@ PremisesLines add_premises(Ledger& book, const CommonLines& common, std::span<co
     for (const BillItem& item : asset.bill) shell_quoted = shell_quoted || item.line.category == CostCategory::building;
   }
   const Formula lines = sum_over(assets, [&](const Asset& asset) {
-    return cost_of_lines(asset, common.time, [](const PurchaseLine& line) { return is_premises(line.category); });
+    return Formula(book.once(
+        "", asset.label("The bill's lines for a facility"),
+        cost_of_lines(asset, common.time, [](const PurchaseLine& line) { return is_premises(line.category); })));
   });
   return {hosted,
           book.once("facility_usd", "Own facility, with its cooling plant",
@@ -28,7 +30,7 @@ SpaceAndPowerLines add_space_and_power(Ledger& book, const CommonLines& common, 
   const HostingInputs& terms = common.in.hosting;
   const FixedInputs& fixed = common.in.fixed;
   const LineId index = common.time.cost_index;
-  const Formula kw_month = fixed.hours_per_month * fixed.pue * terms.electricity_usd_per_kwh;
+  const Formula kw_month = fixed.hours_per_month * terms.pue * terms.electricity_usd_per_kwh;
   const LineId price =
       book.once("energy_usd_per_kw_month", "Energy for an IT kW, a month",
                 when(owns_facility(terms), kw_month, when(terms.power_metered, kw_month, 0)), Measure::price);
@@ -43,8 +45,9 @@ SpaceAndPowerLines add_space_and_power(Ledger& book, const CommonLines& common, 
   const char* label = "Colocation, or the upkeep of an own facility";
   const Formula rents = is_choice(terms.hosting, Hosting::colocation);
   const Formula whole_site = on_site * index *
-                             when(rents, premises.hosted_kw * terms.colocation_usd_per_kw_month,
-                                  premises.facility * terms.facility_upkeep_share_per_year / 12);
+                             book.once("", "Space for the whole site, a month",
+                                       when(rents, premises.hosted_kw * terms.colocation_usd_per_kw_month,
+                                            premises.facility * terms.facility_upkeep_share_per_year / 12));
   if (Asset& lone = assets.front(); !lone.name)
     return {lone.running.energy, lone.running.space = book.monthly(label, whole_site)};
   // Without a contract for the whole site, each pool's space is rented while it is there.

@@ -44,13 +44,16 @@ HybridLines add_hybrid(Ledger& book, const CommonLines& common, const RentingLin
   const auto& [in, time, work] = common;
   const Statement &buy = owning.statement, &on_demand = renting.statements.on_demand;
   book.begin_section("Hybrid: workings");
-  const Formula energy =
-      sum_over(owning.assets, [](const Asset& asset) { return with_growth(asset.running.working_energy, asset.use); });
+  const LineId energy = book.monthly(
+      "Energy above idle, if every GPU were busy",
+      sum_over(owning.assets, [](const Asset& asset) { return with_growth(asset.running.working_energy, asset.use); }));
   const Formula working =
       sum_over(owning.assets, [](const Asset& asset) { return asset.share_of_work(asset.service.in_service); });
   const LineId tax = work.effective_tax_rate, utilization = in.utilization;
   const Formula available = known(on_demand.present_cost);
-  const LineId rent = book.monthly("Rent avoided, if every GPU were busy", working * renting.whole_rent);
+  const LineId rent =
+      book.monthly("Rent avoided, if every GPU were busy",
+                   (working + owning.awaited) * renting.whole_rent - owning.awaited * renting.bridge_rent);
   const LineId saving = book.monthly("The same, less energy and after tax", (1 - tax) * (rent - energy));
   const LineId worth = book.once("", "Present saving, if every GPU were busy", sum_product(saving, time.discount));
   const Formula shortfall = buy.present_cost - on_demand.present_cost;

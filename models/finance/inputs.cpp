@@ -5,9 +5,13 @@
 #include <algorithm>
 #include <limits>
 
+#include <numeric>
 #include "models/base/numbers.hpp"
+#include "models/finance/cases.hpp"
 #include "models/finance/cost_basis.hpp"
 #include "models/finance/finance.hpp"
+#include "models/finance/purchase.hpp"
+#include "models/ledger/day_number.hpp"
 #include "models/schema/field.hpp"
 
 namespace flopcast::core {
@@ -56,11 +60,42 @@ class InputSheet {
     return lines;
   }
 
+  std::vector<PaymentInputs> payments() {
+    std::vector<PaymentInputs> lines(finance_.payments.size());
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const auto add_part = [&](LineId& line, const char* key, Measure measure, double value) {
+        line = own(fmt::format("payment_{}_{}", i + 1, key), fmt::format("Payment {}: its {}", i + 1, key), measure,
+                   *Payment::record().find(key), value);
+      };
+      add_part(lines[i].month, "month", Measure::count, finance_.payments[i].month);
+      add_part(lines[i].share, "share", Measure::share, finance_.payments[i].share);
+    }
+    return lines;
+  }
+
+  std::optional<LineId> exchange_rate(const char* key, Currency currency) {
+    if (currency.code == CurrencyCode::usd) return std::nullopt;
+    const std::string_view code = name_of(currency.code);
+    return own(key, fmt::format("Dollars for one {}", code), Measure::factor, *ExchangeRates::record().find(code),
+               currency.rate);
+  }
+
+  // One that is no key of `finance` itself.
+  LineId own(std::string key, std::string label, Measure measure, const Field& field, double value,
+             const char* source = "The scenario") {
+    Line line{std::move(key), std::move(label), measure, Period::once, Role::input};
+    line.field = &field;
+    line.source = std::make_shared<const Provenance>(Provenance{FigureKind::user, source, ""});
+    return book_.give(std::move(line), {value});
+  }
+
  private:
   void add(std::string key, const Input& input, const Field& field, const Value& value) {
     double figure = value.is(Value::Type::null) ? std::numeric_limits<double>::quiet_NaN() : value.number();
     if (value.is(Value::Type::text)) {
-      figure = static_cast<double>(std::ranges::find(field.choices, value.text()) - field.choices.begin());
+      figure = input.measure == Measure::date
+                   ? *day_number(value.text())
+                   : static_cast<double>(std::ranges::find(field.choices, value.text()) - field.choices.begin());
     }
     Line line{std::move(key), input.label, input.measure, Period::once, Role::input};
     line.choices = field.choices;
@@ -75,7 +110,7 @@ class InputSheet {
   const Finance& finance_;
 };
 
-void add_api_inputs(Ledger& book, InputSheet& sheet, ServiceInputs& service) {
+void add_api_inputs(InputSheet& sheet, ServiceInputs& service) {
   using enum Measure;
   sheet.section("The service, and an API in its place",
                 {{&service.api_input, "api_input_usd_per_million_tokens", "API: a million input tokens", price},
@@ -85,16 +120,13 @@ void add_api_inputs(Ledger& book, InputSheet& sheet, ServiceInputs& service) {
   static const Field scale{"serving_volume_factor",
                            "Multiplies the service's load. Its replicas, nodes and cost follow; the cluster does not.",
                            {.min = 1e-6, .max = 1e6}};
-  Line volume{scale.key, "The service's volume, over the scenario's", factor, Period::once, Role::input};
-  volume.field = &scale;
-  volume.source = std::make_shared<const Provenance>(Provenance{FigureKind::user, "The scenario", ""});
-  service.volume_factor = book.give(std::move(volume), {1});
+  service.volume_factor = sheet.own(scale.key, "The service's volume, over the scenario's", factor, scale, 1);
 }
 
 void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& basis, InputLines& in) {
   using enum Measure;
   InputSheet sheet(book, finance);
-  book.begin_section("Main assumptions");
+  sheet.section("Main assumptions", {{&in.accounting.finance_case, "case", "Case: base, low or high", choice}});
   Line utilization{"utilization", "Utilization", share, Period::once, Role::input};
   utilization.source = std::make_shared<const Provenance>(basis.utilization_source);
   in.utilization = book.give(std::move(utilization), {basis.utilization});
@@ -107,7 +139,15 @@ void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& 
                  {&in.renting.usd_per_gpu_hour.reserved, "reserved_usd_per_gpu_hour", "Reserved price", price},
                  {&in.renting.usd_per_gpu_hour.spot, "spot_usd_per_gpu_hour", "Spot price", price},
                  {&in.renting.rent_trend_per_year, "rent_trend_per_year", "Yearly change in rental prices", share}});
-  if (basis.service) add_api_inputs(book, sheet, in.service.emplace());
+  in.accounting.currency = finance.currency;
+  in.accounting.exchange_rate = sheet.exchange_rate("exchange_rate", finance.currency);
+  if (const Quote* quote = finance.quote.get()) {
+    in.owning.quote_currency = quote->currency.code;
+    in.owning.quote_exchange_rate = quote->currency.code == finance.currency.code
+                                        ? in.accounting.exchange_rate
+                                        : sheet.exchange_rate("quote_exchange_rate", quote->currency);
+  }
+  if (basis.service) add_api_inputs(sheet, in.service.emplace());
   sheet.section("Purchase",
                 {{&in.owning.hardware_price_change, "hardware_price_change", "Change in all hardware prices", share},
                  {&in.owning.installation_share, "installation_share", "Installation", share},
@@ -115,10 +155,13 @@ void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& 
                  {&in.owning.sales_tax_rate, "sales_tax_rate", "Sales tax", share},
                  {&in.owning.delivery_months, "delivery_months", "Delivery time", number},
                  {&in.owning.bring_up_months, "bring_up_months", "Bring-up time", number},
+                 {&in.owning.usual_lead_time_months, "usual_lead_time_months", "A usual lead time", number},
+                 {&in.renting.bridge_usd_per_gpu_hour, "bridge_usd_per_gpu_hour",
+                  "Rent until it works; on demand if none", price},
                  {&in.owning.resale_share, "resale_share", "Resale value at the horizon", share},
                  {&in.owning.value_loss_per_year, "value_loss_per_year", "Yearly loss of market value", share},
-                 {&in.owning.generation_life_years, "generation_life_years", "Life of a generation of GPUs", number},
-                 {&in.owning.start_year, "start_year", "Year of the start", year}});
+                 {&in.owning.generation_life_years, "generation_life_years", "Life of a generation of GPUs", number}});
+  in.owning.payments = sheet.payments();
   sheet.section("Space and power",
                 {{&in.hosting.hosting, "hosting", "Hosting", choice},
                  {&in.hosting.contracted_kw, "contracted_kw", "Contracted power", number},
@@ -128,6 +171,9 @@ void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& 
                  {&in.hosting.facility_life_years, "facility_life_years", "Own facility: life", number},
                  {&in.hosting.facility_upkeep_share_per_year, "facility_upkeep_share_per_year",
                   "Own facility: yearly upkeep", share}});
+  static const Field pue{
+      "pue", "Facility power over IT power. The cooling plant's price does not follow.", {.min = 1, .max = 5}};
+  in.hosting.pue = sheet.own(pue.key, "PUE", number, pue, basis.pue, "The scenario's facility");
   sheet.section("Running costs",
                 {{&in.owning.warranty_years, "warranty_years", "Warranty", number},
                  {&in.owning.support_share_per_year, "support_share_per_year", "Yearly support after it", share},
@@ -147,6 +193,8 @@ void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& 
       {{&in.renting.rent_price_change, "rent_price_change", "Change in all rental prices", share},
        {&in.renting.reserved_term_years, "reserved_term_years", "Term of a reservation, which its price must match",
         number},
+       {&in.renting.reserved_low, "reserved_low_usd_per_gpu_hour", "Low end of such contracts", price},
+       {&in.renting.reserved_high, "reserved_high_usd_per_gpu_hour", "High end of such contracts", price},
        {&in.renting.reserved_prepaid_share, "reserved_prepaid_share", "Share prepaid", share},
        {&in.renting.cloud_support_share, "cloud_support_share", "Support plan", share},
        {&in.renting.rented_staff_share, "rented_staff_share", "Staff, over an owner's", share},
@@ -163,7 +211,11 @@ void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& 
       basis.rented_gpu_speed);
   sheet.section("Accounting",
                 {{&in.accounting.cash_flow_timing, "cash_flow_timing", "Timing of cash flows", choice},
-                 {&in.accounting.first_fiscal_month, "first_fiscal_month", "Fiscal month of the start", count},
+                 {&in.accounting.start_date, "start_date", "Start", date},
+                 {&in.owning.start_year, "start_year", "Or the year of the start", year},
+                 {&in.accounting.fiscal_year_start_month, "fiscal_year_start_month",
+                  "Month in which the fiscal year starts", count},
+                 {&in.accounting.first_fiscal_month, "first_fiscal_month", "Or the fiscal month of the start", count},
                  {&in.accounting.depreciation_years, "depreciation_years", "Straight-line life", number},
                  {&in.accounting.taxable_profit, "taxable_profit", "There is taxable profit", flag},
                  {&in.accounting.tax_depreciation, "tax_depreciation", "Tax depreciation", choice}});
@@ -175,22 +227,23 @@ void add_scenario_inputs(Ledger& book, const Finance& finance, const CostBasis& 
                      {&in.risk.resale_share, "resale_share", "Resale value", share},
                      {&in.risk.discount_rate_points, "discount_rate_points", "Discount rate", share},
                      {&in.risk.electricity_share, "electricity_share", "Electricity", share},
-                     {&in.risk.years, "years", "Horizon", number}});
+                     {&in.risk.years, "years", "Horizon", number},
+                     {&in.risk.delivery_months, "delivery_months", "Delivery time", number},
+                     {&in.risk.case_share, "case_share", "Share of each range, in the low and high cases", share}});
 }
 
 // The mean of each slice, which keeps the mean of the whole.
-std::vector<LineId> add_demand_curve(Ledger& book, const CostBasis& basis, double gpus) {
-  const std::size_t points = basis.demand_curve.size();
-  if (points == 0) return {};
-  book.begin_section("Simulated demand over owned GPUs, from the busiest hours to the idlest");
-  std::vector<LineId> slices(demand_slices);
-  for (std::size_t slice = 0; slice < demand_slices; ++slice) {
+std::vector<LineId> add_slices(Ledger& book, const char* cell, const std::vector<double>& curve, std::size_t count,
+                               double unit) {
+  const std::size_t points = curve.size();
+  std::vector<LineId> slices(points == 0 ? 0 : count);
+  for (std::size_t slice = 0; slice < slices.size(); ++slice) {
     double sum = 0;
-    for (std::size_t i = slice * points; i < (slice + 1) * points; ++i) sum += basis.demand_curve[i / demand_slices];
-    slices[slice] = book.given(
-        fmt::format("demand_slice_{}", slice + 1),
-        fmt::format("From {}% to {}% of the time", 100 * slice / demand_slices, 100 * (slice + 1) / demand_slices),
-        sum / static_cast<double>(points) / gpus, Measure::share);
+    for (std::size_t i = slice * points; i < (slice + 1) * points; ++i) sum += curve[i / count];
+    slices[slice] =
+        book.given(fmt::format("{}_{}", cell, slice + 1),
+                   fmt::format("From {}% to {}% of the time", 100 * slice / count, 100 * (slice + 1) / count),
+                   sum / static_cast<double>(points) / unit, Measure::share);
   }
   return slices;
 }
@@ -251,9 +304,14 @@ FixedInputs add_fixed_inputs(Ledger& book, const Finance& finance, const CostBas
       book.given("gpus", basis.has_pools() ? "Mean GPUs, as the first pool's that do as much" : "GPUs", gpus, count);
   fixed.hours_per_month = book.given("hours_per_month", "Hours in a month", units::month / units::hour, count);
   fixed.peak_kw = book.given("peak_kw", "IT nameplate power, kW", basis.peak_power / units::kilowatt, number);
-  fixed.pue = book.given("pue", "PUE", basis.pue, number);
+  double busiest = 1;
+  for (const PoolBasis& pool : basis.pools) {
+    for (const double use : pool.use_by_year) busiest = std::max(busiest, use);
+  }
+  fixed.most_utilization =
+      book.given("most_utilization", "Utilization that fills the busiest year", 1 / busiest, share);
   fixed.storage_needed_tb =
-      book.given("storage_needed_tb", "The data set and checkpoints, TB", basis.storage / units::terabyte, number);
+      book.given("storage_needed_tb", "Storage that an owner buys, TB", basis.storage / units::terabyte, number);
   fixed.burst_share =
       book.given("burst_share", "GPU-hours sent to the cloud, over those owned", basis.burst_share, share);
   fixed.inference_share =
@@ -270,7 +328,12 @@ FixedInputs add_fixed_inputs(Ledger& book, const Finance& finance, const CostBas
   for (int index = 0; index < count_of(basis.pools); ++index)
     fixed.pools.push_back(add_pool_inputs(book, finance, basis, index, fixed));
   add_years_of_demand(book, basis, fixed);
-  fixed.demand_curve = add_demand_curve(book, basis, gpus);
+  book.begin_section("Simulated demand over owned GPUs, from the busiest hours to the idlest");
+  fixed.demand_curve = add_slices(book, "demand_slice", basis.demand_curve, demand_slices, gpus);
+  book.begin_section("The same within one term of a reservation, over its mean");
+  const std::vector<double>& term = basis.term_curve;
+  if (const double sum = std::reduce(term.begin(), term.end()); sum > 0)
+    fixed.term_curve = add_slices(book, "term_slice", term, term_slices, sum / count_of(term));
   return fixed;
 }
 
@@ -323,6 +386,7 @@ InputLines add_inputs(Ledger& book, const Finance& finance, const CostBasis& bas
   InputLines in;
   add_scenario_inputs(book, finance, basis, in);
   in.fixed = add_fixed_inputs(book, finance, basis);
+  add_case(book, in);
   if (basis.service) add_simulated_service(book, *basis.service, in);
   return in;
 }

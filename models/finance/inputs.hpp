@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <string>
+#include "models/base/currency.hpp"
 #include "models/finance/sourcing.hpp"
 #include "models/ledger/ledger.hpp"
 
@@ -12,11 +13,19 @@ struct CostBasis;
 struct Finance;
 
 inline constexpr int demand_slices = 20;  // of the demand curve, each as likely as the others
+inline constexpr int term_slices = 50;    // likewise, of that within a term
 
 struct AccountingInputs {
   LineId years, discount_rate, cash_flow_timing, escalation_per_year, first_fiscal_month;
   LineId tax_rate, taxable_profit, tax_depreciation, depreciation_years;
   std::vector<LineId> macrs_schedule;
+  LineId start_date, fiscal_year_start_month, finance_case;
+  Currency currency;                    // of reports
+  std::optional<LineId> exchange_rate;  // unless that is the dollar
+};
+
+struct PaymentInputs {
+  LineId month, share;
 };
 
 struct OwningInputs {
@@ -24,11 +33,15 @@ struct OwningInputs {
   LineId delivery_months, bring_up_months, resale_share, value_loss_per_year, generation_life_years, start_year;
   LineId warranty_years, support_share_per_year, spares_share_per_year, software_usd_per_gpu_year;
   LineId staff, gpus_per_engineer, staff_usd_per_year, other_usd_per_year;
+  LineId usual_lead_time_months;
+  std::vector<PaymentInputs> payments;  // empty if all is paid with the order
+  CurrencyCode quote_currency = CurrencyCode::usd;
+  std::optional<LineId> quote_exchange_rate;  // unless the quote is in dollars
 };
 
 struct HostingInputs {
   LineId hosting, contracted_kw, colocation_usd_per_kw_month, power_metered, electricity_usd_per_kwh;
-  LineId facility_usd_per_kw, facility_life_years, facility_upkeep_share_per_year;
+  LineId pue, facility_usd_per_kw, facility_life_years, facility_upkeep_share_per_year;
 };
 
 struct LeaseInputs {
@@ -41,6 +54,7 @@ struct RentingInputs {
   LineId cloud_support_share, rented_staff_share, egress_gb_per_gpu_month, egress_usd_per_gb;
   LineId rented_storage_tb, hot_storage_share, hot_storage_usd_per_gb_month, object_storage_usd_per_gb_month;
   LineId spot_competes, hybrid_competes;
+  LineId bridge_usd_per_gpu_hour, reserved_low, reserved_high;
 
   // The switch of an option that is ranked only on request.
   std::optional<LineId> competes(Sourcing sourcing) const;
@@ -48,7 +62,7 @@ struct RentingInputs {
 
 struct RiskInputs {
   LineId utilization_points, rent_price_share, rent_trend_points, hardware_price_share;
-  LineId resale_share, discount_rate_points, electricity_share, years;
+  LineId resale_share, discount_rate_points, electricity_share, years, delivery_months, case_share;
 };
 
 struct TrainingRunInputs {
@@ -80,15 +94,16 @@ struct PoolInputs : PoolNames {
 
 // The design, and what was simulated.
 struct FixedInputs {
-  LineId gpus, hours_per_month, peak_kw, pue, storage_needed_tb;
+  LineId gpus, hours_per_month, peak_kw, storage_needed_tb, most_utilization;
   LineId burst_share, inference_share, spot_goodput;
   std::optional<TrainingRunInputs> run;
   std::vector<PoolInputs> pools;
   std::vector<LineId> cloud_use_by_year;  // empty for steady demand
   std::vector<LineId> demand_curve;       // its slices; empty for a plain utilization
+  std::vector<LineId> term_curve;         // over its mean; likewise
 };
 
-// The given lines, each called as its cell is.
+// The given lines, each called as its cell is. Where the case moves one, its handle is that of the moved line.
 struct InputLines {
   LineId utilization;
   AccountingInputs accounting;
@@ -98,6 +113,7 @@ struct InputLines {
   RentingInputs renting;
   RiskInputs risk;
   FixedInputs fixed;
+  LineId resale_factor;  // of the case
   std::optional<ServiceInputs> service;
 };
 

@@ -38,8 +38,7 @@ LeaseFlows add_lease_flows(Ledger& book, const CommonLines& common, const Asset&
   const LineId deducted = book.monthly(asset.label("Deducted for tax"), payments + holding.sold * lease.buyout);
   return {paid, deducted,
           book.monthly(asset.label("Cost of leasing over buying, after tax"),
-                       paid - holding.bought * asset.price.equipment -
-                           common.work.effective_tax_rate * (deducted - asset.deducted))};
+                       paid - asset.payment() - common.work.effective_tax_rate * (deducted - asset.deducted))};
 }
 
 }  // namespace
@@ -71,12 +70,12 @@ LeaseLines add_lease(Ledger& book, const CommonLines& common, const OwningLines&
     Formula extra = sum_product(flows[asset.index].over_buying, discount);
     if (asset.start_month)
       extra = extra * power((1 + debt) / (1 + in.accounting.discount_rate), *asset.start_month / 12);
-    present_cost = present_cost + extra;
+    present_cost = present_cost + book.once("", asset.label("Present cost of leasing over buying"), extra);
   }
   const Formula paid = sum_over_bought(owning.assets, [&](const Asset& asset) { return flows[asset.index].paid; });
   const Formula deducted = sum_over(owning.assets, [&](const Asset& asset) { return flows[asset.index].deducted; });
   lease.statement =
-      add_statement(book, common, Sourcing::lease, owner_flows(common, owning, paid, deducted), {}, present_cost);
+      add_statement(book, common, Sourcing::lease, owner_flows(book, common, owning, paid, deducted), {}, present_cost);
   return lease;
 }
 

@@ -9,7 +9,6 @@ namespace flopcast::core {
 namespace {
 
 void add_capex(Ledger& book, const CommonLines& common, OwningLines& owning) {
-  const OwningInputs& terms = common.in.owning;
   const TimelineLines& time = common.time;
   book.begin_section("Capex");
   for (Asset& asset : owning.assets) asset.price = add_price(book, common.in, time, asset);
@@ -24,7 +23,7 @@ void add_capex(Ledger& book, const CommonLines& common, OwningLines& owning) {
     owning.quote = {total, book.once("priced_apart_usd", "What it omits, priced apart, and any change in prices",
                                      owning.capex - total)};
   }
-  owning.resale_share = add_resale(book, terms, time, owning.assets);
+  owning.resale_share = add_resale(book, common.in, time, owning.assets);
 }
 
 LineId for_any_pool(Ledger& book, const OwningLines& owning, const char* label, LineId ServiceLines::* share) {
@@ -58,8 +57,9 @@ void add_running_costs(Ledger& book, const CommonLines& common, const RentingLin
   const Formula awaited = sum_over_bought(owning.assets, [](const Asset& asset) {
     return asset.share_of_work(asset.holding.held - asset.service.in_service);
   });
+  owning.awaited = book.monthly("Share of the work that waits for the cluster", awaited, Measure::number);
   running.rent = book.monthly("Rent until the cluster works, and for work beyond it",
-                              awaited * in.utilization * renting.whole_rent + renting.burst_rent);
+                              owning.awaited * in.utilization * renting.bridge_rent + renting.burst_rent);
   running.cloud = book.monthly("Cloud storage and egress until then", (1 - working) * renting.cloud_extras);
   running.total = book.monthly("Running costs",
                                sum_of({running.hosting.energy, running.hosting.space, running.upkeep, running.staff,
@@ -67,7 +67,7 @@ void add_running_costs(Ledger& book, const CommonLines& common, const RentingLin
                                Measure::usd, Role::total);
 }
 
-void add_depreciation(Ledger& book, const InputLines& in, OwningLines& owning) {
+void add_depreciation(Ledger& book, const InputLines& in, const TimelineLines& time, OwningLines& owning) {
   book.begin_section("Depreciation");
   const LineId facility = owning.premises.facility;
   for (Asset& asset : owning.assets) add_book_depreciation(book, in.accounting, asset);
@@ -76,7 +76,7 @@ void add_depreciation(Ledger& book, const InputLines& in, OwningLines& owning) {
                                                  : owning.assets.front().book_depreciation.age;
   owning.facility_depreciation = book.monthly(
       "Own facility, straight-line", straight_line_charge(facility, in.hosting.facility_life_years, facility_age));
-  for (Asset& asset : owning.assets) add_tax_depreciation(book, in.accounting, asset);
+  for (Asset& asset : owning.assets) add_tax_depreciation(book, in, time, asset);
   owning.facility_left = book.once("facility_left_usd", "Own facility's book value at the horizon, which is credited",
                                    facility - row_total(owning.facility_depreciation));
   for (Asset& asset : owning.assets) asset.deducted = add_deduction(book, asset);
@@ -101,25 +101,30 @@ OwningLines add_owning(Ledger& book, const CommonLines& common, const RentingLin
   OwningLines owning{std::move(assets)};
   add_capex(book, common, owning);
   add_running_costs(book, common, renting, owning);
-  add_depreciation(book, common.in, owning);
+  add_depreciation(book, common.in, common.time, owning);
   const Formula paid = sum_over_bought(owning.assets, std::mem_fn(&Asset::payment));
   const Formula deducted = sum_over(owning.assets, [](const Asset& asset) { return asset.deducted; });
-  owning.statement = add_statement(book, common, Sourcing::buy, owner_flows(common, owning, paid, deducted));
+  owning.statement = add_statement(book, common, Sourcing::buy, owner_flows(book, common, owning, paid, deducted));
   return owning;
 }
 
-std::vector<GroupFlow> owner_flows(const CommonLines& common, const OwningLines& owning, const Formula& equipment,
-                                   const Formula& deducted) {
+std::vector<GroupFlow> owner_flows(Ledger& book, const CommonLines& common, const OwningLines& owning,
+                                   const Formula& equipment, const Formula& deducted) {
   const TimelineLines& time = common.time;
   const RunningCostLines& running = owning.running;
   Formula proceeds = sum_over(owning.assets, std::mem_fn(&Asset::proceeds));
-  Formula taxable = proceeds - deducted - running.total - owning.facility_depreciation;
+  if (owning.has_pools()) proceeds = book.monthly("Proceeds of sales", proceeds);
+  const Formula deduction = owning.has_pools() ? book.monthly("Deducted for the equipment", deducted) : deducted;
+  Formula taxable = proceeds - deduction - running.total - owning.facility_depreciation;
   if (std::ranges::any_of(owning.assets, &Asset::owned)) {
     // A renter would sell those at once, and pay the tax on the gain.
-    const Formula value = sum_over_owned(owning.assets, [](const Asset& asset) { return asset.opening.market_value; });
-    const Formula basis = sum_over_owned(owning.assets, [](const Asset& asset) { return asset.opening.tax_basis; });
+    const auto total = [&](const char* label, LineId OpeningLines::* line) {
+      return book.once("", label,
+                       sum_over_owned(owning.assets, [line](const Asset& asset) { return asset.opening.*line; }));
+    };
+    const LineId value = total("What the pools that are owned would fetch today", &OpeningLines::market_value);
     proceeds = proceeds - time.first * value;
-    taxable = taxable - time.first * (value - basis);
+    taxable = taxable - time.first * (value - total("Their tax basis today", &OpeningLines::tax_basis));
   }
   return {{CostGroup::equipment, equipment},
           {CostGroup::facility,
@@ -140,10 +145,11 @@ OutlayLines add_outlay(Ledger& book, const CommonLines& common, const OwningLine
   book.begin_section("How much rests on prices that the Sources sheet marks as estimates");
   const Formula hardware = sum_over_bought(
       owning.assets, [&](const Asset& asset) { return cost_of_lines(asset, common.time, is_estimated_hardware); });
-  Formula estimated = hardware * (1 + terms.hardware_price_change);
+  std::vector estimated = {book.once("", "Hardware", hardware * (1 + terms.hardware_price_change))};
   const auto count = [&](LineId input, const Formula& cost) {
     const auto& source = book.line(input).source;
-    if (source && source->kind == FigureKind::estimate) estimated = estimated + cost;
+    if (source && source->kind == FigureKind::estimate)
+      estimated.push_back(book.once("", book.line(input).label, cost));
   };
   count(terms.installation_share,
         sum_over_bought(owning.assets, [](const Asset& asset) { return asset.price.installation; }));
@@ -155,7 +161,7 @@ OutlayLines add_outlay(Ledger& book, const CommonLines& common, const OwningLine
     count(terms.spares_share_per_year, row_total(asset.running.spares));
   }
   count(terms.staff_usd_per_year, row_total(running.staff));
-  const LineId part = book.once("estimated_usd", "Capex and running costs at estimated prices", estimated);
+  const LineId part = book.once("estimated_usd", "Capex and running costs at estimated prices", sum_of(estimated));
   const LineId whole = book.once("outlay_usd", "All capex and running costs", owning.capex + row_total(running.total));
   return {whole, book.once("estimated_share", "Share at estimated prices", when(0 < whole, least({1, part / whole}), 0),
                            Measure::share)};

@@ -26,6 +26,7 @@ struct OwningLines {
   std::optional<QuoteTotalLines> quote;
   LineId resale_share;         // of the hardware's price, at its sale
   LineId on_site, in_service;  // shares of each month, for which any pool is
+  LineId awaited;              // the share of each month's work for which the bridge is rented
   RunningCostLines running;
   LineId facility_depreciation, facility_left;
   Statement statement;
@@ -41,8 +42,8 @@ struct OutlayLines {
 
 OwningLines add_owning(Ledger& book, const CommonLines& common, const RentingLines& renting, std::vector<Asset> assets);
 // What buyer and lessee both pay, around what each pays for the equipment and deducts for it.
-std::vector<GroupFlow> owner_flows(const CommonLines& common, const OwningLines& owning, const Formula& equipment,
-                                   const Formula& deducted);
+std::vector<GroupFlow> owner_flows(Ledger& book, const CommonLines& common, const OwningLines& owning,
+                                   const Formula& equipment, const Formula& deducted);
 OutlayLines add_outlay(Ledger& book, const CommonLines& common, const OwningLines& owning);
 
 }  // namespace flopcast::core

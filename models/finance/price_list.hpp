@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "models/base/currency.hpp"
 #include "models/base/units.hpp"
 
 namespace flopcast::core {
@@ -34,8 +35,8 @@ struct RentalOffer {
 struct PriceList {
   std::string file;
   std::vector<RentalOffer> offers;
-  std::string foreign_currency;            // that its prices carried, and which was read as dollars
-  std::vector<std::string> missing_hosts;  // machine types that it lacks, so that their GPUs have no price
+  CurrencyCode currency = CurrencyCode::usd;  // that its prices are really in
+  std::vector<std::string> missing_hosts;     // machine types that it lacks, so that their GPUs have no price
 
   std::vector<std::string> regions() const;
   // Among the largest instances of a GPU: the lowest on-demand price, and the median spot price, since the cheapest

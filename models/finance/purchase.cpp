@@ -1,4 +1,5 @@
 #include "models/finance/purchase.hpp"
+#include <functional>
 
 namespace flopcast::core {
 
@@ -23,6 +24,23 @@ Usd Quote::total() const {
   Usd sum;
   for (const QuoteLine& line : lines) sum += line.cost();
   return sum;
+}
+
+Usd Quote::vat() const { return total() - without_vat().total(); }
+
+Quote Quote::converted_from(Currency written_in) const {
+  Quote other = *this;
+  other.currency = written_in;
+  for (QuoteLine& line : other.lines) line.unit_price *= written_in.rate;
+  if (stated_total) other.stated_total = *stated_total * written_in.rate;
+  return other;
+}
+
+Quote Quote::without_vat() const {
+  Quote other = *this;
+  std::erase_if(other.lines, std::mem_fn(&QuoteLine::vat));
+  if (stated_total) other.stated_total = *stated_total - (total() - other.total());
+  return other;
 }
 
 Quote Quote::scaled(double factor) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/base/bill.hpp"
+#include "models/base/currency.hpp"
 #include "models/base/finding.hpp"
 
 namespace flopcast::core {
@@ -37,8 +38,16 @@ constexpr bool is_service(CostCategory category) {
   return is_any(category,
                 {CostCategory::installation, CostCategory::freight, CostCategory::tax, CostCategory::services});
 }
-// What is resold, and what shares such as installation's are taken of.
+// What shares such as installation's are taken of. All but `other` is resold.
 constexpr bool is_hardware(CostCategory category) { return !is_premises(category) && !is_service(category); }
+
+enum class PrepaidKind { support, software };
+
+// A service that is paid for with the equipment, and used up over a term.
+struct Prepaid {
+  PrepaidKind kind = PrepaidKind::support;
+  Seconds term;
+};
 
 struct QuoteLine {
   std::string item;
@@ -46,6 +55,8 @@ struct QuoteLine {
   Usd unit_price;
   std::optional<CostCategory> category;  // read from the item's words when the quote does not say
   std::vector<CostCategory> includes;
+  std::optional<Prepaid> prepaid;  // its price is then for the whole term
+  bool vat = false;
 
   Usd cost() const { return quantity * unit_price; }
 };
@@ -55,9 +66,15 @@ struct Quote {
   std::string file;
   std::vector<QuoteLine> lines;
   std::optional<Usd> stated_total;
-  Findings findings;  // about how the file was read
+  Findings findings;                            // about how the file was read
+  std::optional<CurrencyCode> marked_currency;  // by signs in the file, whose figures are as written until converted
+  Currency currency;                            // from which they were
+  std::string lead_time, payment_terms;         // in the quote's words
 
   Usd total() const;
+  Usd vat() const;
+  Quote converted_from(Currency written_in) const;
+  Quote without_vat() const;
   Quote scaled(double factor) const;  // its quantities
 };
 
@@ -68,6 +85,7 @@ struct PurchaseLine {
   Usd unit_price;
   Provenance source;
   bool quoted = false;
+  std::optional<Prepaid> prepaid;
 };
 
 // The catalog's, which only an own facility pays for. A quote's is paid for wherever the cluster stands.
@@ -89,5 +107,10 @@ Purchase purchase_from_quote(const Bill& bill, const Quote& quote, bool complete
 
 // What a description such as "400G OSFP transceiver" is for. Nothing if its words do not say.
 std::optional<CostCategory> category_described(std::string_view text);
+bool describes_vat(std::string_view text);
+// Of a service.
+std::optional<PrepaidKind> prepaid_described(std::string_view text);
+// Such as "h100", in the order in which they are named.
+std::vector<std::string> gpus_named(std::string_view text);
 
 }  // namespace flopcast::core

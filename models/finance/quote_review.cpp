@@ -56,6 +56,7 @@ class QuoteReview {
     open_bundles();
     for (const auto& [category, group] : groups_) check(category, group);
     check_overlaps();
+    check_gpu();
     check_total();
     if (complete) {
       result_.covered = {CostCategory::installation, CostCategory::freight, CostCategory::tax};
@@ -115,7 +116,7 @@ class QuoteReview {
     for (std::size_t i = 0; i < categories.size(); ++i) {
       const QuoteLine& line = quote_.lines[i];
       const CostCategory category = categories[i];
-      result_.lines.push_back({category, line.item, line.quantity, line.unit_price, source, true});
+      result_.lines.push_back({category, line.item, line.quantity, line.unit_price, source, true, line.prepaid});
       if (category == CostCategory::other && !line.category && line.includes.empty() && line.cost() != Usd{}) {
         if (unmatched.size() < 3) unmatched.push_back('"' + line.item + '"');
         unmatched_cost += line.cost();
@@ -140,9 +141,10 @@ class QuoteReview {
     if (unmatched.empty()) return;
     result_.findings.push_back(
         {Severity::note, "quote_unmatched",
-         fmt::format("{} of the quote matches no part of the design, such as {}. It is kept in the capex. If it "
-                     "replaces a part, name that in a category column.",
-                     readable(unmatched_cost), joined(unmatched))});
+         fmt::format(
+             "{} of the quote matches no part of the design, such as {}. It is in the capex, and is not resold. If it "
+             "replaces a part, name that in a category column.",
+             readable(unmatched_cost), joined(unmatched))});
   }
 
   void open_bundles() {
@@ -214,12 +216,31 @@ class QuoteReview {
                                     priced, readable(countable ? expected.unit_price() : expected.cost)));
   }
 
+  // A superchip's GPU is also called by its own name.
+  void check_gpu() {
+    const auto part = std::ranges::find(bill_, BillCategory::gpu, &BillLine::category);
+    const std::vector<std::string> wanted = part == bill_.end() ? std::vector<std::string>() : gpus_named(part->item);
+    if (wanted.empty()) return;
+    for (const PurchaseLine& line : result_.lines) {
+      const std::vector<std::string> named = gpus_named(line.item);
+      const auto is_wanted = [&](const std::string& gpu) {
+        return gpu == wanted.front() || "g" + gpu == wanted.front();
+      };
+      if (!is_any(line.category, {CostCategory::gpu, CostCategory::server}) || named.empty() ||
+          std::ranges::any_of(named, is_wanted))
+        continue;
+      result_.prices_suspect = true;
+      return warn("quote_other_gpu", fmt::format("\"{}\" is not the design's GPU, the {}, whose speed and rent its "
+                                                 "price is set against. Change cluster.gpu, or ask for another quote.",
+                                                 line.item, part->item));
+    }
+  }
+
   void check_total() {
     if (!quote_.stated_total || std::abs((*quote_.stated_total - quote_.total()) / units::usd) <= 1) return;
-    warn("quote_total",
-         fmt::format("The quote states a total of ${}, but its lines add up to ${}, which is what counts "
-                     "here. Look for a line that is missing, or that is not in its total.",
-                     with_commas(*quote_.stated_total / units::usd), with_commas(quote_.total() / units::usd)));
+    warn("quote_total", fmt::format("The quote states a total of {}, but its lines add up to {}, which is what counts "
+                                    "here. Look for a line that is missing, or that is not in its total.",
+                                    in_full(*quote_.stated_total), in_full(quote_.total())));
   }
 
   void add_omitted() {

@@ -26,9 +26,16 @@ RentingLines add_rental_prices(Ledger& book, const CommonLines& common) {
       "stopgap_price", "Price of a short rental: on demand, or failing that reserved",
       when(known(terms.usd_per_gpu_hour.on_demand), renting.price_paid.on_demand, renting.price_paid.reserved),
       Measure::price);
+  renting.bridge_price =
+      book.once("bridge_price_paid", "Price of the wait for the cluster",
+                when(known(terms.bridge_usd_per_gpu_hour),
+                     terms.bridge_usd_per_gpu_hour * (1 + terms.rent_price_change), renting.stopgap_price),
+                Measure::price);
   const LineId hot = terms.hot_storage_share, given_tb = terms.rented_storage_tb;
-  const Formula gigabytes =
-      when(known(given_tb), given_tb, in.fixed.storage_needed_tb) * (units::terabyte / units::gigabyte);
+  const LineId gigabytes =
+      book.once("", "Cloud storage, GB",
+                when(known(given_tb), given_tb, in.fixed.storage_needed_tb) * (units::terabyte / units::gigabyte),
+                Measure::count);
   const LineId storage = book.once(
       "cloud_storage_usd_per_month", "Cloud storage, a month",
       gigabytes * (hot * terms.hot_storage_usd_per_gb_month + (1 - hot) * terms.object_storage_usd_per_gb_month));
@@ -38,6 +45,8 @@ RentingLines add_rental_prices(Ledger& book, const CommonLines& common) {
   book.begin_section("Renting: workings");
   renting.whole_rent = book.monthly("Short rental of the whole cluster, with support",
                                     renting.billed_hours_per_month * renting.stopgap_price * time.rent_index);
+  renting.bridge_rent = book.monthly("The same, at the price of the wait",
+                                     renting.billed_hours_per_month * renting.bridge_price * time.rent_index);
   renting.burst_rent = book.monthly("Work beyond the cluster, rented on demand",
                                     with_growth(in.fixed.burst_share, work.cloud_use) * renting.whole_rent);
   renting.cloud_extras = book.monthly("Storage and egress", time.active * (storage + egress));
@@ -52,14 +61,15 @@ struct Rent {
 
 // A reservation holds its price for a term, and is renewed at the price of the day until the horizon. It
 // grows and shrinks with the pools that it stands in for.
-Rent reserved_rent(Ledger& book, const CommonLines& common, const RentingLines& renting) {
+Rent reserved_rent(Ledger& book, const CommonLines& common, RentingLines& renting) {
   const RentingInputs& terms = common.in.renting;
   const TimelineLines& time = common.time;
   const LineId month = time.month, last = time.horizon_months, prepaid = terms.reserved_prepaid_share;
-  const LineId term = book.once("reserved_term_months", "Months in a reservation",
-                                greatest({1, nearest(terms.reserved_term_years * 12)}), Measure::count);
-  const LineId signed_in = book.monthly("Reserved: month in which next month's term starts",
-                                        (round_up((month + 1) / term) - 1) * term, Measure::count);
+  const LineId term = renting.term_months =
+      book.once("reserved_term_months", "Months in a reservation",
+                greatest({1, nearest(terms.reserved_term_years * 12)}), Measure::count);
+  const LineId signed_in = renting.next_signing = book.monthly(
+      "Reserved: month in which next month's term starts", (round_up((month + 1) / term) - 1) * term, Measure::count);
   const LineId next_rent =
       book.monthly("Reserved: next month's rent, with support",
                    when(month < last,
@@ -88,6 +98,14 @@ LineId spot_rent(Ledger& book, const CommonLines& common, const RentingLines& re
 
 }  // namespace
 
+std::vector<GroupFlow> renter_flows(const CommonLines& common, const RentingLines& renting, LineId expense,
+                                    const Formula& cash) {
+  return {{CostGroup::staff, renting.staff},
+          {CostGroup::rent, cash},
+          {CostGroup::cloud, renting.cloud_extras},
+          {CostGroup::tax, -common.work.effective_tax_rate * (renting.staff + expense + renting.cloud_extras)}};
+}
+
 RentingLines add_renting(Ledger& book, const CommonLines& common) {
   RentingLines renting = add_rental_prices(book, common);
   const LineId on_demand =
@@ -96,12 +114,8 @@ RentingLines add_renting(Ledger& book, const CommonLines& common) {
   const LineId spot = spot_rent(book, common, renting);
 
   const auto add_rental = [&](Sourcing rental, const Rent& rent, const Formula& available) {
-    const GroupFlow flows[] = {
-        {CostGroup::staff, renting.staff},
-        {CostGroup::rent, rent.cash},
-        {CostGroup::cloud, renting.cloud_extras},
-        {CostGroup::tax, -common.work.effective_tax_rate * (renting.staff + rent.expense + renting.cloud_extras)}};
-    renting.statements[rental] = add_statement(book, common, rental, flows, available);
+    renting.statements[rental] =
+        add_statement(book, common, rental, renter_flows(common, renting, rent.expense, rent.cash), available);
   };
   const ByRental<LineId>& price = common.in.renting.usd_per_gpu_hour;
   const FixedInputs& fixed = common.in.fixed;

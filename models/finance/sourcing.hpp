@@ -9,12 +9,15 @@
 namespace flopcast::core {
 
 // The ways to come by GPUs.
-enum class Sourcing { buy, lease, on_demand, reserved, spot, hybrid };
-constexpr auto names_of(Sourcing) { return names("buy", "lease", "on_demand", "reserved", "spot", "hybrid"); }
+enum class Sourcing { buy, lease, on_demand, reserved, spot, hybrid, blended };
+constexpr auto names_of(Sourcing) {
+  return names("buy", "lease", "on_demand", "reserved", "spot", "hybrid", "blended");
+}
 
 // As reports list them. The earlier wins a tie.
-inline constexpr std::array all_sourcings = {Sourcing::buy,      Sourcing::lease, Sourcing::on_demand,
-                                             Sourcing::reserved, Sourcing::spot,  Sourcing::hybrid};
+inline constexpr std::array all_sourcings = {Sourcing::buy,  Sourcing::lease,  Sourcing::on_demand, Sourcing::reserved,
+                                             Sourcing::spot, Sourcing::hybrid, Sourcing::blended};
+// Those that have one price.
 inline constexpr std::array all_rentals = {Sourcing::on_demand, Sourcing::reserved, Sourcing::spot};
 
 constexpr bool is_rental(Sourcing sourcing) {

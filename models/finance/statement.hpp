@@ -21,6 +21,7 @@ struct Statement {
   std::array<std::optional<LineId>, all_cost_groups.size()> flows, totals;  // of the groups that it pays for
   LineId net, cumulative;
   LineId total, present_cost, per_gpu_hour, levelized_per_gpu_hour;
+  LineId pretax_per_gpu_hour;                     // levelized too, so that it can be set against a rental price
   std::optional<LineId> run, per_billion_tokens;  // where there is a training run
 
   std::optional<LineId> flow_of(CostGroup group) const { return flows[index_of(group)]; }

@@ -2,8 +2,29 @@
 
 #include "models/finance/asset.hpp"
 #include "models/finance/finance.hpp"
+#include "models/ledger/day_number.hpp"
 
 namespace flopcast::core {
+
+namespace {
+
+void add_calendar(Ledger& book, const InputLines& in, TimelineLines& time) {
+  const LineId date = in.accounting.start_date, fiscal = in.accounting.fiscal_year_start_month,
+               given = in.accounting.first_fiscal_month;
+  time.start_year =
+      book.once("start_year_used", "Year of the start",
+                when(known(date), year_of(date) + (month_of(date) - 1) / 12, in.owning.start_year), Measure::year);
+  time.start = book.once("horizon_start", "First day of the horizon",
+                         months_later(first_day_of_2000, nearest((time.start_year - 2000) * 12)), Measure::date);
+  const LineId month = book.once("", "Its month", month_of(time.start), Measure::count);
+  const LineId from_calendar = book.once(
+      "", "Fiscal month of the start, by the calendar",
+      when(known(fiscal), month - fiscal + when(month < fiscal, 13, 1), when(known(date), month, 1)), Measure::count);
+  time.first_fiscal_month = book.once("first_fiscal_month_used", "Fiscal month of the start",
+                                      when(1 < given, given, from_calendar), Measure::count);
+}
+
+}  // namespace
 
 TimelineLines add_timeline(Ledger& book, const InputLines& in) {
   const AccountingInputs& accounting = in.accounting;
@@ -13,6 +34,7 @@ TimelineLines add_timeline(Ledger& book, const InputLines& in) {
   const LineId horizon = time.horizon_months =
       book.once("horizon_months", "Months in the horizon",
                 least({most_months, greatest({1, nearest(accounting.years * 12)})}), Measure::count);
+  add_calendar(book, in, time);
   time.active = book.monthly("In the horizon", when(both(0 < month, month <= horizon), 1, 0), Measure::count);
   time.first = book.monthly("The purchase date", when(equals(month, 0), 1, 0), Measure::count);
   time.last = book.monthly("The last month", when(equals(month, horizon), 1, 0), Measure::count);
@@ -79,7 +101,7 @@ WorkLines add_work(Ledger& book, const InputLines& in, const TimelineLines& time
   work.allocated_gpu_hours = book.once("allocated_gpu_hours", "Allocated GPU-hours", row_total(hours), Measure::count);
   work.present_gpu_hours = book.once("present_gpu_hours", "Allocated GPU-hours, discounted",
                                      sum_product(hours, time.discount), Measure::count);
-  work.effective_tax_rate = book.once("effective_tax_rate", "Tax saved on a dollar of cost",
+  work.effective_tax_rate = book.once("effective_tax_rate", "Tax saved, over a cost",
                                       when(in.accounting.taxable_profit, in.accounting.tax_rate, 0), Measure::share);
   const OwningInputs& owning = in.owning;
   const Formula gpus =

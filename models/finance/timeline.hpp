@@ -12,6 +12,8 @@ struct TimelineLines {
   LineId month, horizon_months, year;
   LineId active, first, last;  // 1 in the months of the horizon, in month 0, and in the last month
   LineId month_paid, discount;
+  LineId start, start_year;  // the first of the first month
+  LineId first_fiscal_month;
   LineId cost_index, rent_index;  // 0 outside the horizon
 };
 

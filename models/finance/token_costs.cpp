@@ -19,9 +19,11 @@ struct GpuPrices {
   LineId held, used;
 };
 
-Formula gpus_held_by(const Formula& replicas, const FixedInputs& fixed, const ServiceInputs& service) {
-  const Formula gpus = replicas * service.replica_gpus;
-  const Formula nodes = round_up(gpus / service.node_gpus - replica_slack) * service.node_gpus;
+Formula gpus_held_by(Ledger& book, LineId replicas, const FixedInputs& fixed, const ServiceInputs& service) {
+  const LineId gpus = book.once("", "GPUs of those replicas", replicas * service.replica_gpus, Measure::number);
+  const LineId nodes =
+      book.once("", "GPUs of their nodes", round_up(gpus / service.node_gpus - replica_slack) * service.node_gpus,
+                Measure::count);
   return when(gpus <= fixed.gpus, least({nodes, fixed.gpus}), nodes);
 }
 
@@ -35,7 +37,7 @@ void add_service_load(Ledger& book, const InputLines& in, TokenCostLines& lines)
   };
   lines.replicas = book.once("serving_replicas", "Replicas at the peak", replicas_at(needed), Measure::count);
   lines.gpus_held = book.once("serving_gpus_held", "GPUs held for the peak, in whole nodes",
-                              gpus_held_by(lines.replicas, in.fixed, service), Measure::count);
+                              gpus_held_by(book, lines.replicas, in.fixed, service), Measure::count);
   Formula replicas = lines.replicas, load = 1;
   if (const std::vector<LineId>& curve = service.load_curve; !curve.empty()) {
     std::vector<LineId> running;
@@ -88,12 +90,21 @@ LineId add_api_price(Ledger& book, const CommonLines& common, LineId months) {
   const LineId index =
       book.monthly("Index of API prices", time.active * power(1 + service.api_trend_per_year, (time.month - 1) / 12),
                    Measure::factor);
-  const Formula cached = when(known(service.api_cached), service.api_cached, service.api_input);
-  const Formula input = (1 - service.cached_share) * service.api_input + service.cached_share * cached;
-  const Formula price =
-      (service.api_output + service.input_per_output * input) * sum_product(index, time.discount) / months;
+  const auto add = [&](const char* label, const Formula& formula, Measure measure = Measure::price) {
+    return book.once("", label, formula, measure);
+  };
+  const LineId priced =
+      add("It has a price", when(both(known(service.api_input), known(service.api_output)), 1, 0), Measure::count);
+  const LineId cached =
+      add("A million cached tokens", when(known(service.api_cached), service.api_cached, service.api_input));
+  const LineId input =
+      add("A million input tokens, cached or not",
+          when(priced, (1 - service.cached_share) * service.api_input + service.cached_share * cached, 0));
+  const LineId level =
+      add("Its prices, levelized, over today's", sum_product(index, time.discount) / months, Measure::factor);
   return book.once("api_usd_per_million_output_tokens", "API: a million output tokens, with their input",
-                   when(both(known(service.api_input), known(service.api_output)), price, none()), Measure::price);
+                   when(priced, (service.api_output + service.input_per_output * input) * level, none()),
+                   Measure::price);
 }
 
 // The smallest deployment is the cheapest way to a small volume, and larger ones only repeat it. So an option wins
@@ -103,7 +114,7 @@ void add_break_even_volumes(Ledger& book, const InputLines& in, const std::vecto
   const ServiceInputs& service = *in.service;
   book.begin_section("Break-even volumes, in millions of output tokens a month");
   const LineId held = book.once("", "GPUs that the smallest deployment holds",
-                                gpus_held_by(service.least_replicas, in.fixed, service), Measure::count);
+                                gpus_held_by(book, service.least_replicas, in.fixed, service), Measure::count);
   const LineId least_used =
       book.once("", "GPUs that it uses at any volume",
                 service.least_replicas * service.replica_gpus * service.time_share, Measure::number);
@@ -118,32 +129,42 @@ void add_break_even_volumes(Ledger& book, const InputLines& in, const std::vecto
   const LineId api = lines[TokenSource::api].per_million;
   for (std::size_t i = 0; i < prices.size(); ++i) {
     const TokenSource source = gpu_sources[i].first;
-    const Formula fixed = prices[i].held * held, margin = api - prices[i].used / of_gpu;
-    const Formula volume = greatest({(fixed + prices[i].used * least_used) / api, fixed / margin});
+    const auto add = [&](const char* label, const Formula& formula, Measure measure) {
+      return book.once("", fmt::format("{}: {}", title_of(source), label), formula, measure);
+    };
+    const LineId margin =
+        add("saving on a million tokens, before fixed costs",
+            when(both(known(api), known(prices[i].held)), api - prices[i].used / of_gpu, 0), Measure::price);
+    const Formula fixed = prices[i].held * held;
+    const LineId volume = add(
+        "volume that covers those",
+        when(0 < margin, greatest({(fixed + prices[i].used * least_used) / api, fixed / margin}), 0), Measure::count);
     lines.options[index_of(source)].beats_api_from = book.once(
         fmt::format("{}_beats_api_from", name_of(source)), fmt::format("{} beats the API from", title_of(source)),
-        when(both(known(api), known(prices[i].held)), when(0 < margin, within_capacity(volume), none()), none()),
-        Measure::count);
+        when(0 < margin, within_capacity(volume), none()), Measure::count);
   }
   const GpuPrices &buy = prices[0], &on_demand = prices[1];
-  const Formula saving = on_demand.used - buy.used, gpus = (buy.held - on_demand.held) * held / saving;
+  const LineId saving = book.once("", "What owning saves on using a GPU",
+                                  when(known(on_demand.held), on_demand.used - buy.used, 0), Measure::price);
+  const LineId gpus = book.once("", "GPUs in use at which that pays",
+                                when(0 < saving, (buy.held - on_demand.held) * held / saving, 0), Measure::number);
   const LineId unrounded =
       book.once("", "Own beats on demand that follows the load exactly from",
-                when(known(on_demand.held),
-                     when(0 < saving, when(gpus <= least_used, 0, within_capacity(gpus * of_gpu)), none()), none()),
-                Measure::count);
+                when(0 < saving, when(gpus <= least_used, 0, within_capacity(gpus * of_gpu)), none()), Measure::count);
   // Whole replicas on demand cost more, so owning may win at the scenario's own volume all the same.
   const LineId owned = lines[TokenSource::buy].per_million, rented = lines[TokenSource::on_demand].per_million;
+  const LineId wins =
+      book.once("", "Owning wins at this volume", when(both(known(rented), owned <= rented), 1, 0), Measure::count);
   lines.buying_beats_on_demand_from =
       book.once("buy_beats_on_demand_from", "Own beats on demand from",
-                when(known(unrounded), unrounded, when(both(known(rented), owned <= rented), lines.volume, none())),
-                Measure::count);
+                when(known(unrounded), unrounded, when(wins, lines.volume, none())), Measure::count);
 }
 
 LineId add_cheapest_source(Ledger& book, const TokenCostLines& lines) {
   std::vector<LineId> costs;
   costs.reserve(lines.options.size());
-  for (const TokenOption& option : lines.options) costs.push_back(option.per_million);
+  for (const TokenSource source : all_token_sources)
+    costs.push_back(book.once("", title_of(source), lines[source].per_million, Measure::price));
   const LineId lowest = book.once("", "Lowest cost of a million output tokens", least_of(costs), Measure::price);
   // Text compares as greater than any number, and NaN as nothing, so "none" is never chosen.
   Formula cheapest = static_cast<double>(costs.size() - 1);

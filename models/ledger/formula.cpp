@@ -63,6 +63,10 @@ Formula sum_of(const std::vector<LineId>& lines) {
   return lines.empty() ? Formula(0) : Formula(Operation::sum, std::vector<Formula>(lines.begin(), lines.end()));
 }
 
+Formula year_of(const Formula& date) { return {Operation::year_of, {date}}; }
+Formula month_of(const Formula& date) { return {Operation::month_of, {date}}; }
+Formula months_later(const Formula& date, const Formula& months) { return {Operation::months_later, {date, months}}; }
+
 // The arguments are as PMT and FV take them.
 Formula payment_for(const Formula& rate, const Formula& periods, const Formula& debt, const Formula& residual) {
   return {Operation::payment, {rate, periods, -debt, residual, 1}};

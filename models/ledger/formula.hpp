@@ -19,6 +19,7 @@ enum class Operation {
   number, none, line, is_choice,
   add, subtract, multiply, divide, negate, less, less_or_equal, equal,
   when, known, both, power, round_up, nearest, absolute, least, greatest, sum, choose, payment, balance,
+  year_of, month_of, months_later,
   // These read along the rows of their lines.
   previous, running_total, row_total, row_max, sum_product, sum_where, rate_of_return,
   // clang-format on
@@ -83,6 +84,11 @@ Formula least(std::initializer_list<Formula> values);
 Formula greatest(std::initializer_list<Formula> values);
 Formula least_of(const std::vector<LineId>& lines);
 Formula sum_of(const std::vector<LineId>& lines);
+
+// Dates are day numbers. The last takes the first of a month.
+Formula year_of(const Formula& date);
+Formula month_of(const Formula& date);
+Formula months_later(const Formula& date, const Formula& months);
 
 // Payments are in advance.
 Formula payment_for(const Formula& rate, const Formula& periods, const Formula& debt, const Formula& residual);

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "models/base/format.hpp"
 #include "models/ledger/formula.hpp"
 
@@ -52,6 +53,24 @@ class Printer {
     return arguments_.size() == 1 ? argument(0) : Text{"SUM(" + addressing_.ranges(arguments_) + ")"};
   }
 
+  // Empty unless they are several lines, one under the other.
+  std::string one_range(std::span<const Formula> values) const {
+    if (values.size() < 3 || std::ranges::count(values, Operation::line, &Formula::operation) < std::ssize(values))
+      return {};
+    const std::string ranges = addressing_.ranges(values);
+    return ranges.find(',') == std::string::npos ? ranges : std::string();
+  }
+
+  Text extreme(std::string_view function) const {
+    const std::string range = one_range(arguments_);
+    return range.empty() ? call(function) : Text{fmt::format("{}({})", function, range)};
+  }
+
+  Text choice_by_position() const {
+    const std::string range = one_range(arguments_.subspan(1));
+    return range.empty() ? call("CHOOSE") : Text{fmt::format("INDEX({},{})", range, argument(0).text)};
+  }
+
   Text choice_test() const {
     const std::string word = addressing_.choice(arguments_[0].line(), static_cast<int>(arguments_[1].number()));
     return {fmt::format("{}=\"{}\"", argument(0).text, word), Binding::comparison};
@@ -85,10 +104,13 @@ Text Printer::print() const {
     case Operation::round_up: return call("ROUNDUP");
     case Operation::nearest: return call("ROUND");
     case Operation::absolute: return call("ABS");
-    case Operation::least: return call("MIN");
-    case Operation::greatest: return call("MAX");
+    case Operation::least: return extreme("MIN");
+    case Operation::greatest: return extreme("MAX");
     case Operation::sum: return sum();
-    case Operation::choose: return call("CHOOSE");
+    case Operation::choose: return choice_by_position();
+    case Operation::year_of: return call("YEAR");
+    case Operation::month_of: return call("MONTH");
+    case Operation::months_later: return call("EDATE");
     case Operation::payment: return call("PMT");
     case Operation::balance: return call("FV");
     case Operation::previous: return {row(0, Reach::previous)};

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "models/ledger/day_number.hpp"
 #include "models/ledger/formula.hpp"
 #include "models/ledger/time_value.hpp"
 
@@ -70,7 +71,9 @@ class Evaluation {
   void choose() {
     const Columns position = columns(0);
     fill(missing);
+    const std::span wanted = std::span(position).first(result_.size());
     for (std::size_t argument = 1; argument < arguments_.size(); ++argument) {
+      if (std::ranges::find(wanted, static_cast<double>(argument)) == wanted.end()) continue;
       const Columns value = columns(argument);
       each_column([&](std::size_t c) { return position[c] == static_cast<double>(argument) ? value[c] : result_[c]; });
     }
@@ -123,6 +126,9 @@ void Evaluation::run() {
     case Operation::least: return fold([](double a, double b) { return b < a || std::isnan(a) ? b : a; });
     case Operation::greatest: return fold([](double a, double b) { return b > a || std::isnan(a) ? b : a; });
     case Operation::choose: return choose();
+    case Operation::year_of: return map(year_of_day);
+    case Operation::month_of: return map(month_of_day);
+    case Operation::months_later: return fold(day_months_later);
     case Operation::payment:
       return of_four([](double rate, double n, double pv, double fv) { return level_payment(rate, n, -pv, fv, true); });
     case Operation::balance:

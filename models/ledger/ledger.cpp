@@ -13,6 +13,7 @@ namespace {
 
 int columns_of(Period period) {
   if (period == Period::once) return 1;
+  if (period == Period::quarterly) return most_quarters;
   return period == Period::monthly ? most_columns : most_fiscal_years;
 }
 
@@ -67,8 +68,13 @@ LineId Ledger::monthly(std::string_view label, const Formula& formula, Measure m
   return add({"", std::string(label), measure, Period::monthly, role, formula});
 }
 
-LineId Ledger::yearly(std::string_view label, const Formula& formula, Role role, Measure measure) {
-  return add({"", std::string(label), measure, Period::yearly, role, formula});
+LineId Ledger::periodic(Period period, std::string_view label, const Formula& formula, Measure measure, Role role) {
+  return add({"", std::string(label), measure, period, role, formula});
+}
+
+void Ledger::check(std::string_view label, const Formula& holds, std::string_view failure) {
+  once("", label, holds, Measure::flag, Role::check);
+  lines_.back().failure = failure;
 }
 
 std::vector<LineId> Ledger::between(const std::vector<LineId>& sources, const std::vector<LineId>& targets) const {

@@ -14,9 +14,11 @@ struct Field;
 
 inline constexpr int most_months = most_columns - 1;  // after month 0, when the purchase is paid
 inline constexpr int most_fiscal_years = most_months / 12 + 1;
+inline constexpr int most_quarters = 4 * most_fiscal_years;
 
-enum class Period { once, monthly, yearly };
-enum class Measure { number, factor, count, year, share, usd, price, flag, choice };
+enum class Period { once, monthly, quarterly, yearly };
+// `usd` and `price` are in dollars, `reported` is in the currency of reports, and `date` is a day number.
+enum class Measure { number, factor, count, year, share, usd, price, reported, date, flag, choice };
 enum class Role {
   input,  // the user's to change
   fixed,  // the design, and what was simulated
@@ -40,6 +42,7 @@ struct Line {
 
   const Field* field = nullptr;  // the scenario's, for an input
   std::shared_ptr<const Provenance> source;
+  std::string failure;  // of a check: what it means when it does not hold
 };
 
 // A spreadsheet without the layout: labelled lines, each given or worked out from those before it.
@@ -64,8 +67,10 @@ class Ledger {
                 std::span<const std::string_view> words);
   LineId monthly(std::string_view label, const Formula& formula, Measure measure = Measure::usd,
                  Role role = Role::calculation);
-  LineId yearly(std::string_view label, const Formula& formula, Role role = Role::calculation,
-                Measure measure = Measure::usd);
+  // By quarter or by year.
+  LineId periodic(Period period, std::string_view label, const Formula& formula, Measure measure,
+                  Role role = Role::calculation);
+  void check(std::string_view label, const Formula& holds, std::string_view failure);
 
   // Adds a copy of every line on the way from `changed` to the targets, as if `changed` were `instead`. Returns the
   // targets' copies.

@@ -123,8 +123,9 @@ class Declare {
       return zero_is_open && value == Value(0) ? Value() : value;
     };
     if (!rules.fallback.empty()) added.default_value = rules.fallback;
-    if (added.record == nullptr && !rules.required) added.default_value = added.write(&defaults_, added);
-    if (zero_is_open && added.default_value.is(Value::Type::null)) added.optional = true;
+    if (added.record == nullptr && !rules.required && !rules.from_catalog)
+      added.default_value = added.write(&defaults_, added);
+    if ((zero_is_open || rules.from_catalog) && added.default_value.is(Value::Type::null)) added.optional = true;
     return *this;
   }
 

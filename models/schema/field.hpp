@@ -21,6 +21,7 @@ struct FieldRules {
   bool primary = false;             // one of the few that a form shows first
   std::string_view fallback = {};   // a part's id when none is given
   std::string_view shorthand = {};  // for a record: the key that a bare string or number stands for
+  bool from_catalog = false;        // which has its default
 };
 
 // One key of the scenario format. Parsing, errors, the JSON Schema, the reference page and the forms all read this.

@@ -72,6 +72,14 @@ void Reading::refuse(std::string_view key, std::string message) {
   if (problems_.size() < most_problems) problems_.push_back({{}, key_below(key), std::move(message)});
 }
 
+void Reading::fill_from_catalog(Value& fields, std::string_view kind) const {
+  const Value defaults = library_.catalog.find(kind, "default").value();
+  for (const auto& [key, figure] : defaults.members()) {
+    const Value* given = fields.find(key);
+    if (key != "name" && (given == nullptr || left_open(*given))) fields.set(key, figure);
+  }
+}
+
 void Reading::throw_problems() const {
   if (problems_.empty()) return;
   std::vector<Problem> in_order = problems_;

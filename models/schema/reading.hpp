@@ -28,6 +28,9 @@ class Reading {
     return result;
   }
 
+  // For a record's `expand`: gives the fields that are left open the figures of the catalog's "default" of a kind.
+  void fill_from_catalog(Value& fields, std::string_view kind) const;
+
   // Reads a record or a part. If that went well, `T::finish(Reading&)` fills dependent defaults and checks across
   // fields. Before it, `T::expand(Value&, Reading&)` may rewrite what was given.
   template <class T>

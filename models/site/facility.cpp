@@ -56,10 +56,12 @@ const Record& Facility::record() {
                  {.max = 1e9, .positive = true, .primary = true})
           .field("site_racks", &Facility::site_racks, "Racks that the site has room for. No limit by default.",
                  {.min = 1, .max = 1e7})
-          .field("carbon_kg_per_kwh", &Facility::carbon_kg_per_kwh,
-                 "CO2 from the grid. The default is an estimate of the US average.", {.max = 10});
+          .field("carbon_kg_per_kwh", &Facility::carbon_kg_per_kwh, "CO2 from the grid; the catalog's by default.",
+                 {.max = 10, .from_catalog = true});
   return record;
 }
+
+void Facility::expand(Value& fields, Reading& reading) { reading.fill_from_catalog(fields, "grids"); }
 
 void Facility::fit_to(const Pools& pools, Reading& reading) {
   if (!cooling) cooling = simplest_cooling(pools, rack_limit, reading);

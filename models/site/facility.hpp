@@ -28,9 +28,10 @@ struct Facility {
   int rack_units = 42;
   std::optional<Watts> site_limit;
   std::optional<int> site_racks;
-  double carbon_kg_per_kwh = 0.37;
+  double carbon_kg_per_kwh = 0;
 
   static const Record& record();
+  static void expand(Value& fields, Reading& reading);
   void fit_to(const std::vector<const Pool*>& pools, Reading& reading);
 };
 

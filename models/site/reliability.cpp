@@ -6,18 +6,21 @@ namespace flopcast::core {
 
 const Record& Reliability::record() {
   using R = Reliability;
-  constexpr FieldRules delay{.max = 1e7};
+  constexpr FieldRules delay{.max = 1e7, .from_catalog = true};
   static const Record record =
       Declare<R>()
           .field("failures_per_1000_node_days", &R::failures_per_1000_node_days,
-                 "Failures that stop a job. The default is Llama 3's; Meta's research clusters saw 2.3 and 6.5.",
-                 {.max = 1e6})
+                 "Failures that stop a job; the catalog's by default. Meta's research clusters saw 2.3 and 6.5.",
+                 {.max = 1e6, .from_catalog = true})
           .field("restart_s", &R::restart,
-                 "From a failure until the job is ready to load its checkpoint. Meta reports 5 to 20 minutes.", delay)
-          .field("detection_s", &R::detection, "How long a failed job hangs unnoticed, on top of restart_s.", delay)
+                 "From a failure until the job is ready to load its checkpoint; the catalog's by default.", delay)
+          .field("detection_s", &R::detection, "How long a failed job hangs unnoticed, on top of restart_s.",
+                 {.max = 1e7})
           .field("hardware_share", &R::hardware_share,
-                 "Share of failures that take the node away for repair. The default is Llama 3's.", {.max = 1})
-          .field("repair_hours", &R::repair, "Until such a node is back. The default is an estimate.", {.max = 8760})
+                 "Share of failures that take the node away for repair; the catalog's by default.",
+                 {.max = 1, .from_catalog = true})
+          .field("repair_hours", &R::repair, "Until such a node is back; the catalog's by default.",
+                 {.max = 8760, .from_catalog = true})
           .field("spare_nodes", &R::spare_nodes,
                  "Nodes bought on top of the cluster, which with those that the job leaves idle replace failed ones. "
                  "By default a replacement is always at hand, and none is priced.",
@@ -28,9 +31,9 @@ const Record& Reliability::record() {
           .field("async_checkpoint", &R::async_checkpoint,
                  "Training goes on while a copy in host memory is written out.")
           .field("checkpoint_bytes_per_parameter", &R::checkpoint_bytes_per_parameter,
-                 "12 for fp32 weights and Adam's two moments, 14 with a bf16 copy, 2 for bare weights. The default "
-                 "is BLOOM's.",
-                 {.min = 0.1, .max = 100})
+                 "12 for fp32 weights and Adam's two moments, 14 with a bf16 copy, 2 for bare weights; the "
+                 "catalog's by default.",
+                 {.min = 0.1, .max = 100, .from_catalog = true})
           .field("checkpoints_kept", &R::checkpoints_kept, "Checkpoints that storage must hold.",
                  {.min = 1, .max = 1e6})
           .field("preemptions_per_node_hour", &R::preemptions_per_node_hour,
@@ -41,11 +44,13 @@ const Record& Reliability::record() {
                  "Warning of a preemption: 120 on AWS, 30 on Google. A checkpoint that fits in it loses no work.",
                  delay)
           .field("reacquire_s", &R::reacquire,
-                 "The wait for another spot instance, on top of restart_s. The default is an estimate.", delay)
+                 "The wait for another spot instance, on top of restart_s; the catalog's by default.", delay)
           .field("replicas", &R::replicas,
                  "Runs to simulate. By default up to 1,000, and fewer where many interruptions make them all alike.",
                  {.min = 1, .max = 1e5});
   return record;
 }
+
+void Reliability::expand(Value& fields, Reading& reading) { reading.fill_from_catalog(fields, "reliability"); }
 
 }  // namespace flopcast::core

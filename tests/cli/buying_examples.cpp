@@ -143,6 +143,35 @@ void check_research_lab(const Printed& printed) {
   CHECK(number_at(fleet, "knee_gpus") < 2 * all / 24);
 }
 
+void check_european_buyer(const Printed& printed) {
+  const Value& cost = value_at(printed.at(0), "cost");
+  CHECK(number_at(cost, "quote.total_before_vat") == Approx(10'650'000));
+  CHECK(number_at(cost, "quote.total_usd") == Approx(10'650'000 * 1.17));
+  // Both payments fall before the first year's end, on the 31st of March.
+  const Value& years = value_at(cost, "budget.fiscal_years");
+  REQUIRE(years.items().size() == 4);
+  CHECK(value_at(years, "0.to") == Value("2027-03-31"));
+  CHECK(number_at(years, "0.capex_usd") == Approx(number_at(cost, "capex_usd")));
+  double cash = 0;
+  for (const Value& quarter : value_at(cost, "budget.quarters").items()) cash += number_at(quarter, "cash_usd");
+  CHECK(cash == Approx(number_at(cost, "options.buy.total_usd")));
+}
+
+void check_blend(const Printed& printed) {
+  const Value &cost = value_at(printed.at(0), "cost"), &reserved = value_at(cost, "options.blended.reserved_gpus");
+  CHECK(value_at(cost, "cheapest") == Value("blended"));
+  CHECK(number_at(reserved, "2") / number_at(reserved, "0") == Approx(1.35 * 1.35).epsilon(0.02));
+  // Between the first year's trough and its peak.
+  CHECK(number_at(reserved, "0") > 200 * 0.7 / 1.3);
+  CHECK(number_at(reserved, "0") < 200 * 1.35);
+  // A long term saves 20% of the price, and gives back some of that by not growing.
+  const Value& terms = value_at(printed.at(1), "designs");
+  const double saved =
+      1 - number_at(terms, "1.cheapest_present_cost_usd") / number_at(terms, "0.cheapest_present_cost_usd");
+  CHECK(saved > 0);
+  CHECK(saved < 0.2);
+}
+
 }  // namespace
 
 ExampleChecks buying_examples() {
@@ -153,6 +182,8 @@ ExampleChecks buying_examples() {
           {"buy-or-rent-512-h100", check_buy_or_rent},
           {"suspect-quote", check_suspect_quote},
           {"burst-to-cloud", check_burst},
+          {"european-buyer", check_european_buyer},
+          {"reserve-buy-or-blend", check_blend},
           {"research-lab", check_research_lab}};
 }
 

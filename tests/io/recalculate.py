@@ -3,7 +3,8 @@
 Usage: recalculate.py CASES.json RESULTS.json
 
 A case is {"workbook": path, "changes": {name: value}}. Its result has the named cells ("names"), the cells that hold an
-error ("errors"), the typed text ("texts") and, if nothing was changed, the cells whose cached value was wrong ("wrong").
+error ("errors"), the text ("texts"), the length of the "longest_formula" and, if nothing was changed, the cells whose cached
+value was wrong ("wrong").
 """
 
 import json
@@ -13,6 +14,7 @@ import subprocess
 import sys
 
 import openpyxl
+from openpyxl.utils.datetime import to_excel
 
 
 def named_cells(book):
@@ -30,7 +32,7 @@ def filled_cells(book):
 
 
 def agree(a, b):
-    if isinstance(a, str) or isinstance(b, str) or None in (a, b):
+    if not all(isinstance(value, (int, float)) for value in (a, b)):
         return a == b
     return math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-4)
 
@@ -38,11 +40,14 @@ def agree(a, b):
 def result_of(case, recalculated):
     book = openpyxl.load_workbook(recalculated, data_only=True)
     cells = dict(filled_cells(book))
+    written = filled_cells(openpyxl.load_workbook(case["workbook"]))
     result = {
-        "names": {name: cell.value for name, cell in named_cells(book)},
+        "names": {name: to_excel(cell.value) if cell.is_date and cell.data_type == "d" else cell.value
+                  for name, cell in named_cells(book)},
         "errors": [place for place, cell in cells.items() if cell.data_type == "e"],
         "texts": sorted({cell.value for cell in cells.values() if cell.data_type == "s"}),
         "wrong": [],
+        "longest_formula": max((len(cell.value) for _, cell in written if cell.data_type == "f"), default=0),
     }
     if not case["changes"]:
         for place, cached in filled_cells(openpyxl.load_workbook(case["workbook"], data_only=True)):

@@ -6,9 +6,12 @@
 #include <iterator>
 #include <system_error>
 
+#include <map>
 #include "engine/io/json/json.hpp"
 #include "engine/study/cost/cost_detail.hpp"
 #include "engine/study/report.hpp"
+#include "models/base/format.hpp"
+#include "models/ledger/day_number.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"
@@ -29,6 +32,12 @@ constexpr std::string_view pooled =
   "pools": [{"gpu": "h100-sxm", "gpus": 16, "age_months": 7, "market_value_usd": 400000}, {"gpu": "b200", "gpus": 16, "start_month": 14}],
   "demand": {"burst_after_hours": 2, "jobs": [{"gpus": 8, "arrivals_per_day": 20, "duration_hours": 6, "growth_per_year": 0.4}]}})";
 
+const std::map<std::string, std::string> keys_of_cells = {{"utilization", "demand.utilization"},
+                                                          {"pue", "cluster.facility.pue"},
+                                                          {"exchange_rate", "finance.exchange_rates.EUR"},
+                                                          {"quote_exchange_rate", "finance.exchange_rates.GBP"},
+                                                          {"payment_2_month", "finance.payments.1.month"}};
+
 struct Design {
   Resolved resolved;
   Report report;
@@ -37,7 +46,9 @@ struct Design {
   explicit Design(std::string_view json, const Value& changes = Value::object()) {
     Document document = resolved_of(json).document;
     for (const auto& [name, value] : changes.members()) {
-      document.set(name == "utilization" ? "demand.utilization" : "finance." + name, value);
+      const auto other = keys_of_cells.find(name);
+      document.set(other != keys_of_cells.end() ? other->second : "finance." + name,
+                   name == "start_date" ? Value(date_text(value.number())) : value);
     }
     resolved = resolve(document, test_library());
     Context context;
@@ -96,6 +107,14 @@ TEST_CASE("LibreOffice recalculates the workbooks to the program's figures", "[w
       folder.write("quote.csv", "item,quantity,unit price\n@GPU server,4,270000\nDiscount,1,-9000\nFreight,1,4000\n");
   const std::string queued = R"({"cluster": {"gpu": "h100-sxm", "gpus": 32}, "finance": {"quote": ")" + quote + R"("},
     "demand": {"jobs": [{"gpus": 8, "arrivals_per_day": 8, "duration_hours": 6, "growth_per_year": 0.2}]}})";
+  const std::string pounds = folder.write("pounds.csv",
+                                          "item,quantity,unit price\nGPU server,4,£200000\n4-year "
+                                          "support,4,£9000\nLicence for 2 years,32,£3000\nSundries,1,£700\n");
+  const std::string european = R"({"cluster": {"gpu": "h100-sxm", "gpus": 32},
+    "demand": {"services": [{"peak_gpus": 16, "daily_swing": 0.4, "growth_per_year": 0.2}]},
+    "finance": {"currency": "EUR", "exchange_rates": {"EUR": 1.17, "GBP": 1.3}, "start_date": "2027-01-01", "delivery_months": 3,
+      "payments": [{"month": 0, "share": 0.3}, {"month": 3, "share": 0.7}], "quote": ")" +
+                               pounds + "\"}}";
   const std::vector<std::pair<std::string_view, std::string_view>> changes = {
       {plain, "{}"},
       {plain, R"({"utilization": 0.35, "years": 7, "discount_rate": 0.06, "tax_rate": 0.25, "tax_depreciation": "macrs",
@@ -112,7 +131,13 @@ TEST_CASE("LibreOffice recalculates the workbooks to the program's figures", "[w
         "rent_trend_per_year": -0.1, "generation_life_years": 5, "first_fiscal_month": 4, "contracted_kw": 90})"},
       {pooled,
        R"({"tax_rate": 0.21, "hosting": "own-facility", "value_loss_per_year": 0.3, "staff": 1, "lease_term_months": 12})"},
-      {unpriced, R"({"on_demand_usd_per_gpu_hour": 9, "discount_rate": 0, "years": 1.5, "power_metered": false})"}};
+      {unpriced, R"({"on_demand_usd_per_gpu_hour": 9, "discount_rate": 0, "years": 1.5, "power_metered": false})"},
+      {european, "{}"},
+      {european,
+       R"({"exchange_rate": 1.05, "quote_exchange_rate": 1.4, "start_date": 46600, "fiscal_year_start_month": 4, "pue": 1.25,
+        "payment_2_month": 7, "bridge_usd_per_gpu_hour": 3, "tax_rate": 0.25, "tax_depreciation": "macrs", "case": "low",
+        "reserved_prepaid_share": 0.3, "software_usd_per_gpu_year": 900})"},
+      {plain, R"({"case": "high", "delivery_months": 2})"}};
 
   Value cases = Value::list();
   const auto add_case = [&](std::string_view change) {
@@ -134,6 +159,9 @@ TEST_CASE("LibreOffice recalculates the workbooks to the program's figures", "[w
       add_case("{}"),
       Answer{"Sweep", {}, parse_json(R"({"rows": [{"name": "+A", "cost": {"capex_usd": 5}}]})", ""), "rows"});
 
+  const Design larger(R"({"cluster": {"gpu": "h100-sxm", "gpus": 128}})");
+  write_workbook(add_case(R"({"gpu_price_usd": 20000})"),
+                 std::vector<WorkbookDesign>{one, {"Larger", &larger.resolved, &larger.report}});
   const std::vector<Value> results = recalculated(folder, cases).items();
   const auto changes_of = [&](std::size_t index) { return *cases.items()[index].find("changes"); };
   for (std::size_t i = 0; i < changes.size(); ++i) {
@@ -149,10 +177,24 @@ TEST_CASE("LibreOffice recalculates the workbooks to the program's figures", "[w
   CHECK(results[1].at_path("names.chance_buying_wins")->text() == "stale");
   for (const std::size_t wrong : {compared + 1, compared + 2})
     CHECK(results[wrong].at_path("names.all_checks")->text() == "FAILS");
+  CHECK(results[1].at_path("names.tornado_at_low")->text() == "stale");
+  CHECK(contains(results[compared + 2].at_path("names.why_a_check_fails")->text(), "not a number in its range"));
+  for (const std::size_t ordinary : {0, 3, 8}) CHECK(results[ordinary].find("longest_formula")->number() <= 160);
+
+  // The table's corner, and the Summary's first line, against the program.
+  const Design idle(plain, parse_json(R"({"utilization": 0.4, "rent_price_change": -0.4})", ""));
+  CHECK(results[0].at_path("names.npv_at_lowest_rent_and_utilization")->number() ==
+        Approx(*idle.report.cost.npv_of_buying / units::usd));
+  const Design low(european, changes_of(9));
+  const CostModel& in_euros = low.report.cost.detail->model;
+  const std::string margin = "€" + with_commas(in_euros.value(in_euros.verdict.margin) / 1.05) + " less than";
+  CHECK(std::ranges::any_of(results[9].find("texts")->items(),
+                            [&](const Value& text) { return contains(text.text(), margin); }));
   CHECK(has_text(results[0], "=1+1"));
   CHECK(has_text(results[2], "@GPU server"));
-  CHECK(has_text(results.back(), "+A"));
-  CHECK(has_text(results.back(), "cost.capex_usd"));
+  CHECK(has_text(results[compared + 3], "+A"));
+  CHECK(has_text(results[compared + 3], "cost.capex_usd"));
+  CHECK(results.back().at_path("names.gpu_price_usd_design_2")->number() == 20000);
 }
 
 TEST_CASE("a workbook has the same bytes each time, and a failure to write it is reported", "[finance]") {

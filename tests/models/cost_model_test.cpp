@@ -2,56 +2,11 @@
 
 #include <cmath>
 
-#include "models/finance/cost_basis.hpp"
+#include "tests/models/bare_costs.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/scenarios.hpp"
 
 namespace flopcast::core {
 namespace {
-
-using Settings = std::initializer_list<std::string>;
-
-// Every cost is off, so that each test can switch on the few that it works out by hand.
-constexpr std::string_view bare_scenario = R"({"cluster": {"gpu": "h100-sxm", "gpus": 8}, "finance": {
-  "discount_rate": 0, "installation_share": 0, "resale_share": 0, "hosting": "paid-colocation",
-  "electricity_usd_per_kwh": 0, "spares_share_per_year": 0, "support_share_per_year": 0, "staff": 0,
-  "cloud_support_share": 0, "egress_gb_per_gpu_month": 0,
-  "on_demand_usd_per_gpu_hour": 4, "reserved_usd_per_gpu_hour": 3, "spot_usd_per_gpu_hour": 1}})";
-
-constexpr double year_hours = 8760, month_hours = 730;
-
-CostBasis cluster(int gpus, double price_usd, double utilization = 1) {
-  CostBasis basis{{{gpus, purchase_from_catalog({{BillCategory::host, "Cluster", 1, price_usd * units::usd}})}}};
-  basis.utilization = utilization;
-  return basis;
-}
-
-CostModel model_of(const CostBasis& basis, Settings settings = {}) {
-  CostModel model = build_cost_model(scenario_of(bare_scenario, settings).finance, basis);
-  add_analysis(model);
-  for (std::size_t i = 0; i < model.ledger.lines().size(); ++i) {
-    const Line& line = model.ledger.lines()[i];
-    if (line.role != Role::check) continue;
-    INFO(line.label);
-    CHECK(model.ledger.rows()[i].front() == 1);
-  }
-  return model;
-}
-
-// The present value of a dollar at the end of each month.
-double annuity(double yearly_rate, int months) {
-  const double rate = std::pow(1 + yearly_rate, 1.0 / 12) - 1;
-  return (1 - std::pow(1 + rate, -months)) / rate;
-}
-
-Sourcing cheapest(const CostModel& model) { return chosen(model.ledger, model.verdict.cheapest); }
-double total_cost(const CostModel& model, Sourcing sourcing) { return model.value(model.statement(sourcing).total); }
-double present_cost(const CostModel& model, Sourcing sourcing) {
-  return model.value(model.statement(sourcing).present_cost);
-}
-double cost_in(const CostModel& model, Sourcing sourcing, CostGroup group) {
-  return model.value(model.statement(sourcing).total_of(group).value());
-}
 
 // A cluster at $1M, and a second purchase at $600K.
 CostBasis with_second_asset(int start, std::optional<int> end) {
@@ -259,8 +214,8 @@ TEST_CASE("the verdict without resale can differ, and a loss has no payback", "[
 TEST_CASE("the budget follows the fiscal year", "[finance]") {
   const CostModel model = model_of(cluster(8, 1.2e6), {"finance.first_fiscal_month=10", "finance.depreciation_years=5",
                                                        "finance.other_usd_per_year=12000"});
-  const Row &cash = model.ledger.row(model.analysis->budget.cash),
-            &expense = model.ledger.row(model.analysis->budget.expense);
+  const Row &cash = model.ledger.row(model.analysis->budget.years.cash),
+            &expense = model.ledger.row(model.analysis->budget.years.expense);
   CHECK(cash == Row{1'203'000, 12'000, 12'000, 9000, 0, 0, 0, 0});
   CHECK(expense[0] == Approx(3 * 21'000));
   CHECK(expense[3] == Approx(9 * 21'000 + 480'000));
@@ -274,17 +229,18 @@ TEST_CASE("a second asset is paid for, kept up and sold in its own months", "[fi
                 "finance.spares_share_per_year=0.012", "finance.depreciation_years=5"});
   const auto flow = [&](CostGroup group) { return model.ledger.row(model.owning.statement.flow_of(group).value()); };
   const Row paid = flow(CostGroup::equipment), resale = flow(CostGroup::resale), upkeep = flow(CostGroup::upkeep);
+  const double first = 1e6 * std::pow(0.5, 34 / 12.0), second = 6e5 * std::pow(0.5, 22 / 12.0);  // from delivery
   for (int month = 0; month <= most_months; ++month) {
     INFO(month);
     const auto during = [month](int first, int last) { return first <= month && month <= last ? 1.0 : 0.0; };
     CHECK(paid[month] == Approx(1.1e6 * during(0, 0) + 6.6e5 * during(6, 6)));
-    CHECK(resale[month] == Approx(-1e6 / 8 * during(36, 36) - 6e5 / 4 * during(30, 30)));
+    CHECK(resale[month] == Approx(-first * during(36, 36) - second * during(30, 30)));
     CHECK(upkeep[month] ==
           Approx(1000 * during(3, 36) + 10'000 * during(15, 36) + 600 * during(9, 30) + 6000 * during(21, 30)));
   }
   CHECK(model.value(model.owning.capex) == Approx(1.76e6));
   CHECK(model.value(model.analysis->without_resale.buy_present_cost) - present_cost(model, Sourcing::buy) ==
-        Approx(1e6 / 8 + 6e5 / 4));
+        Approx(first + second));
   CHECK(model.value(model.owning.assets[1].tax_depreciation.basis_at_sale) == Approx(6.6e5 * (1 - 22.0 / 60)));
 }
 
@@ -345,7 +301,7 @@ TEST_CASE("a staged purchase matches its case on paper, with tax", "[finance][po
   const double year_2 = 0.75 * 2 * running - 0.25 * (250'000 + 150'000);
   const double year_3 = year_2 - first_sale - second_sale + 0.25 * (first_sale - 250'000 + second_sale - 300'000);
   CHECK(present_cost(model, Sourcing::buy) == Approx(1e6 + year_1 / 1.1 + year_2 / 1.21 + year_3 / 1.331));
-  const Row& cash = model.ledger.row(model.analysis->budget.cash);
+  const Row& cash = model.ledger.row(model.analysis->budget.years.cash);
   CHECK(cash[0] == Approx(1e6 + year_1));
   CHECK(cash[1] == Approx(year_2));
   CHECK(cash[2] == Approx(year_3));
@@ -383,7 +339,7 @@ TEST_CASE("a replacement matches its case on paper, with tax", "[finance][pools]
   CHECK(model.value(model.owning.capex) == Approx(6e5));
   CHECK(present_cost(model, Sourcing::buy) == Approx(on_paper(250'000)));
   // The sale that is forgone is no payment.
-  CHECK(model.ledger.row(model.analysis->budget.cash)[0] ==
+  CHECK(model.ledger.row(model.analysis->budget.years.cash)[0] ==
         Approx(6e5 + 37'500 - 125'000 + 0.25 * (125'000 - basis_today)));
   basis.pools[0].market_value = 400'000 * units::usd;
   CHECK(present_cost(costed(), Sourcing::buy) == Approx(on_paper(400'000)));

@@ -171,7 +171,9 @@ TEST_CASE("idle GPUs are named in the headline, and not charged to the tokens", 
   const double chance = normal_below(-std::log1p(number_in(answer, "verdict.unit_cost_change")) / sigma);
   CHECK(number_in(answer, "designs.1.chance_cheapest") == Approx(chance).margin(0.03));
   CHECK(number_in(answer, "designs.0.chance_cheapest") == Approx(1 - chance).margin(0.03));
-  CHECK(answer.data.find("best_evidence")->text() == "a measured run on the B200");
+  const bool price_is_less_sure = number_in(answer, "verdict.price_margin") > number_in(answer, "verdict.time_margin");
+  CHECK(answer.data.find("best_evidence")->text() ==
+        (price_is_less_sure ? "a quote for the B200" : "a measured run on the B200"));
 }
 
 TEST_CASE("an error that two designs share cancels", "[verdicts]") {

@@ -12,7 +12,12 @@ namespace {
 using namespace units;
 
 RunSpec run_of(int nodes, double failures_per_1000_node_days, Seconds save, Seconds interval, Seconds work = 50 * day) {
-  return {{.reliability = {.failures_per_1000_node_days = failures_per_1000_node_days},
+  return {{.reliability = {.failures_per_1000_node_days = failures_per_1000_node_days,
+                           .restart = 600 * second,
+                           .hardware_share = 0.78,
+                           .repair = 2 * day,
+                           .preemption_notice = 120 * second,
+                           .reacquire = 300 * second},
            .nodes = nodes,
            .checkpoint = {.stall = save}},
           work,

@@ -67,14 +67,14 @@ TEST_CASE("costs are equal at each break-even", "[finance]") {
 TEST_CASE("the tornado's ends are what the program gives for those inputs", "[finance]") {
   const CostResult base = cost_of();
   const Ledger& book = base.detail->model.ledger;
-  REQUIRE(base.detail->model.analysis->drivers.size() == 8);
+  REQUIRE(base.detail->model.analysis->drivers.size() == 9);
   for (const Driver& driver : base.detail->model.analysis->drivers) {
     const std::string key =
         (driver.input == model_in(base).inputs.utilization ? "demand." : "finance.") + std::string(driver.key);
     INFO(key);
     const CostResult low = cost_of({key + "=" + exactly(book.value(driver.low))}, Depth::figures);
-    CHECK(figure(low, model_in(low).verdict.npv) == Approx(book.value(driver.result_at_low)));
-    CHECK(book.value(driver.result_at_low) != Approx(book.value(driver.result_at_high)));
+    CHECK(figure(low, model_in(low).verdict.npv) == Approx(driver.result_at_low / units::usd));
+    CHECK(driver.result_at_low / units::usd != Approx(driver.result_at_high / units::usd));
   }
 }
 
@@ -82,8 +82,9 @@ TEST_CASE("the Monte Carlo follows its triangle and its seed", "[finance]") {
   const auto only_rent_varies = [](const std::string& setting) {
     return cost_of(
         {R"(finance.risk={"draws": 4000, "rent_price_share": 0.5, "utilization_points": 0, "rent_trend_points": 0,
-                    "hardware_price_share": 0, "resale_share": 0, "discount_rate_points": 0, "electricity_share": 0})",
-         setting});
+                    "hardware_price_share": 0, "resale_share": 0, "discount_rate_points": 0, "electricity_share": 0,
+                    "delivery_months": 0})",
+         "finance.usual_lead_time_months=0", setting});
   };
   const CostResult cost = only_rent_varies("seed=1");
   const double cut = 1 - figure(cost, model_in(cost).analysis->break_even_price.reserved) /
@@ -99,10 +100,10 @@ TEST_CASE("rent follows the GPU type, the provider and the term", "[finance]") {
     const CostResult cost = cost_of(settings, Depth::figures);
     return figure(cost, model_in(cost).inputs.renting.usd_per_gpu_hour[rental]);
   };
-  CHECK(price({}) == Approx(3.99));
-  CHECK(price({"cluster.gpu.price_usd=20000"}) == Approx(3.99));
-  CHECK(price({"cluster.gpu=b200"}) == Approx(6.89));
-  CHECK(price({"finance.rented_gpu=b200"}) == Approx(6.89));
+  CHECK(price({}) == Approx(4.5));
+  CHECK(price({"cluster.gpu.price_usd=20000"}) == Approx(4.5));
+  CHECK(price({"cluster.gpu=b200"}) == Approx(8.5));
+  CHECK(price({"finance.rented_gpu=b200"}) == Approx(8.5));
   const CostResult older = cost_of({"finance.rented_gpu=a100-sxm-80gb"}, Depth::figures);
   // Between the ratios of their peak FLOPs and of their HBM bandwidth.
   const double speed = figure(older, model_in(older).inputs.renting.rented_gpu_speed);
@@ -141,13 +142,14 @@ TEST_CASE("the cost section has the promised keys, and null where no price is kn
 }
 
 TEST_CASE("the user's own prices are not counted as estimates", "[finance]") {
-  const CostResult catalog = cost_of(), own = cost_of({"cluster.gpu.price_usd=25000"});
+  const CostResult catalog = cost_of(), own = cost_of({"cluster.gpu.price_usd=28000"});
   CHECK(catalog.estimated_share - own.estimated_share ==
-        Approx(512 * 25'000 / figure(own, model_in(own).outlay.total)));
+        Approx(512 * 28'000 / figure(own, model_in(own).outlay.total)));
 }
 
 TEST_CASE("doubtful cases get findings", "[finance]") {
-  CHECK(cost_of({"finance.spot_competes=true"}).findings.empty());
+  CHECK(cost_of({"finance.spot_competes=true", "finance.delivery_months=4", "finance.reserved_usd_per_gpu_hour=3"})
+            .findings.empty());
   CHECK(has(cost_of({"finance.spot_usd_per_gpu_hour=0.5"}), "unranked_option_cheaper"));
   CHECK(has(cost_of({"finance.cloud_support_share=0.2"}), "rental_extras"));
   CHECK(has(cost_of({"finance.contracted_kw=100"}), "contracted_power_short"));
@@ -177,8 +179,8 @@ TEST_CASE("growing demand is billed in the years in which it comes", "[finance]"
   // Demand that doubles each year is in the ratio 1 : 2 : 4, and only the rent is left to pay.
   const CostResult cost =
       cost_of({R"(demand.services={"name": "chat", "peak_gpus": 50, "daily_swing": 0, "growth_per_year": 1})",
-               "finance.rented_staff_share=0", "finance.egress_usd_per_gb=0", "finance.cash_flow_timing=year-end",
-               "finance.discount_rate=1"});
+               "finance.rented_staff_share=0", "finance.egress_usd_per_gb=0", "finance.rented_storage_tb=0",
+               "finance.cash_flow_timing=year-end", "finance.discount_rate=1"});
   CHECK(figure(cost, model_in(cost).renting.statements.on_demand.present_cost) /
             figure(cost, model_in(cost).renting.statements.on_demand.total) ==
         Approx((1 / 2.0 + 2 / 4.0 + 4 / 8.0) / 7).epsilon(0.01));

@@ -108,7 +108,7 @@ void tell_cards_apart(const std::vector<Listing>& listings, std::vector<RentalOf
 }
 
 // Returns the rows that have GPUs.
-std::vector<Listing> read_listings(const std::string& path, Hosts& hosts, std::string& foreign_currency) {
+std::vector<Listing> read_listings(const std::string& path, Hosts& hosts, CurrencyCode& currency) {
   enum { gpu, gpus, price, spot_price, region, zone, instance, gpu_info, cpus };
   TableReader table({path}, {{{"AcceleratorName"}, true},
                              {{"AcceleratorCount"}, true},
@@ -141,7 +141,7 @@ std::vector<Listing> read_listings(const std::string& path, Hosts& hosts, std::s
     row.needs_host = table.has(instance) && row.instance.empty() && table.blank(cpus);
     row.accelerator.empty() ? hosts.add(row) : listings.push_back(std::move(row));
   }
-  foreign_currency = table.foreign_currency();
+  currency = currency_marked(table.foreign_currency()).value_or(CurrencyCode::usd);
   return listings;
 }
 
@@ -150,7 +150,7 @@ std::vector<Listing> read_listings(const std::string& path, Hosts& hosts, std::s
 PriceList read_price_list(const std::string& path) {
   PriceList list{path};
   Hosts hosts;
-  std::vector<Listing> listings = read_listings(path, hosts, list.foreign_currency);
+  std::vector<Listing> listings = read_listings(path, hosts, list.currency);
   if (listings.empty())
     throw InputError("", "lists no instance with a GPU. Give SkyPilot's vms.csv.", file_origin(path));
   std::set<std::string> missing_hosts;
@@ -173,8 +173,8 @@ PriceList read_price_list(const std::string& path) {
 }
 
 void add_price_readers(Library& library) {
-  library.read_quote = [](const FilePath& file, const Value&) {
-    return std::make_shared<const Quote>(read_quote(file.path));
+  library.read_quote = [](const FilePath& file, const Value& headings) {
+    return std::make_shared<const Quote>(read_quote(file.path, headings));
   };
   library.read_price_list = [](const FilePath& file, const Value&) {
     return std::make_shared<const PriceList>(read_price_list(file.path));

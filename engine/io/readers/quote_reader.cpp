@@ -5,9 +5,13 @@
 #include <ranges>
 #include <utility>
 
+#include <filesystem>
 #include "engine/io/files/text_file.hpp"
 #include "engine/io/readers/price_readers.hpp"
+#include "engine/io/readers/quote_columns.hpp"
+#include "engine/io/readers/quote_term.hpp"
 #include "engine/io/table/table_reader.hpp"
+#include "engine/io/table/xlsx_sheets.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 
@@ -44,47 +48,34 @@ std::vector<CostCategory> parts_listed(std::string_view text) {
   return parts;
 }
 
-// In the order of QuoteReader::Column.
-std::vector<TableColumn> quote_columns() {
-  return {{{"item", "description", "item description", "product description", "product", "name", "part"}, true},
-          {{"quantity", "qty", "units", "count"}, true},
-          {{"net unit price", "unit net price", "unit price", "unit price usd", "unit cost", "unit cost usd",
-            "price each", "price per unit", "net price", "price", "price usd", "list price"},
-           true,
-           "unit price"},
-          {{"net amount", "net total", "amount", "line total", "line value", "extended price", "ext price", "total",
-            "total price", "total usd"}},
-          {{"category", "type", "kind"}},
-          {{"includes", "include", "included", "contains"}},
-          {{"description", "item description", "product description"}},
-          {{"discount", "disc", "discount pct", "discount percent"}},
-          {{"list price", "unit list price", "list unit price", "msrp"}}};
+bool has_quote_header(const TableSource& sheet, const Value& headings) {
+  try {
+    find_layout(sheet, quote_columns(headings), {});
+    return true;
+  } catch (const InputError&) {
+    return false;  // a cover, or the conditions
+  }
 }
 
-class QuoteReader {
+class QuoteReader : QuoteColumn {
  public:
-  explicit QuoteReader(const std::string& path) : table_({path}, quote_columns()), quote_{path} {}
+  QuoteReader(const TableSource& source, const Value& headings)
+      : table_(source, quote_columns(headings)), quote_{source.path} {}
 
   Quote read() {
     while (table_.next()) read_row();
     if (quote_.total() <= Usd{}) {
       throw InputError("",
                        fmt::format("its lines add up to {}. Give each line's item, quantity and unit price.",
-                                   readable(quote_.total())),
+                                   with_commas(quote_.total() / units::usd)),
                        file_origin(quote_.file));
     }
-    if (!table_.foreign_currency().empty()) {
-      find(Severity::warning, "quote_currency",
-           fmt::format("The quote has prices in {}, which are read as dollars. Convert them first.",
-                       table_.foreign_currency()));
-    }
+    if (!quote_.marked_currency) quote_.marked_currency = currency_in_headings();
     check_unused_columns();
     return std::move(quote_);
   }
 
  private:
-  enum Column { item, quantity, unit_price, amount, category, includes, description, discount, list_price };
-
   void find(Severity severity, const char* code, std::string message) {
     quote_.findings.push_back({severity, code, std::move(message)});
   }
@@ -138,10 +129,43 @@ class QuoteReader {
     }
   }
 
-  std::optional<double> figure(Column column) {
+  std::optional<CurrencyCode> currency_in_headings() const {
+    for (const int column : {unit_price, amount}) {
+      if (!table_.has(column)) continue;
+      const std::string& heading = table_.heading(column);
+      if (const auto code = currency_marked(foreign_currency_in(heading))) return code;
+      if (mentions(heading, {"usd"}) || heading.find('$') != std::string::npos) return CurrencyCode::usd;
+    }
+    return currency_in_notes_;
+  }
+
+  void note_currency(int column, std::string_view mark) {
+    const std::optional<CurrencyCode> code = currency_marked(mark);
+    if (!code) return;
+    if (quote_.marked_currency.value_or(*code) == *code) {
+      quote_.marked_currency = code;
+    } else {
+      table_.refuse(column, fmt::format("is in {}, and prices above it in {}. Give them all in one currency.",
+                                        name_of(*code), name_of(*quote_.marked_currency)));
+    }
+  }
+
+  // Such as "8 pcs".
+  std::optional<double> stated_quantity() {
+    const std::string_view cell = table_.text(quantity);
+    const std::size_t digits = cell.find_first_not_of("0123456789");
+    const bool counted = digits > 0 && digits < 8 &&
+                         is_one_of(cell.substr(digits), {"pc", "pcs", "piece", "pieces", "ea", "each", "x", "unit",
+                                                         "units", "nos", "st", "stk", "stck", "set", "sets", "lot"}) &&
+                         std::ranges::none_of(cell.substr(digits), is_digit);
+    return counted ? cell_number(cell.substr(0, digits))->with_point : figure(quantity);
+  }
+
+  std::optional<double> figure(int column) {
     if (is_one_of(table_.text(column), {"included", "incl", "free", "nc", "nocharge"})) return 0;
     const std::optional<double> number = table_.number(column);
-    if (number && table_.text(column).ends_with('%')) table_.refuse(column, "is a share. Give the amount in dollars.");
+    if (number && table_.text(column).ends_with('%')) table_.refuse(column, "is a share. Give the amount.");
+    if (number && column != quantity) note_currency(column, cell_number(table_.text(column))->currency);
     if (number && std::abs(*number) > largest_figure) table_.refuse(column, "is too large. Give at most 1e12.");
     return number;
   }
@@ -149,7 +173,7 @@ class QuoteReader {
   bool row_is_called(std::initializer_list<std::string_view> names) const { return is_one_of(label(), names); }
 
   void read_stated_total() {
-    for (const Column column : {amount, unit_price}) {
+    for (const int column : {amount, unit_price}) {
       if (!cell_number(table_.text(column))) continue;
       if (const std::optional<double> total = figure(column)) quote_.stated_total = *total * units::usd;
       return;
@@ -159,25 +183,88 @@ class QuoteReader {
   // Such as "Total excl. VAT" or "Hardware subtotal". With a quantity it is a product that has the word in its name.
   bool mentions_a_total() const { return table_.blank(quantity) && mentions(label(), {"total"}); }
 
-  void pass_over_total() {
-    const std::optional<double> stated = figure(table_.blank(amount) ? unit_price : amount);
-    if (!stated) return;
+  // How many of the last lines add up to the row's figure; 0 if none do.
+  std::size_t lines_summed() {
+    const int column = table_.blank(amount) ? unit_price : amount;
+    const double stated = cell_number(table_.text(column)) ? figure(column).value_or(0) : 0;
     Usd sum;
+    std::size_t lines = 0;
     for (const QuoteLine& line : std::views::reverse(quote_.lines)) {
       sum += line.cost();
-      if (std::abs(sum / units::usd - *stated) <= 1) return;
+      ++lines;
+      if (stated > 0 && std::abs(sum / units::usd - stated) <= 1) return lines;
     }
-    table_.refuse(item,
-                  "looks like a total, but is not the sum of the lines above it. Remove the row, or give it a quantity "
-                  "if it is a charge.");
+    return 0;
+  }
+
+  // A total or a carried sum, in any language. A charge may cost just what the line above it does, so then words count.
+  bool is_a_sum() {
+    if (!table_.blank(quantity) && !table_.blank(unit_price)) return false;
+    const std::size_t lines = lines_summed();
+    if (lines != 1) return lines > 1;
+    const std::optional<CostCategory> described = category_described(label());
+    return table_.blank(quantity) &&
+           (mentions_a_total() || !described ||
+            (table_.blank(unit_price) && described == category_described(quote_.lines.back().item)));
+  }
+
+  // A row of words alone.
+  void read_note() {
+    const std::string text(clipped(label(), longest_item));
+    if (mentions(text, {"leadtime", "lieferzeit"})) quote_.lead_time = text;
+    if (mentions(text, {"paymentterms", "zahlungsbedingungen"})) quote_.payment_terms = text;
+    if (const auto code = currency_marked(foreign_currency_in(text))) currency_in_notes_ = code;
+    optional_section_ = mentions(text, {"optional", "notincluded"});
+  }
+
+  // A part of the bundle above it: numbered under that, as 1.2 is under 1, or marked as an item of a list.
+  bool is_child() const {
+    const std::string_view own = table_.text(position), name = words();
+    const bool numbered =
+        !parent_.empty() && own.size() > parent_.size() && own.starts_with(parent_) && !is_digit(own[parent_.size()]);
+    const bool unnumbered = !parent_.empty() && own.empty();
+    return !quote_.lines.empty() &&
+           (numbered || unnumbered || name.starts_with('-') || name.starts_with("•") || name.starts_with('>'));
+  }
+
+  std::optional<Seconds> stated_term() {
+    if (table_.blank(term)) return term_in_words(words());
+    if (const std::optional<Seconds> with_unit = term_in_words(table_.text(term))) return with_unit;
+    const std::optional<double> number = table_.number(term);
+    const std::optional<Seconds> unit = unit_of_term(table_.heading(term));
+    if (number && (!unit || *number <= 0 || *number * *unit > 30 * units::year))
+      table_.refuse(term, "is no term. Write one such as 3 years or 36 months.");
+    return number && unit ? std::optional(*number * *unit) : std::nullopt;
+  }
+
+  // A yearly or monthly price is paid for the whole term, unless the quantity is the number of those periods.
+  void apply_term(QuoteLine& line, std::optional<double> charged) {
+    const std::optional<Seconds> period = period_of_price(line.item + " " + table_.heading(unit_price));
+    const std::optional<Seconds> length = stated_term();
+    if (table_.row_refused() || (!length && !period)) return;
+    if (!length) {
+      find_once(
+          found_term_, Severity::warning, "quote_term",
+          fmt::format(
+              "\"{}\" has a yearly or monthly price and no term, so it is paid once. Give the quote a term column.",
+              line.item));
+    }
+    line.prepaid = {prepaid_described(line.item).value_or(PrepaidKind::support),
+                    length.value_or(period.value_or(units::year))};
+    const double periods = line.prepaid->term / period.value_or(units::year);
+    const auto is_charged = [&](double times) {
+      return charged && std::abs(line.cost() * times / units::usd - *charged) <= 1;
+    };
+    if (charged ? is_charged(periods) : period.has_value()) line.unit_price *= periods;
   }
 
   void read_row() {
-    if (row_is_called({"total", "totals", "grandtotal", "quotetotal", "totalusd", "totaldue", "totalprice", "sum"})) {
+    if (row_is_called({"total", "totals", "grandtotal", "quotetotal", "totalusd", "totaldue", "totalprice", "sum",
+                       "amountdue", "gesamtsumme", "gesamtbetrag"})) {
       return read_stated_total();
     }
     const bool heading = table_.blank(quantity) && table_.blank(unit_price) && table_.blank(amount);
-    if (heading) optional_section_ = mentions(label(), {"optional", "notincluded"});
+    if (heading) read_note();
     if (heading || row_is_called({"subtotal"})) return;
     if (optional_section_) {
       return find_once(
@@ -186,22 +273,39 @@ class QuoteReader {
                       "above their heading.",
                       clipped(label())));
     }
-    if (mentions_a_total()) return pass_over_total();
+    if (is_a_sum()) return;
+    if (mentions_a_total()) {
+      if (!figure(table_.blank(amount) ? unit_price : amount)) return;
+      return table_.refuse(item,
+                           "looks like a total, but is not the sum of the lines above it. Remove the row, or give it a "
+                           "quantity if it is a charge.");
+    }
+    read_line();
+  }
 
-    const std::optional<double> stated = figure(quantity), each = figure(unit_price), charged = figure(amount);
+  void read_line() {
+    note_currency(currency, table_.text(currency));
+    const std::optional<double> stated = stated_quantity(), each = figure(unit_price), charged = figure(amount);
     const double paid = share_paid();
     const double count = stated.value_or(implied_quantity(paid * each.value_or(0), charged.value_or(0)));
     if (table_.row_refused()) return;
+    if (words().empty() && each.value_or(0) == 0 && charged.value_or(0) == 0) return;
     if (words().empty()) return table_.refuse(item, "is blank. Say what the line is for.");
-    if (!each && !charged) return table_.refuse(unit_price, "is no price. Give one, or 0 for a part that is included.");
+    if (!each && !charged && !is_child())
+      return table_.refuse(unit_price, "is no price. Give one, or 0 for a part that is included.");
     if (quote_.lines.size() == most_quote_lines) {
       return table_.refuse_row(fmt::format("a quote may have {} lines. Merge those that are alike.", most_quote_lines));
     }
     QuoteLine line{std::string(clipped(words(), longest_item)), count, paid * each.value_or(0) * units::usd,
                    stated_category(), parts_listed(table_.text(includes))};
-    if (charged && count != 0) take_amount(line, *charged * units::usd, each.has_value());
     const CostCategory kind =
         (line.category ? line.category : category_described(line.item)).value_or(CostCategory::other);
+    // A term or a yearly price marks a service, whatever its name.
+    if (kind == CostCategory::services ||
+        (kind == CostCategory::other && !line.category && (!table_.blank(term) || period_of_price(line.item))))
+      apply_term(line, charged);
+    if (line.prepaid) line.category = CostCategory::services;
+    if (charged && count != 0) take_amount(line, *charged * units::usd, each.has_value());
     if (table_.blank(quantity) && !charged && line.cost() > Usd{} && is_hardware(kind) && kind != CostCategory::other &&
         kind != CostCategory::discount) {
       return table_.refuse(quantity, "is no quantity. Give one, or 1 for a lump sum.");
@@ -210,11 +314,12 @@ class QuoteReader {
       return table_.refuse(item,
                            "adds to the total. Write a discount as a negative price, or give the line a category.");
     }
-    if (kind == CostCategory::tax && mentions(line.item, {"vat", "gst"})) {
-      find_once(found_vat_, Severity::warning, "quote_vat",
-                fmt::format(
-                    "\"{}\" adds {} to the capex, and rents carry no such tax. If you can recover it, remove the line.",
-                    line.item, readable(line.cost())));
+    line.vat = kind == CostCategory::tax && describes_vat(line.item);
+    if (line.cost() != Usd{}) {
+      const std::string_view own = table_.text(position);
+      parent_ = own.empty() || !is_digit(own[0]) || own == words() ? "" : own.substr(0, own.find_last_not_of('.') + 1);
+      // A total before VAT or freight is not the last word.
+      if (quote_.stated_total) *quote_.stated_total += line.cost();
     }
     quote_.lines.push_back(std::move(line));
   }
@@ -244,19 +349,33 @@ class QuoteReader {
       find_once(found_amount_, Severity::note, "quote_amount",
                 fmt::format("The quote's amount for \"{}\" is {}, and its quantity times its price is {}. "
                             "Amounts are what count here. Check that they are meant to differ.",
-                            line.item, readable(charged), readable(line.cost())));
+                            line.item, with_commas(charged / units::usd), with_commas(line.cost() / units::usd)));
     }
     if (difference > 0) line.unit_price = charged / line.quantity;
   }
 
   TableReader table_;
   Quote quote_;
+  std::string parent_;  // the position of the last priced line
+  std::optional<CurrencyCode> currency_in_notes_;
   bool optional_section_ = false;
-  bool found_optional_ = false, found_vat_ = false, found_amount_ = false;
+  bool found_optional_ = false, found_term_ = false, found_amount_ = false;
 };
 
 }  // namespace
 
-Quote read_quote(const std::string& path) { return QuoteReader(path).read(); }
+Quote read_quote(const std::string& path, const Value& headings) {
+  const std::string kind = normalized(std::filesystem::path(path).extension().string());
+  if (!kind.ends_with("xlsx") && !kind.ends_with("xlsm")) return QuoteReader({path}, headings).read();
+  const std::vector<TableSource> sheets = sheets_of_workbook(path);
+  std::vector<TableSource> priced = sheets;
+  std::erase_if(priced, [&](const TableSource& sheet) { return !has_quote_header(sheet, headings); });
+  if (priced.size() > 1) {
+    throw InputError(
+        "", fmt::format("has prices on {} sheets. Put them on one, or hide those that do not count.", priced.size()),
+        file_origin(path));
+  }
+  return QuoteReader(priced.empty() ? sheets.front() : priced.front(), headings).read();
+}
 
 }  // namespace flopcast::core

@@ -17,8 +17,11 @@ constexpr std::array spaces = {" "sv, "\u00A0"sv, "\u202F"sv, "\u2009"sv};
 constexpr std::array apostrophes = {"'"sv, "’"sv, "_"sv};
 constexpr std::array minus_signs = {"-"sv, "−"sv, "–"sv};
 constexpr std::array dollars = {"US$"sv, "$US"sv, "USD"sv, "usd"sv, "$"sv};
-constexpr std::array other_currencies = {"€"sv,   "£"sv,   "¥"sv,   "₹"sv,   "EUR"sv,
-                                         "GBP"sv, "CHF"sv, "JPY"sv, "CAD"sv, "AUD"sv};
+// Those that end in another come before it.
+constexpr std::array other_currencies = {"CN¥"sv, "€"sv,   "£"sv,   "¥"sv,   "₹"sv,   "₩"sv,   "C$"sv,
+                                         "A$"sv,  "EUR"sv, "GBP"sv, "CHF"sv, "JPY"sv, "CAD"sv, "AUD"sv,
+                                         "INR"sv, "CNY"sv, "KRW"sv, "SGD"sv, "SEK"sv, "NOK"sv, "DKK"sv,
+                                         "PLN"sv, "CZK"sv, "AED"sv, "SAR"sv, "ILS"sv, "BRL"sv};
 
 // Takes one of the words off the front or the back, and gives it; empty if none is there.
 std::string_view take_word(std::string_view& text, std::span<const std::string_view> words, bool front) {
@@ -92,8 +95,12 @@ DecimalMark CellNumber::proves() const {
 }
 
 std::string_view foreign_currency_in(std::string_view text) {
-  const auto* found =
-      std::ranges::find_if(other_currencies, [text](std::string_view sign) { return text.find(sign) != text.npos; });
+  const auto* found = std::ranges::find_if(other_currencies, [text](std::string_view sign) {
+    const std::size_t at = text.find(sign), end = at + sign.size();
+    // DETAILS has ILS in it.
+    return at != text.npos && (!is_letter(sign.front()) || ((at == 0 || !is_letter(text[at - 1])) &&
+                                                            (end == text.size() || !is_letter(text[end]))));
+  });
   return found == other_currencies.end() ? std::string_view() : *found;
 }
 

@@ -5,6 +5,7 @@
 
 #include "engine/io/workbook/model_sheets.hpp"
 #include "models/base/numbers.hpp"
+#include "models/ledger/day_number.hpp"
 #include "models/schema/field.hpp"
 
 namespace flopcast::core {
@@ -21,9 +22,11 @@ bool asks_if_known(const Formula& formula, LineId id) {
 
 // Validation stops only what is typed. This marks what was pasted or scripted too.
 std::string mark_if_wrong(const ModelLayout& layout, LineId id, const FieldRules& rules) {
-  const bool may_be_open = std::ranges::any_of(
-      layout.book().lines(), [id](const Line& other) { return other.formula && asks_if_known(*other.formula, id); });
-  const std::string cell = layout.reference(id);
+  const bool may_be_open =
+      !layout.book().figure(id) || std::ranges::any_of(layout.book().lines(), [id](const Line& other) {
+        return other.formula && asks_if_known(*other.formula, id);
+      });
+  const std::string cell = fmt::format("{}{}", column_letters(value_column), layout.place(id).row + 1);
   return fmt::format(R"(IF(IF(ISNUMBER({0}),AND({0}>={1:G},{0}<={2:G}),{3}),"","!"))", cell, rules.min, rules.max,
                      may_be_open ? fmt::format(R"(OR({0}="",{0}="auto",{0}="none"))", cell) : "FALSE");
 }
@@ -41,7 +44,10 @@ void restrict_input(Sheet& sheet, const ModelLayout& layout, LineId id) {
   const int row = layout.place(id).row;
   if (!line.choices.empty()) return sheet.allow_choices(row, value_column, line.choices);
   if (line.measure == Measure::flag) return sheet.allow_choices(row, value_column, {"TRUE", "FALSE"});
-  const FieldRules rules = line.field != nullptr ? line.field->rules : FieldRules{.max = 1};
+  constexpr FieldRules this_century{.min = first_day_of_2000, .max = 2 * first_day_of_2000};
+  const FieldRules rules = line.measure == Measure::date ? this_century
+                           : line.field != nullptr       ? line.field->rules
+                                                         : FieldRules{.max = 1};
   sheet.allow_range(row, value_column, rules.min, rules.max);
   // A simulated default need not keep to the range of what may be given.
   if (const double now = layout.book().value(id); now < rules.min || now > rules.max) return;
@@ -53,7 +59,7 @@ void write_input(ModelSheets& sheets, LineId id, const ModelLayout* shared) {
   const Line& line = sheets.book().line(id);
   Sheet& sheet = sheets.sheet(Tab::inputs);
   const int row = layout.place(id).row;
-  const std::string_view format = layout.number_format(id);
+  const std::string format = layout.number_format(id);
   sheet.put(row, 0, line.label);
   if (shares_input(shared, line, sheets.book().value(id))) {
     sheet.formula(row, value_column, shared->cell_name(line.key), layout.value(id), {Look::plain, format});
@@ -67,6 +73,19 @@ void write_input(ModelSheets& sheets, LineId id, const ModelLayout* shared) {
   const char* note = line.role == Role::fixed ? "Fixed. To change it, change the scenario and simulate again."
                                               : "Allocated over owned GPU-hours.";
   sheet.put(row, written_column + 4, line.field != nullptr ? line.field->help : note, {Look::note});
+}
+
+// The cell of the same part at the same price.
+std::optional<std::string> shared_price(std::span<const ModelLayout* const> earlier, const PurchaseLine& line,
+                                        double price) {
+  for (const ModelLayout* other : earlier) {
+    for (const BillItem& item : other->model().owning.bill()) {
+      if (item.line.item == line.item && item.line.unit_price == line.unit_price &&
+          other->book().value(item.unit_price) == price)
+        return other->reference(item.unit_price);
+    }
+  }
+  return std::nullopt;
 }
 
 std::string changed_in(const ModelLayout& layout, Tab tab, int first_row, int column, int written, int columns) {
@@ -109,7 +128,7 @@ void write_inputs(ModelSheets& sheets, const ModelLayout* shared) {
   }
 }
 
-void write_bill(ModelSheets& sheets) {
+void write_bill(ModelSheets& sheets, std::span<const ModelLayout* const> earlier) {
   const ModelLayout& layout = sheets.layout();
   const OwningLines& owning = sheets.model().owning;
   Sheet& sheet = sheets.sheet(Tab::bill);
@@ -128,9 +147,11 @@ void write_bill(ModelSheets& sheets) {
   sheet.freeze(header_row + 1, 1);
   for (const auto& [line, quantity, price, cost] : owning.bill()) {
     const int row = layout.place(cost).row;
-    const std::string_view counted =
+    const std::string counted =
         number_format_of(line.quantity == std::floor(line.quantity) ? Measure::count : Measure::number);
-    const std::string_view priced = "$#,##0.00_);($#,##0.00)";
+    const std::string priced =
+        fmt::format("{0}#,##0.00_);({0}#,##0.00)",
+                    format_sign(line.quoted ? sheets.model().inputs.owning.quote_currency : CurrencyCode::usd));
     sheet.put(row, 0, sheets.book().line(cost).label);
     sheet.put(row, 1, is_cooling_plant(line) ? "own facility only" : name_of(line.category));
     const bool own = line.source.kind == FigureKind::user;
@@ -139,7 +160,11 @@ void write_bill(ModelSheets& sheets) {
               : own       ? "scenario"
                           : fmt::format("catalog, {}", kind_word(line.source.kind)));
     sheet.put(row, ModelLayout::quantity_column, layout.value(quantity), {Look::fixed, counted});
-    sheet.put(row, ModelLayout::price_column, layout.value(price), {Look::input, priced});
+    if (const std::optional<std::string> shared = shared_price(earlier, line, sheets.book().value(price))) {
+      sheet.formula(row, ModelLayout::price_column, *shared, layout.value(price), {Look::plain, priced});
+    } else {
+      sheet.put(row, ModelLayout::price_column, layout.value(price), {Look::input, priced});
+    }
     sheet.formula(row, ModelLayout::cost_column, layout.formula(cost), layout.value(cost),
                   {Look::plain, layout.number_format(cost)});
     sheet.put(row, bill_written_column, layout.value(quantity), {Look::note, counted});

@@ -10,11 +10,14 @@
 namespace flopcast::core {
 namespace {
 
+bool is_money(const Line& line) { return line.measure == Measure::usd || line.measure == Measure::price; }
+
 Tab tab_of(const Line& line) {
   if (line.role == Role::input || line.role == Role::fixed) return Tab::inputs;
   if (line.role == Role::range || line.role == Role::what_if) return Tab::workings;
   if (line.role == Role::check) return Tab::checks;
   if (line.period == Period::once) return Tab::calculations;
+  if (line.period == Period::quarterly) return Tab::quarters;
   return line.period == Period::monthly ? Tab::cash_flows : Tab::budget;
 }
 
@@ -69,7 +72,11 @@ class CellAddressing : public Addressing {
 
 }  // namespace
 
-std::string_view number_format_of(Measure measure) {
+std::string format_sign(CurrencyCode currency) {
+  return currency == CurrencyCode::usd ? "$" : '"' + sign_of(currency) + '"';
+}
+
+std::string number_format_of(Measure measure, CurrencyCode currency) {
   switch (measure) {
     case Measure::number:
       return "#,##0.00_)";
@@ -82,9 +89,12 @@ std::string_view number_format_of(Measure measure) {
     case Measure::share:
       return "0.0%_)";
     case Measure::usd:
-      return R"($#,##0_);($#,##0);"-"_);@_))";
+    case Measure::reported:
+      return fmt::format(R"({0}#,##0_);({0}#,##0);"-"_);@_))", format_sign(currency));
     case Measure::price:
-      return "[<1]$0.000_);$#,##0.00_)";
+      return fmt::format("[<1]{0}0.000_);{0}#,##0.00_)", format_sign(currency));
+    case Measure::date:
+      return "yyyy-mm-dd_)";
     case Measure::flag:
       return R"("TRUE";"TRUE";"FALSE")";
     case Measure::choice:
@@ -145,7 +155,9 @@ std::string ModelLayout::reference(LineId id) const {
 std::string ModelLayout::formula(LineId id, int period) const {
   const Line& line = book().line(id);
   const std::string text = spreadsheet_text(*line.formula, CellAddressing(*this, place(id).tab, period));
-  return line.choices.empty() ? text : fmt::format("CHOOSE(1+{},\"{}\")", text, joined(line.choices, "\",\""));
+  const bool passed_on = line.formula->operation() == Operation::line;  // as a word already
+  return line.choices.empty() || passed_on ? text
+                                           : fmt::format("CHOOSE(1+{},\"{}\")", text, joined(line.choices, "\",\""));
 }
 
 Value ModelLayout::value(LineId id, int period) const {
@@ -156,6 +168,26 @@ Value ModelLayout::value(LineId id, int period) const {
   return line.measure == Measure::flag ? Value(number != 0) : Value(number);
 }
 
-std::string_view ModelLayout::number_format(LineId id) const { return number_format_of(book().line(id).measure); }
+std::string ModelLayout::number_format(LineId id) const {
+  const Measure measure = book().line(id).measure;
+  return measure == Measure::reported ? reported_format(measure) : number_format_of(measure);
+}
+
+std::string ModelLayout::reported(const std::string& dollars) const {
+  const std::optional<LineId> rate = model_.inputs.accounting.exchange_rate;
+  return rate ? fmt::format("{}/{}", dollars, reference(*rate)) : dollars;
+}
+
+std::string ModelLayout::reported_reference(LineId id) const {
+  std::string dollars = reference(id);
+  if (!is_money(book().line(id)) || !model_.inputs.accounting.exchange_rate) return dollars;
+  return fmt::format(R"(IF(ISNUMBER({}),{},"none"))", dollars, reported(dollars));
+}
+
+Value ModelLayout::reported_value(LineId id) const {
+  return is_money(book().line(id)) && book().figure(id) ? Value(book().value(id) / currency().rate) : value(id);
+}
+
+std::string ModelLayout::reported_format(Measure measure) const { return number_format_of(measure, currency().code); }
 
 }  // namespace flopcast::core

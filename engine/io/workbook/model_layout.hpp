@@ -17,6 +17,8 @@ enum class Tab {
   calculations,
   cash_flows,
   budget,
+  quarters,
+  rents,
   sensitivity,
   checks,
   sources,
@@ -24,8 +26,8 @@ enum class Tab {
   scenario
 };
 constexpr auto names_of(Tab) {
-  return names("Summary", "Inputs", "Bill of materials", "Calculations", "Cash flows", "Budget", "Sensitivity",
-               "Checks", "Sources", "Workings", "Scenario");
+  return names("Summary", "Inputs", "Bill of materials", "Calculations", "Cash flows", "Budget", "Quarters",
+               "Rent table", "Sensitivity", "Checks", "Sources", "Workings", "Scenario");
 }
 
 struct Place {
@@ -65,7 +67,14 @@ class ModelLayout {
   std::string formula(LineId id, int period = 0) const;
   // As its cell shows it: a number, a word or a switch.
   Value value(LineId id, int period = 0) const;
-  std::string_view number_format(LineId id) const;
+  std::string number_format(LineId id) const;
+
+  // The model is in dollars. These give its figures in the currency of reports.
+  std::string reported(const std::string& dollars) const;
+  std::string reported_reference(LineId id) const;
+  Value reported_value(LineId id) const;
+  std::string reported_format(Measure measure) const;
+  Currency currency() const { return model_.inputs.accounting.currency; }
 
  private:
   const CostModel& model_;
@@ -75,6 +84,8 @@ class ModelLayout {
   std::array<int, names_of(Tab{}).size()> next_row_{};
 };
 
-std::string_view number_format_of(Measure measure);
+std::string number_format_of(Measure measure, CurrencyCode currency = CurrencyCode::usd);
+// As a number format writes it.
+std::string format_sign(CurrencyCode currency);
 
 }  // namespace flopcast::core

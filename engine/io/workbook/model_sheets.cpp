@@ -11,10 +11,13 @@ namespace flopcast::core {
 namespace {
 
 constexpr int first_period_column = ModelLayout::first_period_column;
+constexpr int reason_column = 3;  // of the checks
 
 int width_of(Tab tab) {
   if (tab == Tab::cash_flows || tab == Tab::workings) return first_period_column + most_columns;
   if (tab == Tab::budget) return first_period_column + most_fiscal_years;
+  if (tab == Tab::quarters) return first_period_column + most_quarters;
+  if (tab == Tab::checks) return reason_column + 1;
   if (tab == Tab::inputs) return 7;
   return tab == Tab::calculations ? 4 : 2;
 }
@@ -22,16 +25,16 @@ int width_of(Tab tab) {
 void set_up_periods(ModelSheets& sheets, Tab tab, LineId periods) {
   Sheet& sheet = sheets.sheet(tab);
   const Row& numbers = sheets.book().row(periods);
-  const bool monthly = sheets.book().line(periods).period == Period::monthly;
+  const char* format = tab == Tab::budget ? R"("Year "0)" : tab == Tab::quarters ? R"("Quarter "0)" : R"("Month "0)";
   sheet.set_widths({tab == Tab::workings ? 76.0 : 54.0, 18, 1});
   sheet.set_widths(std::vector(numbers.size(), 16.0), first_period_column);
   sheet.header(header_row, {"", "Total", ""});
   for (int period = 0; period < count_of(numbers); ++period) {
-    sheet.put(header_row, first_period_column + period, numbers[period],
-              {Look::header, monthly ? R"("Month "0)" : R"("Year "0)"});
+    sheet.put(header_row, first_period_column + period, numbers[period], {Look::header, format});
   }
   sheet.freeze(header_row + 1, first_period_column);
   if (tab == Tab::cash_flows) sheet.fit_to_pages(most_months / 12);
+  if (tab == Tab::quarters) sheet.fit_to_pages(most_quarters / 8, 1);
   if (tab == Tab::workings) sheet.print_only(sheets.layout().next_row(tab), first_period_column);
 }
 
@@ -47,7 +50,8 @@ void write_line(ModelSheets& sheets, LineId id) {
     sheet.formula(place.row, place.column + period, layout.formula(id, period), layout.value(id, period), style);
   }
   if (layout.is_named(id)) sheet.put(place.row, value_column + 2, layout.cell_name(line.key), {Look::note});
-  if (values.size() > 1 && line.measure == Measure::usd && line.formula->operation() != Operation::running_total) {
+  const bool flows = line.measure == (line.period == Period::monthly ? Measure::usd : Measure::reported);
+  if (values.size() > 1 && flows && line.formula->operation() != Operation::running_total) {
     sheet.formula(place.row, value_column,
                   fmt::format("SUM({1}{0}:{2}{0})", place.row + 1, column_letters(place.column),
                               column_letters(place.column + count_of(values) - 1)),
@@ -58,7 +62,7 @@ void write_line(ModelSheets& sheets, LineId id) {
 void write_findings(Sheet& sheet, int row, const Findings& findings) {
   constexpr int letters_in_a_line = 95, points_in_a_line = 15;
   if (findings.empty()) return;
-  sheet.band(row++, "What the simulation found, with the inputs as written", 2);
+  sheet.band(row++, "What the simulation found, with the inputs as written", reason_column + 1);
   for (const Finding& finding : findings) {
     sheet.put(row, 0, finding.message, {Look::wrapped});
     sheet.put(row, value_column, name_of(finding.severity), {Look::plain, "General"});
@@ -83,24 +87,33 @@ void ModelSheets::name(std::string_view key, Tab tab, int row, int column) {
 }
 
 void show(Sheet& sheet, int row, int column, const ModelLayout& layout, LineId id, Look look) {
-  sheet.formula(row, column, layout.reference(id), layout.value(id), {look, layout.number_format(id)});
+  sheet.formula(row, column, layout.reported_reference(id), layout.reported_value(id),
+                {look, layout.reported_format(layout.book().line(id).measure)});
 }
 
 void write_calculations(ModelSheets& sheets) {
   const Ledger& book = sheets.book();
   Sheet& single = sheets.sheet(Tab::calculations);
-  single.heading("Calculations", "Single values and results. \"none\" stands for a figure that does not exist.");
+  single.heading("Calculations",
+                 "Single values and results, in US dollars. \"none\" stands for a figure that does not exist.");
   single.set_widths({70, 20, 2, 48});
   single.header(header_row, {"", "Value"});
   single.header(header_row, {"", "Name of the cell"}, 2, 2);
   single.freeze(header_row + 1, 1);
 
-  sheets.sheet(Tab::cash_flows).heading("Monthly cash flows", "Costs are positive; receipts are in brackets.");
-  sheets.sheet(Tab::budget).heading("Budget by fiscal year", "Costs are positive; receipts are in brackets.");
-  sheets.sheet(Tab::workings).heading("Workings", "The model again, with one input changed at a time.");
+  const auto signs = [](CurrencyCode currency) {
+    return fmt::format("In {}. Costs are positive; receipts are in brackets.", name_of(currency));
+  };
+  const CurrencyCode reported = sheets.layout().currency().code;
+  sheets.sheet(Tab::cash_flows).heading("Monthly cash flows", signs(CurrencyCode::usd));
+  sheets.sheet(Tab::budget).heading("Budget by fiscal year", signs(reported));
+  sheets.sheet(Tab::quarters).heading("Budget by quarter", signs(reported));
+  sheets.sheet(Tab::workings)
+      .heading("Workings", "Parts of the model again, with one line changed, for the break-evens.");
   set_up_periods(sheets, Tab::cash_flows, sheets.model().time.month);
   set_up_periods(sheets, Tab::workings, sheets.model().time.month);
-  set_up_periods(sheets, Tab::budget, sheets.model().analysis->budget.fiscal_year);
+  set_up_periods(sheets, Tab::budget, sheets.model().analysis->budget.years.number);
+  set_up_periods(sheets, Tab::quarters, sheets.model().analysis->budget.quarters.number);
 
   for (LineId id{0}; id.index < count_of(book.lines()); ++id.index) {
     const Line& line = book.line(id);
@@ -108,11 +121,15 @@ void write_calculations(ModelSheets& sheets) {
   }
 }
 
-bool checks_hold(const Ledger& book) {
+std::string first_failure(const Ledger& book) {
   for (LineId id{0}; id.index < count_of(book.lines()); ++id.index) {
-    if (book.line(id).role == Role::check && book.value(id) != 1) return false;
+    if (book.line(id).role == Role::check && book.value(id) != 1) return book.line(id).failure;
   }
-  return true;
+  return {};
+}
+
+std::string checks_text(const Ledger& book) {
+  return checks_hold(book) ? "All checks hold." : "A check FAILS. " + first_failure(book);
 }
 
 void write_checks(ModelSheets& sheets, const Findings& findings) {
@@ -120,8 +137,9 @@ void write_checks(ModelSheets& sheets, const Findings& findings) {
   const Ledger& book = sheets.book();
   Sheet& sheet = sheets.sheet(Tab::checks);
   sheet.heading("Checks", "Each is live, and all feed the one on the summary.");
-  sheet.set_widths({96, 12});
+  sheet.set_widths({96, 12, 2, 76});
   sheet.header(header_row, {"", "Result"});
+  sheet.header(header_row, {"", "If it fails"}, 2, 2);
   sheet.freeze(header_row + 1, 0);
   const auto check = [&](int row, const std::string& label, const std::string& condition, bool holds, Look look) {
     sheet.put(row, 0, label, {look});
@@ -132,15 +150,27 @@ void write_checks(ModelSheets& sheets, const Findings& findings) {
   for (LineId id{0}; id.index < count_of(book.lines()); ++id.index) {
     if (book.line(id).role != Role::check) continue;
     check(layout.place(id).row, book.line(id).label, layout.formula(id), book.value(id) == 1, Look::plain);
+    sheet.put(layout.place(id).row, reason_column, book.line(id).failure, {Look::note});
   }
   int row = layout.next_row(Tab::checks);
+  sheet.put(row, reason_column, "A grey cell was changed. Undo that, or simulate again.", {Look::note});
   check(row++, "The design and the simulated values are as written", fixed_values_changed(layout) + "=0", true,
         Look::plain);
+  sheet.put(row, reason_column, "An input is not a number in its range. Look for the ! on Inputs.", {Look::note});
   check(row++, "Every input is a number in its range; those that are not have a ! beside them",
         inputs_wrong(layout) + "=0", true, Look::plain);
   const int first = header_row + 2;
   const std::string results = CellRange{layout.sheet_name(Tab::checks), first, value_column, row - first}.absolute();
   check(row, "All checks", fmt::format(R"(COUNTIF({},"OK")={})", results, row - first), checks_hold(book), Look::total);
+  const std::string reasons = CellRange{layout.sheet_name(Tab::checks), first, reason_column, row - first}.absolute();
+
+  sheet.formula(
+      row, reason_column,
+      fmt::format(
+          R"(IF({}="OK","All checks hold.","A check FAILS. "&IFERROR(INDEX({},MATCH("FAILS",{},0)),"See Checks.")))",
+          layout.cell_name("all_checks"), reasons, results),
+      checks_text(book), {Look::total});
+  sheets.name("why_a_check_fails", Tab::checks, row, reason_column);
   sheets.name("all_checks", Tab::checks, row, value_column);
 
   row += 2;

@@ -27,7 +27,7 @@ class ModelSheets {
   std::vector<Sheet> sheets_;
 };
 
-// A live copy of a single value.
+// A live copy of a single value, in the currency of reports.
 void show(Sheet& sheet, int row, int column, const ModelLayout& layout, LineId id, Look look = Look::plain);
 
 // Formulas that count the cells that differ from what was written.
@@ -38,7 +38,8 @@ std::string inputs_wrong(const ModelLayout& layout);
 
 // Where an input is the same as in `shared`, it refers to that.
 void write_inputs(ModelSheets& sheets, const ModelLayout* shared);
-void write_bill(ModelSheets& sheets);
+// Likewise for the price of a part that an earlier design has too.
+void write_bill(ModelSheets& sheets, std::span<const ModelLayout* const> earlier);
 
 std::string_view kind_word(FigureKind kind);  // as the sheets say it
 void write_sources(ModelSheets& sheets, const Resolved& resolved);
@@ -46,11 +47,15 @@ void write_scenario(ModelSheets& sheets, const Resolved& resolved);
 
 // Calculations, cash flows, the budget and the workings.
 void write_calculations(ModelSheets& sheets);
-bool checks_hold(const Ledger& book);
+// Why a check fails; empty if none does.
+std::string first_failure(const Ledger& book);
+inline bool checks_hold(const Ledger& book) { return first_failure(book).empty(); }
+std::string checks_text(const Ledger& book);
 void write_checks(ModelSheets& sheets, const Findings& findings);
 
-void write_summary(ModelSheets& sheets, const std::string& title, const std::optional<CostRisk>& risk,
-                   const Findings& findings);
+void write_summary(ModelSheets& sheets, const std::string& title, const Resolved& resolved,
+                   const std::optional<CostRisk>& risk, const Findings& findings);
+void write_rent_table(ModelSheets& sheets);
 void write_sensitivity(ModelSheets& sheets, const std::optional<CostRisk>& risk);
 
 }  // namespace flopcast::core

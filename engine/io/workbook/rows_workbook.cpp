@@ -11,7 +11,7 @@ namespace {
 
 constexpr int columns_on_a_page = 10;
 
-std::string_view format_of_column(std::string_view key, const std::vector<Value>& values) {
+std::string format_of_column(std::string_view key, const std::vector<Value>& values) {
   double largest = 0;
   bool whole = true, switches = false;
   for (const Value& value : values) {

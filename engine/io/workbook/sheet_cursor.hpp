@@ -65,9 +65,15 @@ class Cursor {
   // A figure that no formula can give.
   void until_stale(const std::string& label, double value, Measure measure) {
     sheet.put(row, 0, label);
-    sheet.formula(row, 1, fmt::format(R"(IF({}=0,{:.15G},"stale"))", layout_.cell_name("inputs_changed"), value), value,
-                  {Look::fixed, number_format_of(measure)});
-    sheet.mark_in_red(row++, 1, "stale");
+    as_written(1, value, measure);
+    ++row;
+  }
+
+  void as_written(int column, double value, Measure measure) {
+    const double shown = measure == Measure::usd ? value / layout_.currency().rate : value;
+    sheet.formula(row, column, fmt::format(R"(IF({}=0,{:.15G},"stale"))", layout_.cell_name("inputs_changed"), shown),
+                  shown, {Look::fixed, layout_.reported_format(measure)});
+    sheet.mark_in_red(row, column, "stale");
   }
 
   int row;

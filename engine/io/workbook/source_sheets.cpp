@@ -48,7 +48,10 @@ void write_sources(ModelSheets& sheets, const Resolved& resolved) {
     sheet.put(row, 1, layout.value(id), {Look::plain, layout.number_format(id)});
     sheet.put(row, 3, kind_word(source.kind));
     sheet.put(row, 4, source.date);
-    sheet.put(row++, 5, source.source);
+    constexpr int letters_in_a_line = 115, points_in_a_line = 15;
+    sheet.put(row, 5, source.source, {Look::wrapped});
+    const int lines = 1 + count_of(source.source) / letters_in_a_line;
+    sheet.set_height(row++, points_in_a_line * lines);
   };
   sheet.band(row++, "Hardware prices", 6);
   for (const BillItem& item : sheets.model().owning.bill()) list(item.unit_price, item.line.source);

@@ -20,14 +20,15 @@ CostModel analysed_model(const Report& report) {
 }
 
 void write_design(Spreadsheet& file, const WorkbookDesign& design, const ModelLayout& layout,
-                  const ModelLayout* shared) {
+                  std::span<const ModelLayout* const> earlier) {
   const std::optional<CostRisk>& risk = design.report->cost.detail->risk;
   const Findings findings = design.report->findings();
   ModelSheets sheets(file, layout);
-  write_summary(sheets, design.name, risk, findings);
-  write_inputs(sheets, shared);
-  write_bill(sheets);
+  write_summary(sheets, design.name, *design.resolved, risk, findings);
+  write_inputs(sheets, earlier.empty() ? nullptr : earlier.front());
+  write_bill(sheets, earlier);
   write_calculations(sheets);
+  write_rent_table(sheets);
   write_sensitivity(sheets, risk);
   write_checks(sheets, findings);
   write_sources(sheets, *design.resolved);
@@ -74,7 +75,8 @@ ResultRows write_results(Sheet& sheet, int row, const std::deque<ModelLayout>& l
   section("Owning it");
   add("Capex", [](const CostModel& model) { return model.owning.capex; });
   add("Total cost, net of resale", [](const CostModel& model) { return model.owning.statement.total; });
-  add("An allocated GPU-hour", [](const CostModel& model) { return model.owning.statement.per_gpu_hour; });
+  add("A GPU-hour, levelized and before tax",
+      [](const CostModel& model) { return model.owning.statement.pretax_per_gpu_hour; });
   add("The training run", [](const CostModel& model) { return model.owning.statement.run; });
   rows.billion_tokens =
       add("A billion tokens", [](const CostModel& model) { return model.owning.statement.per_billion_tokens; });
@@ -125,9 +127,10 @@ int write_caveats(Sheet& sheet, int row, std::span<const WorkbookDesign> designs
 
 void write_comparison(Sheet sheet, std::span<const WorkbookDesign> designs, const std::deque<ModelLayout>& layouts) {
   const int count = count_of(designs);
-  sheet.heading("Designs side by side",
-                "Inputs that designs share are on Inputs 1. Rank designs by the cost of the same "
-                "work, such as a billion tokens, and not of the same hours.");
+  sheet.heading(
+      "Designs side by side",
+      "Inputs and prices that designs share are on the first one's sheets. Rank designs by the cost of the same "
+      "work, such as a billion tokens, and not of the same hours.");
   std::vector<std::string> titles = {""};
   for (const WorkbookDesign& design : designs) {
     titles.push_back(fmt::format("{}. {}{}", titles.size(), design.name,
@@ -149,7 +152,13 @@ void write_comparison(Sheet sheet, std::span<const WorkbookDesign> designs, cons
   const auto across = [count](int row) { return CellRange{"Comparison", row, 1, 1, count}; };
   const CellRange costs =
       across(rows.billion_tokens.value_or(rows.million_served.value_or(rows.present_cost_of_owning)));
-  sheet.add_chart(below + 1, 0, {SheetChart::Kind::columns, title, "", {{title, across(header_row), costs}}}, 860, 300);
+  sheet.add_chart(below + 1, 0,
+                  {SheetChart::Kind::columns,
+                   title,
+                   "",
+                   {{title, across(header_row), costs}},
+                   format_sign(layouts.front().currency().code) + "#,##0"},
+                  860, 300);
 }
 
 }  // namespace
@@ -157,7 +166,7 @@ void write_comparison(Sheet sheet, std::span<const WorkbookDesign> designs, cons
 void write_workbook(const std::string& path, const WorkbookDesign& design) {
   const CostModel model = analysed_model(*design.report);
   Spreadsheet file(design.name);
-  write_design(file, design, ModelLayout(model, 0), nullptr);
+  write_design(file, design, ModelLayout(model, 0), {});
   file.save(path);
 }
 
@@ -170,8 +179,11 @@ void write_workbook(const std::string& path, std::span<const WorkbookDesign> des
   }
   Spreadsheet file("Designs side by side");
   write_comparison(file.add_sheet("Comparison"), designs, layouts);
-  for (std::size_t i = 0; i < designs.size(); ++i)
-    write_design(file, designs[i], layouts[i], i == 0 ? nullptr : &layouts.front());
+  std::vector<const ModelLayout*> earlier;
+  for (const ModelLayout& layout : layouts) {
+    write_design(file, designs[earlier.size()], layout, earlier);
+    earlier.push_back(&layout);
+  }
   file.save(path);
 }
 

@@ -82,7 +82,7 @@ void dress_axes(lxw_chart* chart, const SheetChart& spec) {
   const bool sideways = spec.kind == SheetChart::Kind::tornado;
   lxw_chart_axis *money = sideways ? chart->x_axis : chart->y_axis, *other = sideways ? chart->y_axis : chart->x_axis;
   lxw_chart_line faint{.color = 0xE0E0E0};
-  chart_axis_set_num_format(money, "$#,##0");
+  chart_axis_set_num_format(money, spec.number_format.c_str());
   chart_axis_major_gridlines_set_line(money, &faint);
   chart_axis_set_label_position(other, LXW_CHART_AXIS_LABEL_POSITION_LOW);
   if (sideways) chart_axis_set_reverse(other);
@@ -127,13 +127,13 @@ struct Spreadsheet::State {
                             fmt::format("cannot make the workbook ({})", lxw_strerror(error)));
   }
 
-  lxw_format* format(CellStyle style) {
+  lxw_format* format(const CellStyle& style) {
     lxw_format*& known = formats[style];
     if (known != nullptr) return known;
     known = workbook_add_format(book);
     dress(known, style.look);
     if (!style.number_format.empty()) {
-      format_set_num_format(known, std::string(style.number_format).c_str());
+      format_set_num_format(known, style.number_format.c_str());
       format_set_align(known, LXW_ALIGN_RIGHT);
     }
     return known;
@@ -183,7 +183,7 @@ void Spreadsheet::save(const std::string& path) {
   write_file(path, bytes);
 }
 
-void Sheet::put(int row, int column, const Value& value, CellStyle style) {
+void Sheet::put(int row, int column, const Value& value, const CellStyle& style) {
   lxw_format* format = file_->state_->format(style);
   const lxw_col_t at = narrow(column);
   if (value.is(Value::Type::number)) {
@@ -195,7 +195,7 @@ void Sheet::put(int row, int column, const Value& value, CellStyle style) {
   }
 }
 
-void Sheet::formula(int row, int column, const std::string& text, const Value& cached, CellStyle style) {
+void Sheet::formula(int row, int column, const std::string& text, const Value& cached, const CellStyle& style) {
   lxw_format* format = file_->state_->format(style);
   Spreadsheet::State::check(
       cached.is(Value::Type::text)
@@ -253,6 +253,15 @@ void Sheet::mark_in_red(int row, int column, const std::string& word) {
                               .format = red};
   Spreadsheet::State::check(worksheet_conditional_format_cell(sheet_, row, narrow(column), &rule));
 }
+
+void Sheet::paragraph(int row, int columns, const std::string& text, int lines) {
+  constexpr double points_in_a_line = 15;
+  Spreadsheet::State::check(worksheet_merge_range(sheet_, row, 0, row, narrow(columns - 1), cell_text(text).c_str(),
+                                                  file_->state_->format({Look::wrapped})));
+  set_height(row, points_in_a_line * lines + 2);
+}
+
+void Sheet::set_portrait() { worksheet_set_portrait(sheet_); }
 
 void Sheet::set_widths(const std::vector<double>& widths, int first_column) {
   for (const double width : widths) {

@@ -15,7 +15,7 @@ enum class Look { plain, title, lead, alert, note, wrapped, header, section, tot
 
 struct CellStyle {
   Look look = Look::plain;
-  std::string_view number_format = {};  // a cell that has one is aligned right
+  std::string number_format = {};  // a cell that has one is aligned right
   auto operator<=>(const CellStyle&) const = default;
 };
 
@@ -38,6 +38,7 @@ struct SheetChart {
   Kind kind = Kind::lines;
   std::string title, x_title;
   std::vector<Series> series;
+  std::string number_format = "$#,##0";
 };
 
 class Spreadsheet;
@@ -47,9 +48,9 @@ class Sheet {
   Sheet(Spreadsheet& file, lxw_worksheet* sheet) : file_(&file), sheet_(sheet) {}
 
   // Text stays text, whatever it starts with.
-  void put(int row, int column, const Value& value, CellStyle style = {});
+  void put(int row, int column, const Value& value, const CellStyle& style = {});
   // `cached` is for viewers that do not calculate.
-  void formula(int row, int column, const std::string& text, const Value& cached, CellStyle style = {});
+  void formula(int row, int column, const std::string& text, const Value& cached, const CellStyle& style = {});
   void heading(const std::string& title, const std::string& note);
   // The first `text_columns` are aligned left.
   void header(int row, const std::vector<std::string>& titles, int text_columns = 1, int first_column = 0);
@@ -59,6 +60,9 @@ class Sheet {
   void allow_range(int row, int column, double least, double most);
   void mark_in_red(int row, int column, const std::string& word);
 
+  // Text that wraps across several columns.
+  void paragraph(int row, int columns, const std::string& text, int lines);
+  void set_portrait();
   void set_widths(const std::vector<double>& widths, int first_column = 0);
   void set_height(int row, double points);
   // These rows and columns stay in view, and are repeated on each printed page.

@@ -79,6 +79,10 @@ std::vector<ComparedLine> measures_of(const Comparison& comparison) {
       {"Fabric", false, [](C, R r) { return readable(r.pools.front().fabric.cost); }},
       {"Capex", true, [](C, R r) { return readable(r.cost.capex); }},
       {"Present cost of owning", false, [](C, R r) { return readable(r.cost.present_cost_of_owning); }},
+      {"Cheapest option", true, [](C, R r) { return std::string(title_of(r.cost.cheapest)); }},
+      {"Its present cost", false,
+       [](C, R r) { return r.cost.cheapest == Sourcing::buy ? "as owning" : readable(r.cost.cheapest_present_cost); }},
+      {"NPV of buying", true, [](C, R r) { return r.cost.npv_of_buying ? readable(*r.cost.npv_of_buying) : "-"; }},
       {unit.title, true,
        [unit](C c, R) {
          return c.unit_cost                   ? token_price_text(*c.unit_cost * unit.count)
@@ -243,8 +247,28 @@ std::string ranking_text(const Comparison& comparison) {
                      evidence_text(comparison.best_evidence, best.chance_cheapest));
 }
 
+// Designs that differ only in rents cost the same to own, and the question is then whether to.
+std::optional<std::string> sourcing_text(const Comparison& comparison) {
+  const auto is_of_finance = [](const Difference& row) { return row.key.starts_with("finance."); };
+  const auto owning_cost = [](const Compared& each) { return each.design->report.cost.present_cost_of_owning; };
+  const auto lowest_cost = [](const Compared& each) { return each.design->report.cost.cheapest_present_cost; };
+  const auto npv = [](const Compared& each) { return each.design->report.cost.npv_of_buying.value_or(Usd{}); };
+  const std::vector<Compared>& designs = comparison.designs;
+  const auto [worst, best] = std::ranges::minmax_element(designs, {}, npv);
+  const auto [least, most] = std::ranges::minmax_element(designs, {}, owning_cost);
+  // A rent also prices an owner's wait, so it may move that a little.
+  if (!std::ranges::all_of(comparison.differences, is_of_finance) ||
+      npv(*best) - npv(*worst) <= 2 * (owning_cost(*most) - owning_cost(*least)))
+    return std::nullopt;
+  const Compared& cheapest = *std::ranges::min_element(designs, {}, lowest_cost);
+  return fmt::format(
+      "The NPV of buying runs from {} with {} to {} with {}. The lowest present cost is {}, by {} with {}.",
+      readable(npv(*worst)), worst->label, readable(npv(*best)), best->label, readable(lowest_cost(cheapest)),
+      phrase_of(cheapest.design->report.cost.cheapest), cheapest.label);
+}
+
 std::string headline(const Comparison& comparison) {
-  std::string text = ranking_text(comparison);
+  std::string text = sourcing_text(comparison).value_or(ranking_text(comparison));
   for (const Compared& each : comparison.designs) {
     const std::string caveats = caveats_text(each.design->report);
     if (!caveats.empty()) text += fmt::format(" With {}, {}.", each.label, caveats);

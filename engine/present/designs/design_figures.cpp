@@ -80,6 +80,10 @@ constexpr auto headlines = std::to_array<Headline>({
     {"network_usd", jobs, [](D d) -> Value { return network_cost(d.report) / usd; }},
     {"cloud_gpu_hours", jobs, [](D d) -> Value { return d.report.fleet.detail->cloud / hour; }},
     {"site_gpus", nothing, [](D d) -> Value { return most_held(d.scenario.pools()).gpus; }},
+    {"cheapest_option", nothing, [](D d) -> Value { return name_of(d.report.cost.cheapest); }},
+    {"cheapest_present_cost_usd", nothing, [](D d) -> Value { return d.report.cost.cheapest_present_cost / usd; }},
+    {"buy_npv_usd", nothing, [](D d) { return in_units(d.report.cost.npv_of_buying, usd); }},
+    {"pretax_usd_per_gpu_hour", nothing, [](D d) -> Value { return d.report.cost.levelized_gpu_rate * hour / usd; }},
 });
 
 std::string with_sign(double change, const std::string& size) {

@@ -25,7 +25,7 @@ std::string growth_text(const GrowthSpace& space, const Growth& growth) {
   }
   std::vector<std::string> steps;
   for (const auto& [month, step] : by_month) steps.push_back(step);
-  std::string text = steps.empty() ? "add nothing" : joined(steps);
+  std::string text = steps.empty() ? "add nothing more" : joined(steps);
   text.front() = static_cast<char>(std::toupper(text.front()));
   return text;
 }

@@ -47,7 +47,9 @@ std::vector<ShownColumn> shown_columns(const std::vector<std::string>& extra_key
       {"peak_kw", "Nameplate", [](double kw) { return readable(kw * units::kilowatt); }},
       {"capex_usd", "Capex", dollars},
       {"run_owned_usd", "Cost of the run", dollars},
-      {"usd_per_million_output_tokens", "1M tokens", [](double cost) { return token_price_text(cost * units::usd); }}};
+      {"usd_per_million_output_tokens", "1M tokens", [](double cost) { return token_price_text(cost * units::usd); }},
+      {"cheapest_option", "Cheapest", rounded},
+      {"buy_npv_usd", "NPV of buying", dollars}};
   for (const std::string& key : extra_keys) columns.push_back({key, key, rounded});
   return columns;
 }
@@ -121,6 +123,7 @@ Value SweepRows::row(const SweptDesign& swept) const {
 }
 
 Answer SweepRows::present(Value rows) const {
+  const ShownCurrency shown(sweep_.sample().scenario.finance.currency);
   Answer answer = answer_about(sweep_.sample(), "Sweep");
   const bool complete = count_of(rows.items()) == sweep_.size();
   Page page{"Sweep", {rows_table(sweep_.grid(), shown_columns(extra_keys_), rows)}};

@@ -77,6 +77,7 @@ void draw_spans(const Chart& chart, const PlotFrame& frame, Drawing& drawing) {
 }
 
 std::string titled(const ChartAxis& axis, double value) {
+  const ShownCurrency shown(axis.currency);
   return (axis.title.empty() ? "" : axis.title + ": ") + styled(value, axis.style);
 }
 

@@ -74,7 +74,7 @@ std::vector<AxisTick> linear_ticks(AxisRange range, NumberStyle style, int most_
     std::string label =
         number == 0 && style != NumberStyle::share ? "0" : with_commas(std::abs(number), decimals).append(unit.suffix);
     if (label == "1 days") label.pop_back();
-    if (style == NumberStyle::usd) label.insert(0, "$");
+    if (style == NumberStyle::usd) label.insert(0, sign_of(ShownCurrency::now().code));
     ticks.push_back({number * unit.size, number < 0 ? "-" + label : label});
   }
   return ticks;
@@ -184,7 +184,12 @@ double AxisScale::share(double value) const {
 
 AxisScale scale_over(AxisRange range, const ChartAxis& axis, int most_ticks) {
   const auto ticks = axis.logarithmic ? logarithmic_ticks : linear_ticks;
-  return {range, axis.logarithmic, ticks(range, axis.style, most_ticks)};
+  // Ticks fall on round amounts of the currency that is shown.
+  const double rate = axis.style == NumberStyle::usd ? axis.currency.rate : 1;
+  const ShownCurrency shown({axis.currency.code});
+  AxisScale scale{range, axis.logarithmic, ticks({range.low / rate, range.high / rate}, axis.style, most_ticks)};
+  for (AxisTick& tick : scale.ticks) tick.value *= rate;
+  return scale;
 }
 
 AxisScale x_scale(const Chart& chart, int most_ticks) {

@@ -19,6 +19,7 @@ std::vector<Sourcing> charted_options(const CostModel& model) {
   // A hybrid that owns all or nothing lies on another option's line.
   const double owned = book.value(model.hybrid.owned_share);
   if (owned == 0 || owned == 1) std::erase(options, Sourcing::hybrid);
+  if (!model.blended.reserved_gpus) std::erase(options, Sourcing::blended);
   return options;
 }
 
@@ -33,8 +34,9 @@ Chart cumulative_cost_chart(const CostModel& model) {
       series.points.push_back({static_cast<double>(elapsed), cost[elapsed]});
   }
   const Row& bought = book.row(model.statement(Sourcing::buy).cumulative);
-  for (const Sourcing rental : {Sourcing::on_demand, Sourcing::reserved}) {
-    const std::optional<double> payback = book.figure(model.verdict.against[rental].payback_months);
+  for (const Sourcing rental :
+       {Sourcing::on_demand, model.blended.reserved_gpus ? Sourcing::blended : Sourcing::reserved}) {
+    const std::optional<double> payback = book.figure(model.verdict.returns(rental).payback_months);
     if (!payback) continue;
     const std::size_t before = std::min(static_cast<std::size_t>(*payback), months - 1);
     const double cost = std::lerp(bought[before], bought[before + 1], *payback - static_cast<double>(before));
@@ -67,9 +69,9 @@ Chart break_even_chart(const CostModel& model) {
               {"Utilization", NumberStyle::share},
               {"Present cost", NumberStyle::usd}};
   std::vector<LineId> costs;
-  for (const Sourcing sourcing : {Sourcing::buy, Sourcing::on_demand, Sourcing::reserved}) {
+  for (const Sourcing sourcing : {Sourcing::buy, Sourcing::on_demand, Sourcing::reserved, Sourcing::blended}) {
     const LineId cost = model.statement(sourcing).present_cost;
-    if (!book.figure(cost)) continue;
+    if (!book.figure(cost) || (sourcing == Sourcing::blended && !model.blended.reserved_gpus)) continue;
     costs.push_back(cost);
     chart.series.push_back({std::string(title_of(sourcing))});
   }
@@ -104,9 +106,9 @@ Chart tornado_chart(const CostModel& model) {
   for (const Driver& driver : model.analysis->drivers) {
     chart.categories.push_back(book.line(driver.input).label);
     chart.series[0].points.push_back(
-        {0, book.value(driver.result_at_low) - book.value(result), readable(book, driver.low)});
+        {0, driver.result_at_low / units::usd - book.value(result), readable(book, driver.low)});
     chart.series[1].points.push_back(
-        {0, book.value(driver.result_at_high) - book.value(result), readable(book, driver.high)});
+        {0, driver.result_at_high / units::usd - book.value(result), readable(book, driver.high)});
   }
   return chart;
 }

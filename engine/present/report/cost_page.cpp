@@ -21,7 +21,7 @@ double resale_of(const CostModel& model) {
 
 Table options_table(const CostModel& model) {
   const Ledger& book = model.ledger;
-  Table table{"The same work, six ways", {{"Option", false}, {"Present cost"}, {"Total"}, {"A GPU-hour"}}};
+  Table table{"The same work, seven ways", {{"Option", false}, {"Present cost"}, {"Total"}, {"A GPU-hour"}}};
   const bool trains = model.inputs.fixed.run.has_value();
   if (trains) table.columns.insert(table.columns.end(), {{"The run"}, {"1B tokens"}});
   for (const Sourcing sourcing : all_sourcings) {
@@ -33,10 +33,21 @@ Table options_table(const CostModel& model) {
     }
     if (book.figure(model.inputs.renting.competes(sourcing)) == 0) row.front() += " (not ranked)";
     const Statement& costs = model.statement(sourcing);
-    for (const LineId line : {costs.present_cost, costs.total, costs.per_gpu_hour}) row.push_back(readable(book, line));
+    for (const LineId line : {costs.present_cost, costs.total, costs.pretax_per_gpu_hour})
+      row.push_back(readable(book, line));
     if (trains) row.insert(row.end(), {readable(book, *costs.run), readable(book, *costs.per_billion_tokens)});
   }
   return table;
+}
+
+std::string blended_text(const CostModel& model) {
+  const std::vector<double> terms = gpus_reserved(model);
+  if (terms.empty()) return "With no demand curve, blended reserves all or nothing.";
+  std::vector<std::string> counts;
+  for (const double gpus : terms) {
+    if (counts.empty() || counts.back() != with_commas(gpus)) counts.push_back(with_commas(gpus));
+  }
+  return fmt::format("Blended reserves {} GPUs, and takes the rest on demand.", joined(counts, ", then "));
 }
 
 Paragraph notes_on_options(const CostModel& model) {
@@ -47,6 +58,10 @@ Paragraph notes_on_options(const CostModel& model) {
                   book.value(model.work.effective_tax_rate) > 0
                       ? "after tax at " + percent(book.value(model.work.effective_tax_rate), 0)
                       : "before tax")};
+  notes.emplace_back("A GPU-hour is levelized and before tax, like a rental price.");
+  if (const Currency& currency = model.inputs.accounting.currency; currency.code != CurrencyCode::usd)
+    notes.push_back(fmt::format("One {} is {:g} US dollars.", name_of(currency.code), currency.rate));
+  if (book.figure(model.blended.statement.total)) notes.push_back(blended_text(model));
   if (model.owning.has_pools()) {
     notes.push_back(fmt::format("GPU-hours are those of the first pool ({}) that do as much work.{}",
                                 *model.owning.assets.front().name,
@@ -77,10 +92,9 @@ Paragraph notes_on_options(const CostModel& model) {
 
 std::string rate_of_return(const CostModel& model, Sourcing rental) {
   const Ledger& book = model.ledger;
-  const bool several = internal_rates(book.row(model.verdict.against[rental].saving_paid)).size() > 1;
-  if (several) return "several";
-  return book.figure(model.verdict.against[rental].irr) > 10 ? "over 1,000%"
-                                                             : readable(book, model.verdict.against[rental].irr);
+  const Returns& returns = model.verdict.returns(rental);
+  if (internal_rates(book.row(returns.saving_paid)).size() > 1) return "several";
+  return book.figure(returns.irr) > 10 ? "over 1,000%" : readable(book, returns.irr);
 }
 
 std::string months(const CostModel& model, LineId payback) {
@@ -110,18 +124,19 @@ Table comparison_table(const CostDetail& detail) {
                 {"Discounted payback"},
                 {"Utilization at which buying wins"}};
   if (detail.analysed()) table.rows.push_back({"Break-even price"});
-  for (const Sourcing rental : all_rentals) {
-    const AgainstRental& against = model.verdict.against[rental];
-    if (!book.figure(against.npv)) continue;
+  for (const Sourcing rental : {Sourcing::on_demand, Sourcing::reserved, Sourcing::blended, Sourcing::spot}) {
+    const Returns& against = model.verdict.returns(rental);
+    const bool one_price = is_rental(rental);
+    if (!book.figure(against.npv) || (!one_price && !model.blended.reserved_gpus)) continue;
     table.columns.push_back({std::string(title_of(rental))});
     const std::vector<std::string> cells = {
-        readable(book, model.renting.price_paid[rental]),
+        one_price ? readable(book, model.renting.price_paid[rental]) : "both",
         readable(book, against.npv),
         rate_of_return(model, rental),
         months(model, against.payback_months),
         months(model, against.discounted_payback_months),
-        winning_utilization(model, rental),
-        detail.analysed() ? readable(book, model.analysis->break_even_price[rental]) : ""};
+        one_price ? winning_utilization(model, rental) : "-",
+        detail.analysed() && one_price ? readable(book, model.analysis->break_even_price[rental]) : "-"};
     for (std::size_t row = 0; row < table.rows.size(); ++row) table.rows[row].push_back(cells[row]);
   }
   return table;
@@ -166,8 +181,10 @@ Table drivers_table(const CostModel& model) {
   for (const Driver& driver : std::span(model.analysis->drivers).first(drivers_in_text)) {
     table.rows.push_back({book.line(driver.input).label,
                           readable(book, driver.low) + " to " + readable(book, driver.high),
-                          readable(book, driver.result_at_low) + " to " + readable(book, driver.result_at_high)});
+                          readable(driver.result_at_low) + " to " + readable(driver.result_at_high)});
   }
+  table.rows.push_back({"All together", "low to high case",
+                        readable(model.analysis->low_case) + " to " + readable(model.analysis->high_case)});
   return table;
 }
 
@@ -198,7 +215,8 @@ void add_cost(const Scenario& scenario, const Report& report, Answer& answer) {
   if (const Table comparison = comparison_table(detail); comparison.columns.size() > 1) {
     page.blocks.insert(page.blocks.end(), {comparison, break_even_chart(model)});
   }
-  if (detail.analysed()) page.blocks.insert(page.blocks.end(), {drivers_table(model), tornado_chart(model)});
+  if (detail.analysed())
+    page.blocks.insert(page.blocks.end(), {drivers_table(model), tornado_chart(model), budget_table(model)});
   answer.pages.push_back(std::move(page));
 }
 

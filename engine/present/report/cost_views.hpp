@@ -2,6 +2,7 @@
 #include <string>
 
 #include "engine/present/chart.hpp"
+#include "engine/present/page.hpp"
 #include "engine/study/cost/cost_detail.hpp"
 #include "models/schema/value.hpp"
 
@@ -18,6 +19,12 @@ std::vector<Sourcing> charted_options(const CostModel& model);
 bool cannot_do_the_work(const CostModel& model, Sourcing sourcing);
 
 Value cost_data(const CostDetail& detail, const Finance& finance);
+
+// For each term of a blended rental. Empty with no demand curve, or no price.
+std::vector<double> gpus_reserved(const CostModel& model);
+
+Table budget_table(const CostModel& model);
+Value budget_data(const CostModel& model);
 
 Chart cumulative_cost_chart(const CostModel& model);
 Chart cost_breakdown_chart(const CostModel& model);

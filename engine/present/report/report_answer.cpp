@@ -62,8 +62,8 @@ Page overview(const Scenario& scenario, const Report& report, const Findings& fi
                      fmt::format("with cooling; {} IT nameplate", readable(report.site.peak_power))});
   figures.push_back({"Capex", readable(report.cost.capex), capex_note(scenario, report.cost.capex)});
   figures.push_back(
-      {"Owned GPU-hour", readable(report.cost.owned_gpu_rate * units::hour),
-       fmt::format("over {:g} years, net of resale{}", scenario.finance.horizon / units::year,
+      {"Owned GPU-hour", readable(report.cost.levelized_gpu_rate * units::hour),
+       fmt::format("levelized over {:g} years, before tax{}", scenario.finance.horizon / units::year,
                    scenario.more_pools.empty() ? "" : fmt::format("; one {}'s work", scenario.cluster.gpu.name))});
   if (const std::string caveats = caveats_text(report); !caveats.empty()) verdict += fmt::format(" But {}.", caveats);
   Page page{"Overview", {Paragraph{verdict, true}, figures}};
@@ -94,6 +94,7 @@ void record_findings(const Findings& findings, Answer& answer) {
 }
 
 Answer present(const Resolved& resolved, const Report& report) {
+  const ShownCurrency shown(resolved.scenario.finance.currency);
   Answer answer = blank_answer(resolved);
   const Findings findings = report.findings();
   answer.pages.push_back(overview(resolved.scenario, report, findings));

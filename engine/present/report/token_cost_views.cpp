@@ -155,7 +155,7 @@ std::string basis_note(const CostModel& model) {
 }  // namespace
 
 std::string token_price_text(Usd price) {
-  return price > Usd{} && price < 0.1 * units::usd ? "$" + with_commas(price / units::usd, 3) : readable(price);
+  return price > Usd{} && price < 0.1 * units::usd ? in_full(price, 3) : readable(price);
 }
 
 std::string token_verdict(const CostModel& model) {

@@ -158,7 +158,8 @@ class GrowthSearch {
   void add_transfer(const Growth& from, std::size_t i, std::size_t to, int units, std::vector<Growth>& moves) const {
     Growth moved = from;
     const GpuOnOffer& type = space_.types[from.additions[i].type];
-    if ((moved.additions[i].units -= units) < type.fewest_units) return;
+    moved.additions[i].units -= units;
+    if (moved.additions[i].units < type.fewest_units) return;
     moved.additions[to].units += units_for(units * type.unit_work(), from.additions[to].type);
     moves.push_back(moved);
   }

@@ -19,7 +19,7 @@ Seconds gpu_time(int parts, std::int64_t ticks) { return CoarseInstant{ticks}.si
 Use use_of(Tenant outage) { return outage == Tenant::repair ? Use::failed : Use::maintenance; }
 
 void book_by_year(std::vector<Seconds>& years, int parts, CoarseInstant from, CoarseInstant to) {
-  constexpr auto year = static_cast<std::int64_t>(units::year / CoarseInstant{1}.since_start() + 0.5);
+  static const std::int64_t year = std::llround(units::year / CoarseInstant{1}.since_start());
   for (std::int64_t index = from.ticks / year; index * year < to.ticks; ++index) {
     if (index >= std::ssize(years)) years.resize(index + 1);
     years[index] += gpu_time(parts, std::min(to.ticks, (index + 1) * year) - std::max(from.ticks, index * year));

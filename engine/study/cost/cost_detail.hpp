@@ -7,7 +7,7 @@
 
 namespace flopcast::core {
 
-// The NPV of buying against the cheaper of on-demand and reserved, over random inputs.
+// The NPV of buying against the cheapest of on demand, reserved and blended, over random inputs.
 struct CostRisk {
   int draws = 0;
   double chance_buying_wins = 0;
@@ -21,7 +21,10 @@ struct CostDetail {
   bool analysed() const { return model.analysis.has_value(); }
 };
 
-// Draws each of the tornado's inputs but the horizon on its own, from a triangle over its range.
-CostRisk study_cost_risk(const CostModel& model, int draws, std::uint64_t seed, const Context& context);
+struct RiskRanges;
+
+// Draws each of the tornado's inputs but the horizon from a triangle over its range. All are independent, except that
+// the resale value tends to follow the trend in rents.
+CostRisk study_cost_risk(const CostModel& model, const RiskRanges& ranges, std::uint64_t seed, const Context& context);
 
 }  // namespace flopcast::core

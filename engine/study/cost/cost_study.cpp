@@ -23,7 +23,8 @@ void add_purchases(const CostInput& input, CostBasis& basis) {
     }
     const Quote scaled =
         std::exchange(quote, nullptr)->scaled(1.0 * pool.gpus / finance.quote_gpus.value_or(pool.gpus));
-    pool.purchase = purchase_from_quote(input.bills[i], scaled, finance.quote_is_complete);
+    pool.purchase = purchase_from_quote(input.bills[i], finance.vat_recoverable ? scaled.without_vat() : scaled,
+                                        finance.quote_is_complete);
   }
 }
 
@@ -45,7 +46,7 @@ PoolCost cost_of_pool(const CostModel& model, const Asset& asset) {
         (then(own.energy) + then(own.space) + then(own.support) + then(own.spares) + then(own.software)) * units::usd;
     cost.running_by_year[std::max(0, month - 1) / 12] += running;
     cost.present_cost +=
-        then(model.time.discount) * (running + then(asset.holding.bought) * (cost.capex + cost.sale_forgone) -
+        then(model.time.discount) * (running + then(asset.holding.paid) * (cost.capex + cost.sale_forgone) -
                                      then(asset.holding.sold) * cost.resale);
   }
   return cost;
@@ -59,7 +60,10 @@ std::string verdict_of(const CostInput& input, const CostBasis& basis, const Cos
   const Ledger& book = model.ledger;
   const Sourcing cheapest = chosen(book, model.verdict.cheapest);
   const double years = book.value(model.time.horizon_months) / 12;
-  const std::string over = fmt::format("Over {:.3g} year{}", years, years == 1 ? "" : "s");
+  const FinanceCase chosen_case = input.finance.finance_case;
+  const std::string over =
+      fmt::format("Over {:.3g} year{}{}", years, years == 1 ? "" : "s",
+                  chosen_case == FinanceCase::base ? "" : fmt::format(", in the {} case", name_of(chosen_case)));
   const auto phrase = [&](Sourcing option) {
     return option == Sourcing::buy && model.owning.has_pools() ? "owning the pools" : phrase_of(option);
   };
@@ -74,8 +78,8 @@ std::string verdict_of(const CostInput& input, const CostBasis& basis, const Cos
   }
   const Sourcing rival = owns_whole_cluster(cheapest) ? chosen(book, model.verdict.cheaper_rental) : Sourcing::buy;
   return fmt::format("{}, {} is cheapest: {} in present cost, {} less than {}{}.", over, phrase(cheapest),
-                     readable(present_cost(model, cheapest)),
-                     readable(present_cost(model, rival) - present_cost(model, cheapest)), phrase(rival), caveat);
+                     readable(present_cost(model, cheapest)), readable(book.value(model.verdict.margin) * units::usd),
+                     phrase(rival), caveat);
 }
 
 }  // namespace
@@ -89,7 +93,7 @@ CostResult study_cost(const CostInput& input, const Options& options, Context& c
   if (options.depth != Depth::figures) {
     add_analysis(model);
     if (book.figure(model.verdict.npv)) {
-      detail->risk = study_cost_risk(model, input.finance.risk.draws, input.seed, context);
+      detail->risk = study_cost_risk(model, input.finance.risk, input.seed, context);
     }
   }
 
@@ -120,6 +124,10 @@ CostResult study_cost(const CostInput& input, const Options& options, Context& c
           .million_served_tokens = of_tokens(TokenSource::buy),
           .million_rented_tokens = of_tokens(TokenSource::on_demand),
           .gpus = book.value(model.inputs.fixed.gpus),
+          .levelized_gpu_rate =
+              in(model.owning.statement.pretax_per_gpu_hour, units::usd / units::hour).value_or(UsdRate{}),
+          .cheapest = chosen(book, model.verdict.cheapest),
+          .npv_of_buying = in(model.verdict.npv, units::usd),
           .pools = std::move(pools),
           .detail = detail};
 }

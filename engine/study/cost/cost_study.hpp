@@ -9,6 +9,7 @@
 #include "models/base/units.hpp"
 #include "models/finance/cost_basis.hpp"
 #include "models/finance/finance.hpp"
+#include "models/finance/sourcing.hpp"
 
 namespace flopcast::core {
 
@@ -47,7 +48,10 @@ struct CostResult {
   std::optional<double> break_even_utilization;
   // A million of the service's output tokens, on the owned cluster and on demand.
   std::optional<Usd> million_served_tokens, million_rented_tokens;
-  double gpus = 0;  // held on average, as the first pool's that do as much
+  double gpus = 0;             // held on average, as the first pool's that do as much
+  UsdRate levelized_gpu_rate;  // of owning, before tax, to set against a rental price
+  Sourcing cheapest = Sourcing::buy;
+  std::optional<Usd> npv_of_buying;
   std::vector<PoolCost> pools;
   std::shared_ptr<const CostDetail> detail;  // every line of the model
 };

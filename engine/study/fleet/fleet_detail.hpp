@@ -91,6 +91,7 @@ struct FleetSummary {
 
   UsageHistory history;
   std::vector<double> demand_curve;
+  std::vector<double> demand_history;  // GPUs in use anywhere, at evenly spaced moments of the span
 
   Seconds network_loss() const { return std::accumulate(chain.network.begin(), chain.network.end(), Seconds{}); }
   double utilization() const { return chain.owned > Seconds{} ? chain.allocated / chain.owned : 0; }

@@ -179,9 +179,7 @@ std::vector<double> summed_means(const UsageLog& usage, std::initializer_list<Us
 }
 
 // Sorted first and thinned after, so that short peaks are not averaged away with the hours around them.
-std::vector<double> demand_curve(const UsageLog& usage) {
-  std::vector<double> moments =
-      summed_means(usage, {Use::jobs, Use::services, Use::cloud}, curve_points * moments_per_curve_point);
+std::vector<double> demand_curve(std::vector<double> moments) {
   std::ranges::sort(moments, std::greater{});
   std::vector<double> curve(curve_points);
   for (int i = 0; i < count_of(moments); ++i) curve[i / moments_per_curve_point] += moments[i];
@@ -231,7 +229,9 @@ FleetSummary summarize_fleet(const FleetRules& rules, const FleetLoad& workload,
   if (outcome.multi_node_starts > 0)
     summary.scattered_share = 1.0 * outcome.scattered_starts / outcome.multi_node_starts;
   summary.history = history_of(rules, usage);
-  summary.demand_curve = demand_curve(usage);
+  summary.demand_history =
+      summed_means(usage, {Use::jobs, Use::services, Use::cloud}, curve_points * moments_per_curve_point);
+  summary.demand_curve = demand_curve(summary.demand_history);
   return summary;
 }
 
