@@ -38,6 +38,7 @@ void check_three_pools(const Printed& printed) {
 
 void check_tranches(const Printed& printed) {
   const Value &staged = value_at(printed.at(0), "designs.0"), &at_once = value_at(printed.at(0), "designs.1");
+  CHECK(value_at(printed.at(0), "cheapest") == Value("Two tranches"));
   CHECK(number_at(staged, "capex_usd") == Approx(number_at(at_once, "capex_usd")).epsilon(0.05));
   // Waiting 18 months saves the interest on half the capex, and its colocation at $195 a kW. It also spares that half
   // some of its loss of value, which is at most all of it.
@@ -51,6 +52,7 @@ void check_tranches(const Printed& printed) {
 void check_thin_fabric(const Printed& printed) {
   for (const Value& comparison : printed) {
     const Value &full = value_at(comparison, "designs.0"), &thin = value_at(comparison, "designs.1");
+    CHECK(number_at(full, "utilization") > 0.8);
     CHECK(number_at(full, "network_slowdown") == 1);
     CHECK(number_at(thin, "network_slowdown") > 1);
     // At worst the fifth of a job that is traffic takes four times as long.

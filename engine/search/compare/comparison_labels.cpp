@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <set>
 
+#include <algorithm>
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 #include "models/schema/field.hpp"
@@ -49,7 +50,11 @@ void fill_labels(Comparison& comparison) {
   constexpr std::size_t few_differences = 3;
   std::set<std::string> names, taken;
   for (const Compared& each : comparison.designs) names.insert(each.design->scenario.name);
-  const bool by_name = comparison.differences.size() > few_differences && names.size() == comparison.designs.size();
+  // The first pool alone would misname a design that has others.
+  const bool pools_differ =
+      std::ranges::any_of(comparison.differences, [](const Difference& row) { return row.key.starts_with("pools"); });
+  const bool by_name =
+      (pools_differ || comparison.differences.size() > few_differences) && names.size() == comparison.designs.size();
   const std::vector<std::string> settings = setting_labels(comparison);
   for (std::size_t i = 0; i < settings.size(); ++i) {
     std::string& label = comparison.designs[i].label;
