@@ -173,15 +173,15 @@ std::string ModelLayout::number_format(LineId id) const {
   return measure == Measure::reported ? reported_format(measure) : number_format_of(measure);
 }
 
-std::string ModelLayout::reported(const std::string& dollars) const {
+std::string ModelLayout::reported(const std::string& in_usd) const {
   const std::optional<LineId> rate = model_.inputs.accounting.exchange_rate;
-  return rate ? fmt::format("{}/{}", dollars, reference(*rate)) : dollars;
+  return rate ? fmt::format("{}/{}", in_usd, reference(*rate)) : in_usd;
 }
 
 std::string ModelLayout::reported_reference(LineId id) const {
-  std::string dollars = reference(id);
-  if (!is_money(book().line(id)) || !model_.inputs.accounting.exchange_rate) return dollars;
-  return fmt::format(R"(IF(ISNUMBER({}),{},"none"))", dollars, reported(dollars));
+  std::string in_usd = reference(id);
+  if (!is_money(book().line(id)) || !model_.inputs.accounting.exchange_rate) return in_usd;
+  return fmt::format(R"(IF(ISNUMBER({}),{},"none"))", in_usd, reported(in_usd));
 }
 
 Value ModelLayout::reported_value(LineId id) const {

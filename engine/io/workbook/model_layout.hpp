@@ -70,7 +70,7 @@ class ModelLayout {
   std::string number_format(LineId id) const;
 
   // The model is in dollars. These give its figures in the currency of reports.
-  std::string reported(const std::string& dollars) const;
+  std::string reported(const std::string& in_usd) const;
   std::string reported_reference(LineId id) const;
   Value reported_value(LineId id) const;
   std::string reported_format(Measure measure) const;
