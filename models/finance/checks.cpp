@@ -44,7 +44,7 @@ void add_checks(CostModel& model, const BudgetLines& budget) {
     const LeaseContract& lease = *model.lease.contracts[asset.index];
     const Formula gap = absolute(lease.buyout - in.lease.lease_buyout_share * asset.price.equipment);
     book.check(asset.label("The lease's payments leave just its buy-out to pay"),
-               when(lease.months <= asset.holding.months, gap <= 1, 1), overwritten);
+               when(lease.months <= asset.holding.months, gap <= tolerance * asset.price.equipment, 1), overwritten);
   }
   book.check("Two ways to the break-even utilization agree",
              when(known(break_even), agree(break_even, model.hybrid.threshold), 1), overwritten);

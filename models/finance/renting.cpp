@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/base/units.hpp"
+#include "models/finance/cost_basis.hpp"
 
 namespace flopcast::core {
 namespace {

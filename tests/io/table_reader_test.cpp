@@ -75,6 +75,8 @@ TEST_CASE("Signs, scales and blanks", "[table]") {
   REQUIRE(table.next());
   CHECK(table.number(amount) == 5);
   CHECK(table.foreign_currency() == "€");
+  CHECK(cell_number("S$5")->currency == "S$");
+  CHECK(cell_number("5 US$")->currency == "$");
 }
 
 TEST_CASE("An ambiguous number is settled by the file or refused", "[table]") {

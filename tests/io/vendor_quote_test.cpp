@@ -91,6 +91,7 @@ TEST_CASE("a total is known by its sum, in any language", "[finance]") {
                  "Switch,2,500,1000\nÜbertrag,,,2001000\nÜbertrag,,,2001000\nRack,1,7,7\nÀ payer,11,,2001007\n") ==
         2'001'007);
   CHECK(total_of(servers + "Freight,,,4000\nInstallation,,,4000\n") == 2'008'000);
+  CHECK(total_of(servers + "Freight,,,4000\nHandling fee,,,4000\n") == 2'008'000);
 }
 
 TEST_CASE("spacer rows, units of quantity and the user's own headings are read", "[finance]") {

@@ -41,6 +41,16 @@ TEST_CASE("Two equal pools do the work of one of twice the size, for jobs that f
         Approx(number_in(one, "cost.options.on_demand.total_usd")).epsilon(0.002));
 }
 
+TEST_CASE("A pool's cash by year follows its staged payments", "[pools]") {
+  Context context;
+  const Resolved resolved =
+      resolved_of(one_gpu_of_work, {R"(finance.payments=[{"month": 0, "share": 0.3}, {"month": 3, "share": 0.7}])"});
+  const PoolCost bought = simulate(resolved, {Depth::figures}, context).cost.pools.at(1);
+  // The order is at the end of the first year, and the rest is due in the second.
+  CHECK((bought.cash_by_year[0] - bought.running_by_year[0]) / bought.capex == Approx(0.3));
+  CHECK((bought.cash_by_year[1] - bought.running_by_year[1]) / bought.capex == Approx(0.7));
+}
+
 TEST_CASE("No job spans two pools, but one may wait for a pool that is on order", "[pools]") {
   const char* large =
       R"(demand.jobs=[{"arrivals_per_day": 0.1, "arrivals": "regular", "gpus": 128, "duration_hours": 1}])";

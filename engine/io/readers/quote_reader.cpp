@@ -204,7 +204,7 @@ class QuoteReader : QuoteColumn {
     if (lines != 1) return lines > 1;
     const std::optional<CostCategory> described = category_described(label());
     return table_.blank(quantity) &&
-           (mentions_a_total() || !described ||
+           (mentions_a_total() || (!described && quote_.lines.size() == 1) ||
             (table_.blank(unit_price) && described == category_described(quote_.lines.back().item)));
   }
 
@@ -237,7 +237,7 @@ class QuoteReader : QuoteColumn {
     return number && unit ? std::optional(*number * *unit) : std::nullopt;
   }
 
-  // A yearly or monthly price is paid for the whole term, unless the quantity is the number of those periods.
+  // A yearly or monthly price is paid for the whole term, unless its amount says otherwise.
   void apply_term(QuoteLine& line, std::optional<double> charged) {
     const std::optional<Seconds> period = period_of_price(line.item + " " + table_.heading(unit_price));
     const std::optional<Seconds> length = stated_term();

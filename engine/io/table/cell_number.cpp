@@ -19,9 +19,9 @@ constexpr std::array minus_signs = {"-"sv, "−"sv, "–"sv};
 constexpr std::array dollars = {"US$"sv, "$US"sv, "USD"sv, "usd"sv, "$"sv};
 // Those that end in another come before it.
 constexpr std::array other_currencies = {"CN¥"sv, "€"sv,   "£"sv,   "¥"sv,   "₹"sv,   "₩"sv,   "C$"sv,
-                                         "A$"sv,  "EUR"sv, "GBP"sv, "CHF"sv, "JPY"sv, "CAD"sv, "AUD"sv,
-                                         "INR"sv, "CNY"sv, "KRW"sv, "SGD"sv, "SEK"sv, "NOK"sv, "DKK"sv,
-                                         "PLN"sv, "CZK"sv, "AED"sv, "SAR"sv, "ILS"sv, "BRL"sv};
+                                         "A$"sv,  "S$"sv,  "EUR"sv, "GBP"sv, "CHF"sv, "JPY"sv, "CAD"sv,
+                                         "AUD"sv, "INR"sv, "CNY"sv, "KRW"sv, "SGD"sv, "SEK"sv, "NOK"sv,
+                                         "DKK"sv, "PLN"sv, "CZK"sv, "AED"sv, "SAR"sv, "ILS"sv, "BRL"sv};
 
 // Takes one of the words off the front or the back, and gives it; empty if none is there.
 std::string_view take_word(std::string_view& text, std::span<const std::string_view> words, bool front) {
@@ -40,7 +40,8 @@ int take_marks(std::string_view& text, bool front, CellNumber& number) {
     before = text.size();
     take_word(text, spaces, front);
     minuses += !take_word(text, minus_signs, front).empty();
-    std::string_view currency = take_word(text, other_currencies, front);
+    const bool us_dollars = !front && text.ends_with("US$");  // which ends as Singapore's sign does
+    std::string_view currency = us_dollars ? "" : take_word(text, other_currencies, front);
     if (!take_word(text, dollars, front).empty()) currency = "$";
     if (currency.empty()) continue;
     number.currency = currency;

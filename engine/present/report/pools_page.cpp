@@ -35,9 +35,6 @@ int month_of_sale(const Pool& pool, const Finance& finance) {
   return std::min(pool.end_month.value_or(finance.months()), finance.months());
 }
 
-// What is paid or received at the end of a year's last month belongs to that year.
-int year_of_month(int month) { return std::max(0, month - 1) / 12; }
-
 Value hours_data(const std::vector<Seconds>& years) {
   return Value::list_of(years, [](Seconds time) { return Value(time / hour); });
 }
@@ -116,7 +113,7 @@ std::vector<Seconds> rented_by_year(const Report& report) {
   return years;
 }
 
-Table years_table(const std::vector<PoolView>& views, const Finance& finance, const std::vector<Seconds>& rented) {
+Table years_table(const std::vector<PoolView>& views, const std::vector<Seconds>& rented) {
   const int years = count_of(views.front().use.owned_by_year);
   Table table{"Year by year", {{"", false}}};
   for (int year = 1; year <= years; ++year) table.columns.push_back({fmt::format("Year {}", year)});
@@ -132,9 +129,7 @@ Table years_table(const std::vector<PoolView>& views, const Finance& finance, co
       return held(year) ? percent(view.use.allocated_by_year[year] / view.use.owned_by_year[year], 0) : "-";
     });
     add("  net cash out", [&](int year) {
-      Usd cash = year < count_of(view.cost.running_by_year) ? view.cost.running_by_year[year] : Usd{};
-      if (year == year_of_month(view.pool.start_month)) cash += view.cost.capex;
-      if (year == year_of_month(month_of_sale(view.pool, finance))) cash -= view.cost.resale;
+      const Usd cash = year < count_of(view.cost.cash_by_year) ? view.cost.cash_by_year[year] : Usd{};
       return cash == Usd{} ? "-" : readable(cash);
     });
   }
@@ -212,7 +207,7 @@ void add_pools(const Scenario& scenario, const Report& report, Answer& answer) {
   answer.pages.push_back({"Pools",
                           {pools_table(views, scenario.finance), pool_costs_table(views), notes_on_pools(scenario),
                            work_chart(views, rented), nameplate_chart(scenario, report.site),
-                           years_table(views, scenario.finance, rented), site_table(scenario, report.site)}});
+                           years_table(views, rented), site_table(scenario, report.site)}});
 }
 
 }  // namespace flopcast::core

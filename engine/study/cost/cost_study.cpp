@@ -38,16 +38,18 @@ PoolCost cost_of_pool(const CostModel& model, const Asset& asset) {
     cost.capex = usd(asset.price.equipment);
   }
   const auto months = static_cast<int>(book.value(model.time.horizon_months));
-  cost.running_by_year.resize(ceil_div(months, 12));
+  cost.running_by_year = cost.cash_by_year = std::vector<Usd>(ceil_div(months, 12));
   const PoolCostLines& own = asset.running;
   for (int month = 0; month <= months; ++month) {
     const auto then = [&](LineId line) { return book.row(line)[month]; };
     const Usd running =
         (then(own.energy) + then(own.space) + then(own.support) + then(own.spares) + then(own.software)) * units::usd;
-    cost.running_by_year[std::max(0, month - 1) / 12] += running;
-    cost.present_cost +=
-        then(model.time.discount) * (running + then(asset.holding.paid) * (cost.capex + cost.sale_forgone) -
-                                     then(asset.holding.sold) * cost.resale);
+    const Usd cash = running + then(asset.holding.paid) * cost.capex - then(asset.holding.sold) * cost.resale;
+    // What is paid or received at the end of a year's last month belongs to that year.
+    const int year = std::max(0, month - 1) / 12;
+    cost.running_by_year[year] += running;
+    cost.cash_by_year[year] += cash;
+    cost.present_cost += then(model.time.discount) * (cash + then(asset.holding.paid) * cost.sale_forgone);
   }
   return cost;
 }

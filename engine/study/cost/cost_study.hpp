@@ -29,7 +29,8 @@ struct PoolCost {
   Usd sale_forgone;  // of one that is already owned
   Usd resale;
   std::vector<Usd> running_by_year;
-  Usd present_cost;  // of those, before tax
+  std::vector<Usd> cash_by_year;  // those, with its payments and less its sale
+  Usd present_cost;               // of those, before tax
 };
 
 struct CostResult {

@@ -1,7 +1,9 @@
 #include "engine/study/fleet/pool_fits.hpp"
 
+#include <fmt/format.h>
 #include <bit>
 #include <exception>
+
 #include "engine/study/fleet/fleet_speed.hpp"
 #include "models/base/format.hpp"
 #include "models/schema/reading.hpp"
