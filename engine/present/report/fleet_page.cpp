@@ -184,7 +184,7 @@ Page simulated_page(const Scenario& scenario, const FleetDetail& fleet, const Fl
   if (!sizing.sizes.empty()) {
     page.blocks.emplace_back(sizes_table(scenario, fleet, sizing));
     for (Chart& chart : size_charts(fleet, sizing)) page.blocks.emplace_back(std::move(chart));
-  } else if (fleet.long_to_simulate) {
+  } else if (fleet.effort > 1) {
     page.blocks.emplace_back(
         Paragraph{"This simulation is long, so other sizes are tried only if demand.cluster_sizes lists them."});
   }

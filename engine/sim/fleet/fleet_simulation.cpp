@@ -25,7 +25,7 @@ class FleetSimulation {
     for (const auto& pool : state_.pools) {
       if (pool->rules.end) state_.events.schedule_in(*pool->rules.end, {FleetEvent::Kind::pool_closes, 0, pool->index});
     }
-    schedule_arrival(0);
+    await_arrival(0);
   }
 
   FleetOutcome run(const Context& context) && {
@@ -33,12 +33,13 @@ class FleetSimulation {
     const CoarseInstant end = CoarseInstant{}.after(horizon.value_or(longest_replay));
     for (std::int64_t instant = 0; horizon || !state_.all_done(); ++instant) {
       if (instant % instants_between_polls == 0) context.throw_if_cancelled();
-      const CoarseInstant next = std::min(state_.events.next_time(), end);
+      const CoarseInstant next = std::min({state_.events.next_time(), next_arrival_, end});
       state_.outcome.usage.advance_to(next);
       state_.events.advance_to(next);
       if (next == end || exhausted()) break;
       // Everything that happens in one instant is known before the scheduler acts on it.
-      while (state_.events.next_time() == next && !exhausted()) handle(state_.events.pop());
+      while (std::min(state_.events.next_time(), next_arrival_) == next && !exhausted())
+        state_.events.next_time() == next ? handle(state_.events.pop()) : arrive(arrived_);
       dispatch();
     }
     state_.outcome.cut_short = horizon ? state_.now() < end : !state_.all_done();
@@ -56,8 +57,6 @@ class FleetSimulation {
   void handle(const FleetEvent& event) {
     PoolState& pool = *state_.pools[event.pool];
     switch (event.kind) {
-      case FleetEvent::Kind::arrival:
-        return arrive(event.subject);
       case FleetEvent::Kind::patience_ends:
         return impatient_.push_back(event.subject);
       case FleetEvent::Kind::allocation_ends:
@@ -81,9 +80,11 @@ class FleetSimulation {
     }
   }
 
-  void schedule_arrival(int job) {
-    if (job == count_of(state_.workload.jobs)) return;
-    state_.events.schedule(CoarseInstant{}.after(state_.workload.jobs[job].submit), {FleetEvent::Kind::arrival, job});
+  // Arrivals are in order already, so they stay out of the event queue.
+  void await_arrival(int job) {
+    const bool any = job < count_of(state_.workload.jobs);
+    next_arrival_ =
+        any ? std::max(state_.now(), CoarseInstant{}.after(state_.workload.jobs[job].submit)) : CoarseInstant::never();
   }
 
   int room_beside(const PoolState& pool, int service_parts) const {
@@ -107,7 +108,7 @@ class FleetSimulation {
   }
 
   void arrive(int job) {
-    schedule_arrival(arrived_ = job + 1);
+    await_arrival(arrived_ = job + 1);
     for (const auto& pool : state_.pools) admit_if_it_fits(*pool, job);
     state_.enqueue(job);
     if (state_.may_burst(job) && state_.outcome.jobs[job].state == JobState::waiting)
@@ -164,6 +165,7 @@ class FleetSimulation {
   std::vector<Outages> outages_;  // by pool
   Scheduler scheduler_;
   int arrived_ = 0;
+  CoarseInstant next_arrival_;
   std::vector<int> impatient_;  // jobs whose wait runs out in this instant
 };
 

@@ -8,7 +8,6 @@ namespace flopcast::core {
 
 struct FleetEvent {
   enum class Kind : std::uint8_t {
-    arrival,
     patience_ends,
     allocation_ends,
     cloud_job_ends,
@@ -20,7 +19,7 @@ struct FleetEvent {
     pool_closes
   };
 
-  Kind kind = Kind::arrival;
+  Kind kind = Kind::patience_ends;
   int subject = 0;  // a job, an allocation or a maintenance window
   int pool = 0;
   int generation = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "models/base/numbers.hpp"
 
@@ -24,7 +25,8 @@ void MinTree::set(int index, std::int64_t value) {
     if (level.size() == 1) return;
     index /= fan_out;
     const auto siblings = level.begin() + index * fan_out;
-    value = *std::min_element(siblings, siblings + fan_out);
+    // By value, which needs no branches.
+    value = std::accumulate(siblings, siblings + fan_out, absent, [](auto a, auto b) { return a < b ? a : b; });
   }
 }
 

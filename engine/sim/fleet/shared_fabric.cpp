@@ -12,6 +12,10 @@ constexpr double full_link = 1024;
 // A slowed job sends for longer, which slows its neighbours in turn. That dies out fast, and later events
 // carry on what is left.
 constexpr int most_sweeps = 2;
+// Where hundreds of jobs share a link, working them all out at every start and end would cost their square. So once
+// the reserve is spent, each start or end pays for this many reads of a link, and jobs take turns.
+constexpr std::int64_t reads_in_reserve = 500'000, reads_for_a_change = 16;
+constexpr int reads_for_hashing = 8;  // what its arithmetic costs
 
 // Of so many standard normal draws: Blom's position, in Tukey's approximation of the quantile.
 double expected_maximum(double draws) {
@@ -41,6 +45,26 @@ double SharedFabric::Sender::stretch_at(double load) const {
     load = hashing.flow_load * std::max(1 + others, std::min(most, 1 + hashing.flows * others * (1 - own / 2)));
   }
   return std::max(least_stretch, load);
+}
+
+// Over all the phases. The stretch is smooth in the load, so phases with about the same are taken together.
+double SharedFabric::Sender::hashed_excess(const std::array<Load, phases>& loads, Load own) const {
+  constexpr int bands = 8;
+  const Load range = std::ranges::max(loads) - own;
+  if (range <= 0) return 0;
+  std::array<Load, bands + 1> sums{}, counts{};
+  const Load scale = (bands - 1) / range;
+  for (const Load load : loads) {
+    const int band = load > own ? 1 + static_cast<int>((load - own) * scale) : 0;
+    sums[band] += load;
+    ++counts[band];
+  }
+  double excess = 0;
+  for (int band = 1; band <= bands; ++band) {
+    if (counts[band] > 0)
+      excess += counts[band] * std::max(0.0, stretch_at(sums[band] / counts[band] / full_link) - stretch_alone);
+  }
+  return excess;
 }
 
 SharedFabric::Sender SharedFabric::sender_on(std::span<const int> nodes, const TrafficKind& kind) const {
@@ -107,16 +131,19 @@ void SharedFabric::add(int id, std::span<const int> nodes, const JobTraffic& tra
   for (const int link : job.links) links_[link].jobs.push_back(id);
   std::iota(job.order.begin(), job.order.end(), 0);
   for (int i = phases - 1; i > 0; --i) std::swap(job.order[i], job.order[random_.below(i + 1)]);
+  const std::int64_t before = effort_;
   work_out(id);
-  unsettle_neighbours(id);
-  if (!std::exchange(job.unsettled, true)) unsettled_.push_back(id);
+  allowance_ += effort_ - before + reads_for_a_change;
+  unsettle_neighbours(id, 1);
+  unsettle(id, 1);
 }
 
 void SharedFabric::remove(int id) {
   if (id >= count_of(jobs_)) return;
   Job& job = jobs_[id];
   change_loads(job, -1);
-  unsettle_neighbours(id);
+  allowance_ += job.links.empty() ? 0 : reads_for_a_change;
+  unsettle_neighbours(id, 1);
   for (const int link : job.links) std::erase(links_[link].jobs, id);
   job.links.clear();
   job.senders.clear();
@@ -133,10 +160,16 @@ void SharedFabric::change_loads(const Job& job, Load sign) {
   }
 }
 
-void SharedFabric::unsettle_neighbours(int id) {
+void SharedFabric::unsettle(int id, int sweep) {
+  if (jobs_[id].sweep != 0) return;
+  jobs_[id].sweep = sweep;
+  unsettled_.push_back(id);
+}
+
+void SharedFabric::unsettle_neighbours(int id, int sweep) {
   for (const int link : jobs_[id].links) {
     for (const int other : links_[link].jobs) {
-      if (other != id && !std::exchange(jobs_[other].unsettled, true)) unsettled_.push_back(other);
+      if (other != id) unsettle(other, sweep);
     }
   }
 }
@@ -156,7 +189,7 @@ int SharedFabric::count_neighbours(int id) {
 // Its job's own load must be off the links.
 double SharedFabric::stretch_now(const Sender& sender) {
   if (sender.demands.empty()) return sender.stretch_alone;
-  effort_ += count_of(sender.demands);
+  effort_ += count_of(sender.demands) + (sender.hashing.flow_load > 0 ? reads_for_hashing : 0);
   std::array<Load, phases> fullest{};
   Load own = 0;
   for (const Demand& demand : sender.demands) {
@@ -168,13 +201,10 @@ double SharedFabric::stretch_now(const Sender& sender) {
       fullest[phase] = here > fullest[phase] ? here : fullest[phase];
     }
   }
-  const bool hashed = sender.hashing.flow_load > 0;
-  const Load harmless = hashed ? own : std::max(own, static_cast<Load>(sender.stretch_alone * full_link));
+  if (sender.hashing.flow_load > 0) return sender.stretch_alone + sender.hashed_excess(fullest, own) / phases;
+  const Load harmless = std::max(own, static_cast<Load>(sender.stretch_alone * full_link));
   double excess = 0;
-  for (const Load load : fullest) {
-    if (!hashed) excess += std::max<Load>(0, load - harmless) / full_link;
-    if (hashed && load > harmless) excess += std::max(0.0, sender.stretch_at(load / full_link) - sender.stretch_alone);
-  }
+  for (const Load load : fullest) excess += std::max<Load>(0, load - harmless) / full_link;
   return sender.stretch_alone + excess / phases;
 }
 
@@ -211,16 +241,14 @@ bool SharedFabric::work_out(int id) {
 
 const std::vector<int>& SharedFabric::settle() {
   revisited_.clear();
-  for (int sweep = 1; !unsettled_.empty(); ++sweep) {
-    sweep_.clear();
-    std::swap(sweep_, unsettled_);
-    for (const int id : sweep_) {
-      Job& job = jobs_[id];
-      job.unsettled = false;
-      if (job.links.empty()) continue;  // it has ended since
-      if (work_out(id) && sweep < most_sweeps) unsettle_neighbours(id);
-      if (!std::exchange(job.revisited, true)) revisited_.push_back(id);
-    }
+  while (!unsettled_.empty() && effort_ < reads_in_reserve + allowance_) {
+    const int id = unsettled_.front();
+    unsettled_.pop_front();
+    Job& job = jobs_[id];
+    const int sweep = std::exchange(job.sweep, 0);
+    if (job.links.empty()) continue;  // it has ended since
+    if (work_out(id) && sweep < most_sweeps) unsettle_neighbours(id, sweep + 1);
+    if (!std::exchange(job.revisited, true)) revisited_.push_back(id);
   }
   for (const int id : revisited_) jobs_[id].revisited = false;
   return revisited_;

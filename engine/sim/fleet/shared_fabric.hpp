@@ -1,6 +1,7 @@
 #pragma once
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <vector>
 #include "engine/sim/fleet/uplink_tiers.hpp"
@@ -30,7 +31,7 @@ class SharedFabric {
   Slowdown slowdown(int id) const { return jobs_[id].slowdown; }
 
   bool is_settled() const { return unsettled_.empty(); }
-  // Returns the jobs that it has looked at again.
+  // Returns the jobs that it has looked at again. On a crowded fabric, some wait for a later call.
   const std::vector<int>& settle();
   // Loads read from links so far.
   std::int64_t effort() const { return effort_; }
@@ -70,20 +71,23 @@ class SharedFabric {
     std::array<Load, phases> sends{};      // 1 in those
 
     double stretch_at(double load) const;
+    double hashed_excess(const std::array<Load, phases>& loads, Load own) const;
   };
   struct Job {
     std::vector<Sender> senders;
     std::vector<int> links;
     std::array<std::uint8_t, phases> order{};
     Slowdown slowdown;
-    bool unsettled = false, revisited = false;
+    int sweep = 0;  // in which it is to be worked out again, if it is
+    bool revisited = false;
     std::int64_t counted = 0;  // the last count of neighbours that took it in
   };
 
   Sender sender_on(std::span<const int> nodes, const TrafficKind& kind) const;
   double packed_slowdown(int nodes, const JobTraffic& traffic);
   void change_loads(const Job& job, Load sign);
-  void unsettle_neighbours(int id);
+  void unsettle(int id, int sweep);
+  void unsettle_neighbours(int id, int sweep);
   int count_neighbours(int id);
   double stretch_now(const Sender& sender);
   bool work_out(int id);
@@ -93,9 +97,10 @@ class SharedFabric {
   std::vector<int> first_link_;  // by tier
   std::vector<Link> links_;
   std::vector<Job> jobs_;
-  std::vector<int> unsettled_, sweep_, revisited_;
+  std::deque<int> unsettled_;
+  std::vector<int> revisited_;
   std::map<std::pair<const JobTraffic*, int>, double> packed_;
-  std::int64_t counts_ = 0, effort_ = 0;
+  std::int64_t counts_ = 0, effort_ = 0, allowance_ = 0;
 };
 
 }  // namespace flopcast::core

@@ -67,7 +67,7 @@ struct FleetSummary {
   Seconds span;
   Seconds last_submission, last_end_unqueued;  // the second, if no job had to wait
   bool cut_short = false;
-  bool long_to_simulate = false;  // other sizes are then tried only on request
+  double effort = 0;  // of simulating it, over the most that is worth repeating at other sizes
 
   JobCounts jobs;
   Seconds asked;  // by all the jobs, whatever became of them

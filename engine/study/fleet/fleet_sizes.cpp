@@ -4,9 +4,9 @@
 #include <cmath>
 #include <set>
 
+#include "engine/sim/core/parallel.hpp"
 #include "engine/study/fleet/fleet_result.hpp"
 #include "engine/study/fleet/fleet_work.hpp"
-#include "engine/study/parallel.hpp"
 #include "models/schema/input_error.hpp"
 
 namespace flopcast::core {
@@ -15,7 +15,7 @@ namespace {
 // About the mean demand, which is where waits turn. None is too small for a job that has nowhere else to go.
 std::vector<int> default_sizes(const FleetInput& input, const FleetSummary& fleet) {
   const Demand& demand = input.demand;
-  if (fleet.long_to_simulate || fleet.span == Seconds{}) return {};
+  if (fleet.effort > 1 || fleet.span == Seconds{}) return {};
   // A replay that outlasts its submissions because of the queue would understate its own demand.
   Seconds span = fleet.span;
   if (demand.replays()) span = std::min(span, std::max(span - fleet.waits.longest, demand.trace->jobs.back().submit));
@@ -26,7 +26,9 @@ std::vector<int> default_sizes(const FleetInput& input, const FleetSummary& flee
   const double base = std::max(std::min(mean, all_at_once), least);
   const int step = base < input.pool.gpus_per_node ? 1 : input.pool.gpus_per_node;
   std::vector<int> sizes;
-  for (const double factor : {0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.25, 3.0}) {
+  // Jobs that slow each other cost several times as much to simulate.
+  const std::vector<double> all = {0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.25, 3.0}, few = {0.75, 1.0, 1.5, 2.25};
+  for (const double factor : fleet.effort > 0.4 && fleet.network_loss() > Seconds{} ? few : all) {
     const double gpus = std::ceil(factor * base / step) * step;
     const bool too_small = gpus < least || (factor < 0.75 && !demand.burst_after);
     if (!too_small && gpus <= most_gpus) sizes.push_back(static_cast<int>(gpus));

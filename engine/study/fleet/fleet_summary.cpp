@@ -208,8 +208,9 @@ FleetSummary summarize_fleet(const FleetRules& rules, const FleetLoad& workload,
   const UsageLog& usage = outcome.usage;
   FleetSummary summary{.span = usage.span(), .cut_short = outcome.cut_short};
   count_jobs(workload, outcome, summary);
-  summary.long_to_simulate = summary.jobs.submitted > many_jobs || outcome.disturbances > many_disturbances ||
-                             outcome.links_read > many_links_read;
+  summary.effort =
+      std::max({1.0 * summary.jobs.submitted / many_jobs, static_cast<double>(outcome.disturbances) / many_disturbances,
+                static_cast<double>(outcome.links_read) / many_links_read});
   summary.waits = waits_by(workload, outcome, 1, [](const FleetJob&) { return 0; }).front();
   summary.waits_by_size = waits_by_size(workload, outcome);
   summary.teams = team_uses(workload, outcome);

@@ -73,7 +73,8 @@ FleetLoad with_jobs(const FleetCase& fleet) {
   }
   for (std::size_t i = 0; i < fleet.shapes.size(); ++i) {
     const std::vector<FleetJob> drawn = draw_jobs(fleet.classes[i], fleet.shapes[i], *load.horizon, {seed, "jobs", i});
-    jobs.insert(jobs.end(), drawn.begin(), drawn.end());
+    const auto first_drawn = jobs.insert(jobs.end(), drawn.begin(), drawn.end());
+    std::ranges::inplace_merge(jobs, first_drawn, {}, &FleetJob::submit);
   }
   if (fleet.training_run) jobs.insert(jobs.begin(), *fleet.training_run);
   sort_by_submission(jobs);
