@@ -34,8 +34,8 @@ include(cmake/layers.cmake)
 include(cmake/catalog.cmake)
 
 flopcast_layer(models models PUBLIC fmt::fmt PRIVATE Boost::headers ICU::uc)
-flopcast_layer(sim engine/sim PUBLIC flopcast_models PRIVATE Boost::headers)
-flopcast_layer(study engine/study PUBLIC flopcast_sim PRIVATE TBB::tbb)
+flopcast_layer(sim engine/sim PUBLIC flopcast_models PRIVATE Boost::headers TBB::tbb)
+flopcast_layer(study engine/study PUBLIC flopcast_sim)
 flopcast_layer(search engine/search PUBLIC flopcast_study PRIVATE Eigen3::Eigen TBB::tbb)
 flopcast_layer(present engine/present PUBLIC flopcast_search PRIVATE ICU::uc)
 flopcast_layer(io engine/io PUBLIC flopcast_present

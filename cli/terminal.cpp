@@ -46,6 +46,10 @@ Watch::Watch(Context& context) : next_draw_(std::chrono::steady_clock::now() + 4
   std::signal(SIGINT, on_interrupt);
   if (::isatty(STDERR_FILENO) != 0) {
     context.on_progress = [this](std::string_view task, double share) { draw_bar(task, share); };
+    context.on_best_so_far = [this](std::string_view best) {
+      clear_bar();
+      write_error(fmt::format("Best so far: {}\n", best));
+    };
   }
 }
 

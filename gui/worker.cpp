@@ -67,6 +67,11 @@ void Worker::run(const Job& job, int number) {
       if (on_progress) on_progress(name, percent);
     });
   };
+  context_.on_best_so_far = [&](std::string_view best) {
+    deliver([this, text = qt(best)] {
+      if (on_best_so_far) on_best_so_far(text);
+    });
+  };
 
   std::vector<Problem> problems;
   try {
@@ -78,6 +83,7 @@ void Worker::run(const Job& job, int number) {
     problems = {{{}, "", error.what()}};
   }
   context_.on_progress = {};
+  context_.on_best_so_far = {};
   deliver([this, problems] {
     set_busy(false);
     if (!problems.empty() && on_failure) on_failure(problems);

@@ -31,6 +31,7 @@ class Worker {
   std::function<void(const std::vector<Problem>&)> on_failure;
   std::function<void(bool busy)> on_busy;
   std::function<void(const QString& task, int percent)> on_progress;
+  std::function<void(const QString& best)> on_best_so_far;
 
  private:
   void replace_job(Job job);

@@ -54,7 +54,7 @@ Command plan_command() {
           .summary = "The cheapest cluster that meets your limits, or what to add to the pools that you have.",
           .details =
               "The scenario's \"plan\" gives the limits. It searches GPU type and count, and whatever the "
-              "scenario leaves open of transport, oversubscription, storage and cooling. With no deadline it "
+              "scenario leaves open of transport, oversubscription, rails, storage and cooling. With no deadline it "
               "finds the fastest cluster within the other limits. If nothing meets them, it says which to relax "
               "and exits with status 3. For a site with pools, or with plan.purchase_months, it finds what to add and "
               "when, "

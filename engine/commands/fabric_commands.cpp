@@ -52,7 +52,7 @@ Outcome handle(const FabricRequest& request, Context& context) {
   const PoolResult pool = study_pool(input, context);
   return {.answer = fabric_answer(resolved, pool.fabric, pool.findings),
           .scenario = request.scenario,
-          .fabric_files = fabric_files_of(input.machine, request.files)};
+          .fabric_files = fabric_files_of(input.machine.with_spares(input.spare_nodes), request.files)};
 }
 
 }  // namespace flopcast::core

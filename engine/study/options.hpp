@@ -12,6 +12,9 @@ enum class Depth {
 struct Options {
   Depth depth = Depth::report;
   bool exact = false;
+  bool unrouted = false;   // for screening designs: a training step is the lower bound that even link loads give
+  bool headlines = false;  // at the depth of figures, only those of a design's row: no IRR, payback or workbook
+  bool scattered = false;  // the training job's nodes are handed out at random
 };
 
 }  // namespace flopcast::core

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/sim/core/parallel.hpp"
 #include "engine/study/fabric/fabric_study.hpp"
 #include "engine/study/run/run_detail.hpp"
 
@@ -48,8 +49,20 @@ std::vector<PoolResult> study_pools(const Scenario& scenario, Context& context) 
 
 Trained train(const Scenario& scenario, const Options& options, Context& context) {
   if (!scenario.trains()) return {};
-  const TrainingInput job = training_input(scenario);
-  TrainingResult training = study_training(job, options, context);
+  TrainingInput job = training_input(scenario);
+  if (options.scattered) job.work.training.placement = Placement::random;
+  // The costs will want the job on the rented GPU, and the context keeps that. Where hashing is most of the work, the
+  // second had better wait for the first's routes.
+  constexpr double many_queue_pairs = 1 << 19;
+  const FabricSpec& fabric = job.machine.fabric;
+  const bool waits =
+      fabric.routing == Routing::ecmp && 1.0 * job.work.training.gpus * fabric.queue_pairs > many_queue_pairs;
+  const std::optional<Machine> rented = options.scattered || waits ? std::nullopt : rented_machine(scenario);
+  TrainingResult training;
+  for_each_index(rented ? 2 : 1, [&](int machine) {
+    if (machine == 0) training = study_training(job, options, context);
+    if (machine == 1) study_training({*rented, job.work, job.seed}, {Depth::figures}, context);
+  });
   RunResult run = study_run(run_input(scenario, job, training), options, context);
   return {std::move(training), std::move(run)};
 }
@@ -61,9 +74,9 @@ struct Ownership {
 
 // Housing the pools and paying for them, once their work is known.
 Ownership own(const Resolved& resolved, const std::vector<PoolResult>& pools, const Workloads& work,
-              const FleetResult& fleet, const Options& options, Context& context) {
+              const FleetResult& fleet, const Options& options, Context& context, const Resolved* worked_on = nullptr) {
   SiteResult site = study_site(site_input(resolved.scenario, pools, work));
-  CostResult cost = study_cost(cost_input(resolved, work, fleet, pools, site, context), options, context);
+  CostResult cost = study_cost(cost_input(resolved, work, fleet, pools, site, context, worked_on), options, context);
   return {std::move(site), std::move(cost)};
 }
 
@@ -83,8 +96,11 @@ Resolved resized(const Resolved& resolved, int gpus) {
 }
 
 // The step and the run stay as they are: the job keeps its GPUs.
-SizePrice price_at(const Resolved& other, const Workloads& work, const FleetResult& use, Context& context) {
-  const auto [site, cost] = own(other, study_pools(other.scenario, context), work, use, {Depth::figures}, context);
+SizePrice price_at(const Resolved& resolved, int gpus, const Workloads& work, const FleetResult& use,
+                   Context& context) {
+  const Resolved other = resized(resolved, gpus);
+  const auto [site, cost] =
+      own(other, study_pools(other.scenario, context), work, use, {Depth::figures}, context, &resolved);
   return {!site.over_feed, cost.present_cost_of_owning, cost.owned_gpu_rate};
 }
 
@@ -154,9 +170,7 @@ Report simulate(const Resolved& resolved, const Options& options, Context& conte
   report.cost = std::move(owned.cost);
 
   if (report.fleet.detail && options.depth != Depth::figures) {
-    const auto price = [&](int gpus, const FleetResult& use) {
-      return price_at(resized(resolved, gpus), report, use, context);
-    };
+    const auto price = [&](int gpus, const FleetResult& use) { return price_at(resolved, gpus, report, use, context); };
     report.sizing = study_sizing({demand, *report.fleet.detail, report.cost.present_cost_of_owning, price}, context);
   }
   if (options.depth == Depth::charts) {

@@ -119,21 +119,12 @@ Bill bill_of_pool(const PoolResult& pool, const PoolRacks& housed) {
   return bill;
 }
 
-// The same work on the same network, with the rented GPU. A provider has neither the owner's power cap nor its faults.
 double rented_gpu_speed(const Resolved& resolved, const Workloads& work, const FleetResult& fleet, Context& context) {
-  const Finance& finance = resolved.scenario.finance;
-  const Pool& owned = resolved.scenario.cluster;
-  const bool capped = owned.power_cap < owned.gpu.tdp;
-  if (finance.rented_gpu_speed) return *finance.rented_gpu_speed;
-  if (!finance.rented_gpu && !capped && owned.faults.empty()) return 1;
-
-  Machine rented = owned;
-  rented.gpu = finance.rented_gpu.value_or(owned.gpu);
-  rented.power_cap = rented.gpu.tdp;
-  rented.faults.clear();
+  const std::optional<Machine> rented = rented_machine(resolved.scenario);
+  if (!rented) return resolved.scenario.finance.rented_gpu_speed.value_or(1);
   return demand_speed(
-      fleet_input(resolved, work), mean_gpus_used(resolved.scenario, fleet), rented,
-      [&] { return rented_workload_speed(resolved, work, rented, context); }, context);
+      fleet_input(resolved, work), mean_gpus_used(resolved.scenario, fleet), *rented,
+      [&] { return rented_workload_speed(resolved, work, *rented, context); }, context);
 }
 
 SpotInput spot_input(const Scenario& scenario, const Workloads& work, const FleetResult& fleet) {
@@ -146,9 +137,26 @@ SpotInput spot_input(const Scenario& scenario, const Workloads& work, const Flee
 
 }  // namespace
 
+// A provider has neither the owner's power cap nor its faults.
+std::optional<Machine> rented_machine(const Scenario& scenario) {
+  const Finance& finance = scenario.finance;
+  const Pool& owned = scenario.cluster;
+  const bool capped = owned.power_cap < owned.gpu.tdp;
+  if (finance.rented_gpu_speed || (!finance.rented_gpu && !capped && owned.faults.empty())) return std::nullopt;
+  Machine rented = owned;
+  rented.gpu = finance.rented_gpu.value_or(owned.gpu);
+  rented.power_cap = rented.gpu.tdp;
+  rented.faults.clear();
+  return rented;
+}
+
 PoolInput pool_input(const Scenario& scenario, const Pool& pool) {
-  return {pool, scenario.cluster.storage.has_own_network(pool.nodes()),
-          &pool != &scenario.cluster || !scenario.trains()};
+  const Storage& storage = scenario.cluster.storage;
+  const bool first = &pool == &scenario.cluster;
+  PoolInput input{pool, {}, first ? scenario.reliability.spare_nodes.value_or(0) : 0, !first || !scenario.trains()};
+  if (storage.has_own_network(pool.nodes()))
+    input.storage_network = {std::max(storage.node_read, storage.node_write), std::max(storage.read, storage.write)};
+  return input;
 }
 
 FabricInput fabric_input(const Scenario& scenario) {
@@ -168,7 +176,8 @@ ServingInput serving_input(const Scenario& scenario) {
 }
 
 RunInput run_input(const Scenario& scenario, const TrainingInput& job, const TrainingResult& training) {
-  return {job, training, scenario.cluster.storage, scenario.reliability, scenario.plan.deadline};
+  return {
+      job, training, scenario.cluster.storage, scenario.reliability, scenario.plan.deadline, scenario.plan.confidence};
 }
 
 FleetInput fleet_input(const Resolved& resolved, const Workloads& work) {
@@ -207,14 +216,15 @@ Bill bill_of(const std::vector<PoolResult>& pools, const SiteResult& site) {
 }
 
 CostInput cost_input(const Resolved& resolved, const Workloads& work, const FleetResult& fleet,
-                     const std::vector<PoolResult>& pools, const SiteResult& site, Context& context) {
+                     const std::vector<PoolResult>& pools, const SiteResult& site, Context& context,
+                     const Resolved* worked_on) {
   const Scenario& scenario = resolved.scenario;
   const char* stated = scenario.demand.utilization ? "The scenario"
                        : work.serves()             ? "The service's load"
                                                    : "Flopcast's default";
   // These can throw, and GCC 12 would then destroy the aggregate's nested members twice.
   const double spot = spot_goodput(spot_input(scenario, work, fleet)),
-               rented = rented_gpu_speed(resolved, work, fleet, context);
+               rented = rented_gpu_speed(worked_on != nullptr ? *worked_on : resolved, work, fleet, context);
   const std::optional<ServiceBasis> service = service_of(scenario, work);
   CostBasis basis{
 

@@ -41,11 +41,15 @@ RunInput run_input(const Scenario& scenario, const TrainingInput& job, const Tra
 FleetInput fleet_input(const Resolved& resolved, const Workloads& work);
 SiteInput site_input(const Scenario& scenario, const std::vector<PoolResult>& pools, const Workloads& work);
 
+// The same network with the rented GPU, if the work must be simulated on that too.
+std::optional<Machine> rented_machine(const Scenario& scenario);
+
 // All that is bought.
 Bill bill_of(const std::vector<PoolResult>& pools, const SiteResult& site);
 
-// It simulates the work on the rented GPU, if that differs.
+// It simulates the work on the rented GPU, if that differs. `worked_on` is the scenario that gave `work`, if another.
 CostInput cost_input(const Resolved& resolved, const Workloads& work, const FleetResult& fleet,
-                     const std::vector<PoolResult>& pools, const SiteResult& site, Context& context);
+                     const std::vector<PoolResult>& pools, const SiteResult& site, Context& context,
+                     const Resolved* worked_on = nullptr);
 
 }  // namespace flopcast::core

@@ -31,6 +31,12 @@ struct DeviceMesh {
   int expert_holders() const { return tp * cp * dp / (ep * etp); }
   int expert_shard() const { return std::gcd(expert_holders(), std::max(1, tp * shard / (ep * etp))); }
   int degree(Axis axis) const { return axis == Axis::tp ? tp : axis == Axis::cp ? cp : axis == Axis::dp ? dp : pp; }
+  // Ranks from one to the next along the axis.
+  int stride(Axis axis) const {
+    int product = 1;
+    for (const auto* inner = order.begin(); *inner != axis; ++inner) product *= degree(*inner);
+    return product;
+  }
   auto operator<=>(const DeviceMesh&) const = default;
 };
 

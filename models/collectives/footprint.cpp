@@ -1,8 +1,6 @@
 #include "models/collectives/footprint.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <unordered_set>
 
 #include "models/base/random.hpp"
 
@@ -12,83 +10,6 @@ namespace {
 // Up to this many queue pairs in all, an exchange under ECMP hashes every one, as the exact simulation does. Beyond it
 // each cable carries so many that one draw of them is much like another.
 constexpr double most_queue_pairs_hashed = 1 << 20;
-
-struct Use {
-  int footprint;
-  SecondsPerByte time;
-};
-
-struct LinkClass {
-  LinkKind kind;
-  std::vector<Use> uses;  // by ascending footprint
-  SecondsPerByte sum;
-  std::uint64_t mask = 0;  // of its footprints, modulo 64
-};
-
-bool dominates(const LinkClass& busier, const LinkClass& other) {
-  if (busier.kind != other.kind || (other.mask & ~busier.mask) != 0) return false;
-  auto at = busier.uses.begin();
-  for (const Use& use : other.uses) {
-    while (at != busier.uses.end() && at->footprint < use.footprint) ++at;
-    if (at == busier.uses.end() || at->footprint != use.footprint || at->time < use.time * (1 - 1e-6)) return false;
-  }
-  return true;
-}
-
-// What the footprints together put on one link.
-struct LinkTally {
-  std::uint64_t signature = 0;  // of the loads
-  float fullest = 0;            // were every footprint to run as fast as its own busiest link allows
-  int class_index = unclassed;
-
-  static constexpr int unclassed = -1, duplicate = -2;
-};
-
-// NICs and uplinks lose the same to the protocol, so they can be compared.
-SecondsPerByte busiest_like(LinkKind kind, const Bottlenecks& bottlenecks) {
-  return kind == LinkKind::nic || kind == LinkKind::uplink
-             ? std::max(bottlenecks.busiest.of(LinkKind::nic), bottlenecks.busiest.of(LinkKind::uplink))
-             : bottlenecks.busiest.of(kind);
-}
-
-std::vector<LinkTally> tally_links(std::span<const Footprint* const> footprints, const Topology& topology) {
-  std::vector<LinkTally> tallies(topology.link_count());
-  for (int i = 0; i < count_of(footprints); ++i) {
-    for (const auto [link, load] : footprints[i]->loads) {
-      const SecondsPerByte time = load / topology.capacity(link);
-      const LinkKind kind = topology.kind_of(link);
-      const auto rounded = std::bit_cast<std::uint32_t>(static_cast<float>(time.base()));
-      LinkTally& tally = tallies[link];
-      tally.signature = hash_of(tally.signature, (std::uint64_t{rounded} << 32) + 4 * i + static_cast<int>(kind));
-      tally.fullest += static_cast<float>(time / busiest_like(kind, footprints[i]->bottlenecks));
-    }
-  }
-  return tallies;
-}
-
-// Of the links that could ever fill, one for each distinct set of loads.
-std::vector<LinkClass> distinct_links(std::span<const Footprint* const> footprints, const Topology& topology) {
-  std::vector<LinkTally> tallies = tally_links(footprints, topology);
-  std::unordered_set<std::uint64_t> seen;
-  std::vector<LinkClass> classes;
-  for (int i = 0; i < count_of(footprints); ++i) {
-    for (const auto [link, load] : footprints[i]->loads) {
-      LinkTally& tally = tallies[link];
-      if (!(tally.fullest > 1 - 1e-5)) continue;
-      if (tally.class_index == LinkTally::unclassed) {
-        const bool first = seen.insert(tally.signature).second;
-        tally.class_index = first ? count_of(classes) : LinkTally::duplicate;
-        if (first) classes.push_back({topology.kind_of(link)});
-      }
-      if (tally.class_index == LinkTally::duplicate) continue;
-      LinkClass& kept = classes[tally.class_index];
-      kept.uses.push_back({i, load / topology.capacity(link)});
-      kept.sum += kept.uses.back().time;
-      kept.mask |= std::uint64_t{1} << (i % 64);
-    }
-  }
-  return classes;
-}
 
 // Over the uplinks that leave the same block, in the same direction.
 SecondsPerByte even_share(LinkId uplink, const std::vector<LinkLoad>& loads, const Topology& topology) {
@@ -118,6 +39,14 @@ void find_busiest(Footprint& footprint, const Topology& topology) {
   if (bottlenecks.busiest_uplink >= 0)
     bottlenecks.even_uplink = even_share(bottlenecks.busiest_uplink, footprint.loads, topology);
   bottlenecks.lightest = bottlenecks.busiest;
+
+  ByLinkKind<SecondsPerByte> busiest = bottlenecks.busiest;
+  busiest.of(LinkKind::nic) = std::max(busiest.of(LinkKind::nic), busiest.of(LinkKind::uplink));
+  footprint.fullness.resize(footprint.loads.size());
+  std::ranges::transform(footprint.loads, footprint.fullness.begin(), [&](const LinkLoad& each) {
+    return static_cast<float>(each.load /
+                              (topology.capacity(each.link) * busiest.of(compared_as(topology.kind_of(each.link)))));
+  });
 }
 
 }  // namespace
@@ -165,7 +94,7 @@ Footprint footprint_of(Pattern pattern, const Groups& groups, std::uint64_t comm
   for (const std::vector<int>& gpus : groups) {
     bottlenecks.widen(shape_of(topology, gpus));
     if (!by_counting) {
-      for_each_edge(pattern, topology, gpus, add);
+      for_each_edge(pattern, topology, gpus, add, Lanes::merged);
       continue;
     }
     router.exchange(gpus, 1.0 / count_of(gpus));
@@ -209,23 +138,6 @@ Path path_of(const std::vector<LinkLoad>& loads, const Topology& topology) {
   path.reserve(loads.size());
   for (const auto [link, load] : loads) path.push_back({link, topology.kind_of(link), load / topology.capacity(link)});
   return path;
-}
-
-std::vector<Path> fold(std::span<const Footprint* const> footprints, const Topology& topology) {
-  std::vector<LinkClass> classes = distinct_links(footprints, topology);
-  std::ranges::stable_sort(classes, std::greater{}, &LinkClass::sum);
-  std::vector<Path> paths(footprints.size());
-  std::vector<const LinkClass*> kept;
-  for (const LinkClass& candidate : classes) {
-    // Whatever dominates a link carries all its footprints too, so only the shortest of their paths needs a look.
-    const Use rarest =
-        std::ranges::min(candidate.uses, {}, [&](const Use& use) { return paths[use.footprint].size(); });
-    const auto dominated_by = [&](const LinkUse& use) { return dominates(*kept[use.link], candidate); };
-    if (std::ranges::any_of(paths[rarest.footprint], dominated_by)) continue;
-    for (const Use& use : candidate.uses) paths[use.footprint].push_back({count_of(kept), candidate.kind, use.time});
-    kept.push_back(&candidate);
-  }
-  return paths;
 }
 
 }  // namespace flopcast::core

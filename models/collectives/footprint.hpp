@@ -30,7 +30,11 @@ struct Bottlenecks {
 struct Footprint {
   Bottlenecks bottlenecks;
   std::vector<LinkLoad> loads;
+  std::vector<float> fullness;  // of each of those links, when it runs as fast as its busiest of that kind allows
 };
+
+// NICs and uplinks lose the same to the protocol, so they count as one kind.
+constexpr LinkKind compared_as(LinkKind kind) { return kind == LinkKind::uplink ? LinkKind::nic : kind; }
 
 // The group's shape alone, with no routing.
 Bottlenecks shape_of(const Topology& topology, std::span<const int> gpus);
@@ -52,9 +56,5 @@ struct LinkUse {
 using Path = std::vector<LinkUse>;
 
 Path path_of(const std::vector<LinkLoad>& loads, const Topology& topology);
-
-// The same footprints over the few links that could ever bind: links with equal loads merge, and one that is never
-// busier than another drops out. Links are renumbered from 0.
-std::vector<Path> fold(std::span<const Footprint* const> footprints, const Topology& topology);
 
 }  // namespace flopcast::core

@@ -12,30 +12,36 @@ using VisitEdge = std::function<void(const Edge&)>;
 // A group, seen as NCCL sees it: runs of GPUs that share a domain, with a channel for each GPU's NICs.
 class Group {
  public:
-  Group(const Topology& topology, std::span<const int> gpus, const VisitEdge& visit)
-      : domains_(by_domain(topology, gpus)), mesh_(topology.is_mesh()), visit_(visit) {
-    for (const std::vector<int>& members : domains_)
+  Group(const Topology& topology, std::span<const int> gpus, const VisitEdge& visit, Lanes lanes)
+      : domains_(by_domain(topology, gpus)), mesh_(topology.is_mesh()), lanes_(lanes), visit_(visit) {
+    for (const std::span<const int> members : domains_)
       channels_ = std::max(channels_, std::min(most_channels, count_of(members)));
   }
 
   void ring(bool closed) const {
-    if (domains() == 1) return through_domain(0, 0, 0, 1, closed);
+    if (domains() == 1) {
+      const std::span<const int> members = domains_.front();
+      for (int i = 0; i < count_of(members) - (closed ? 0 : 1); ++i) pass_on(members, i, 0, 1);
+      return;
+    }
+    chains(1);
     for (int channel = 0; channel < channels_; ++channel) {
-      for (int domain = 0; domain < domains(); ++domain) {
-        through_domain(domain, channel, channel, 1.0 / channels_, false);
-        if (closed || domain + 1 < domains()) {
-          visit_({channel, head(domain, channel), head((domain + 1) % domains(), channel), 1.0 / channels_});
-        }
-      }
+      for (int domain = 0; domain < domains() - (closed ? 0 : 1); ++domain)
+        visit_({channel, head(domain, channel), head((domain + 1) % domains(), channel), 1.0 / channels_});
     }
   }
 
-  // Sums go up a chain to each channel's head, and results come back down it. Every port then sends and receives
-  // twice, so one direction at twice the share loads the links alike with half the edges.
-  void chains() const {
-    for (int channel = 0; channel < channels_; ++channel) {
-      for (int domain = 0; domain < domains(); ++domain)
-        through_domain(domain, channel, channel, 2.0 / channels_, false);
+  // Each channel passes through every domain, from its head to the GPU before that.
+  void chains(double share) const {
+    for (const std::span<const int> members : domains_) {
+      const int size = count_of(members);
+      for (int i = 0; size > 1 && i < size; ++i) {
+        const int next = (i + 1) % size, ending_here = (channels_ - next + size - 1) / size;
+        if (lanes_ == Lanes::merged) pass_on(members, i, 0, share * (channels_ - ending_here) / channels_);
+        for (int channel = 0; lanes_ == Lanes::apart && channel < channels_; ++channel) {
+          if (channel % size != next) pass_on(members, i, channel, share / channels_);
+        }
+      }
     }
   }
 
@@ -54,7 +60,7 @@ class Group {
 
   // Each GPU sends its whole buffer to be summed, and then its slice of the result to be multicast.
   void nvls() const {
-    for (const std::vector<int>& members : domains_) {
+    for (const std::span<const int> members : domains_) {
       if (members.size() == 1) continue;
       for (const int gpu : members) visit_({0, gpu, Edge::scale_up_switch, 1 + 1.0 / count_of(members)});
     }
@@ -71,25 +77,19 @@ class Group {
   int domains() const { return count_of(domains_); }
   int head(int domain, int channel) const { return domains_[domain][channel % count_of(domains_[domain])]; }
 
-  void through_domain(int domain, int lane, int first, double share, bool closed) const {
-    const std::vector<int>& members = domains_[domain];
-    const int size = count_of(members);
-    for (int step = 0; size > 1 && step < (closed ? size : size - 1); ++step) {
-      const int from = members[(first + step) % size];
-      if (!mesh_) {
-        visit_({lane, from, members[(first + step + 1) % size], share});
-        continue;
-      }
-      // On a mesh the channels take different orders, which between them use every link inside the group.
-      for (const int to : members) {
-        if (to != from) visit_({lane, from, to, share / (size - 1)});
-      }
+  void pass_on(std::span<const int> members, int place, int lane, double share) const {
+    const int size = count_of(members), from = members[place];
+    if (!mesh_) return visit_({lane, from, members[(place + 1) % size], share});
+    // On a mesh the channels take different orders, which between them use every link inside the group.
+    for (const int to : members) {
+      if (to != from) visit_({lane, from, to, share / (size - 1)});
     }
   }
 
-  std::vector<std::vector<int>> domains_;
+  std::vector<std::span<const int>> domains_;
   int channels_ = 1;
   bool mesh_;
+  Lanes lanes_;
   const VisitEdge& visit_;
 };
 
@@ -109,9 +109,11 @@ int tree_parent(int tree, int node, int nodes) {
   return mirrored ? nodes - 1 - parent : (parent + 1) % nodes;
 }
 
-void for_each_edge(Pattern pattern, const Topology& topology, std::span<const int> gpus, const VisitEdge& visit) {
+void for_each_edge(Pattern pattern, const Topology& topology, std::span<const int> gpus, const VisitEdge& visit,
+                   Lanes lanes) {
   const int ranks = count_of(gpus);
   if (ranks < 2) return;
+  if (ranks == 2 && pattern == Pattern::chain) return visit({0, gpus[0], gpus[1], 1});
   if (pattern == Pattern::shift || pattern == Pattern::exchange) {
     const int peers = pattern == Pattern::shift ? 1 : ranks - 1;
     for (int rank = 0; rank < ranks; ++rank) {
@@ -120,10 +122,12 @@ void for_each_edge(Pattern pattern, const Topology& topology, std::span<const in
     }
     return;
   }
-  const Group group(topology, gpus, visit);
+  const Group group(topology, gpus, visit, lanes);
   if (pattern == Pattern::ring || pattern == Pattern::chain) return group.ring(pattern == Pattern::ring);
   if (pattern == Pattern::tree || topology.is_mesh()) {
-    group.chains();
+    // Sums go up a chain to each channel's head, and results come back down it. Every port then sends and receives
+    // twice, so one direction at twice the share loads the links alike with half the edges.
+    group.chains(2);
   } else {
     group.nvls();
   }

@@ -19,9 +19,12 @@ struct Edge {
   double share = 1;  // of the volume
 };
 
+// Merged, the channels' edges between two GPUs of a domain are one, which loads the links alike.
+enum class Lanes { apart, merged };
+
 // `gpus` is the group in rank order.
 void for_each_edge(Pattern pattern, const Topology& topology, std::span<const int> gpus,
-                   const std::function<void(const Edge&)>& visit);
+                   const std::function<void(const Edge&)>& visit, Lanes lanes = Lanes::apart);
 
 // Returns the switches passed. `communicator` seeds ECMP's hashes.
 int route(const Edge& edge, Pattern pattern, std::uint64_t communicator, Router& router);

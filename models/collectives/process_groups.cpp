@@ -58,6 +58,17 @@ std::vector<int> place_around(const std::vector<bool>& avoided, const TopologySp
   return gpus;
 }
 
+// Two stages whose ranks do so at the same places have groups of the same shapes.
+bool change_domain_alike(const std::vector<int>& one, const std::vector<int>& other, const Topology& topology) {
+  const auto changes = [&](const std::vector<int>& gpus, std::size_t i) {
+    return topology.domain_of(gpus[i]) != topology.domain_of(gpus[i - 1]);
+  };
+  for (std::size_t i = 1; i < one.size(); ++i) {
+    if (changes(one, i) != changes(other, i)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 int working_gpus(const TopologySpec& spec) { return static_cast<int>(std::ranges::count(dead_gpus(spec), false)); }
@@ -94,11 +105,7 @@ ProcessGroups::ProcessGroups(const TopologySpec& spec, const DeviceMesh& mesh, s
   }
   if (nodes.empty())
     gpus = place_ranks(spec, mesh.ranks(), ranks_together(spec.scale_up_domain, mesh), mesh.placement, seed);
-  int stage_stride = 1;
-  for (const Axis axis : mesh.order) {
-    if (axis == Axis::pp) break;
-    stage_stride *= mesh.degree(axis);
-  }
+  const int stage_stride = mesh.stride(Axis::pp);
   for (int rank = 0; rank < mesh.ranks(); ++rank) by_stage_[rank / stage_stride % mesh.pp].push_back(gpus[rank]);
 }
 
@@ -132,6 +139,20 @@ Groups ProcessGroups::groups(Communicator communicator, int stage) const {
   Groups pairs;
   for (std::size_t i = 0; i < gpus.size(); ++i) pairs.push_back({gpus[i], peers[i]});
   return pairs;
+}
+
+Bottlenecks ProcessGroups::widest_shape(Communicator communicator, const Topology& topology) const {
+  Bottlenecks widest;
+  for (int stage = 0; stage < mesh_.pp; ++stage) {
+    const std::vector<int>& gpus = by_stage_[stage];
+    if (is_pipeline(communicator)) {
+      const std::vector<int>& peers = by_stage_[receiving_stage(communicator, stage, mesh_.pp)];
+      for (std::size_t i = 0; i < gpus.size(); ++i) widest.widen(shape_of(topology, std::array{gpus[i], peers[i]}));
+    } else if (stage == 0 || !change_domain_alike(gpus, by_stage_[stage - 1], topology)) {
+      for (const std::vector<int>& group : split(communicator, gpus)) widest.widen(shape_of(topology, group));
+    }
+  }
+  return widest;
 }
 
 Groups ProcessGroups::split(Communicator communicator, const std::vector<int>& members) const {

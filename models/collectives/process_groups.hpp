@@ -30,6 +30,8 @@ class ProcessGroups {
   const std::vector<int>& stage_gpus(int stage) const { return by_stage_[stage]; }
   // A pipeline's group is a sender in this stage and its receiver.
   Groups groups(Communicator communicator, int stage) const;
+  // Over all the groups and stages.
+  Bottlenecks widest_shape(Communicator communicator, const Topology& topology) const;
   // The same in every stage, as places in `stage_gpus`. Not for a pipeline's communicators.
   Groups places(Communicator communicator) const { return split(communicator, all_places()); }
   // Those that work and are not the job's.

@@ -177,6 +177,9 @@ class Candidate {
     };
     transfer_.time_alone = time_over(bottlenecks_.busiest);
     transfer_.least_time = time_over(bottlenecks_.lightest);
+    const ByLinkKind<SecondsPerByte>& links = bottlenecks_.lightest;
+    transfer_.sending = {transfer_.volume * std::max(links.of(LinkKind::host), links.of(LinkKind::nic) / network),
+                         transfer_.volume * bottlenecks_.even_uplink / network};
     return transfer_;
   }
 

@@ -7,6 +7,17 @@
 
 namespace flopcast::core {
 
+// How long the busiest links spend sending.
+struct LinkTimes {
+  Seconds node;    // a NIC, or the host's sockets
+  Seconds uplink;  // if a block's uplinks share their load evenly
+
+  void add(const LinkTimes& more, double times = 1) {
+    node += times * more.node;
+    uplink += times * more.uplink;
+  }
+};
+
 // A collective as the wires will see it: a latency, then `volume` through the pattern's edges in `rounds` steps.
 struct Transfer {
   Pattern pattern = Pattern::ring;
@@ -19,6 +30,7 @@ struct Transfer {
   SecondsPerByte pace;  // the least time that the GPUs' own channels take for a byte of volume
   Seconds time_alone;
   Seconds least_time;  // alone, in the stage where it is quickest
+  LinkTimes sending;
 };
 
 struct Call {

@@ -10,7 +10,10 @@ namespace flopcast::core {
 namespace {
 
 // As in NVIDIA's SuperPOD, which has 16 storage, 8 in-band and 8 out-of-band switches for 127 nodes.
-constexpr double storage_ports_per_node = 2.5;  // two on the node, and a share of the storage servers'
+// Its nodes read 40 GB/s, through two ports each and half a port on the storage servers.
+constexpr Bandwidth read_through_a_node_port = 20 * units::gb_s;
+constexpr double server_ports_per_node_port = 0.25, most_node_ports = 2;
+constexpr double least_node_ports = 0.25;  // one leg of a breakout cable
 constexpr int nodes_per_management_switch = 16;
 // Copper reaches about this many nodes' worth of rack from a switch.
 constexpr int nodes_within_copper = 4;
@@ -70,10 +73,18 @@ void add_compute_fabric(const Machine& machine, FabricSummary& summary) {
   }
 }
 
-void add_other_networks(const Machine& machine, bool storage_network, Bill& bill) {
+double storage_ports(const Machine& machine, const StorageTraffic& storage) {
+  const Bandwidth usable = std::min(storage.node, storage.system);
+  const double on_nodes =
+      machine.nodes() * std::clamp(usable / read_through_a_node_port, least_node_ports, most_node_ports);
+  const double on_servers = std::min(on_nodes, storage.system / machine.fabric.nic_speed);
+  return std::ceil(on_nodes + std::max(on_servers, server_ports_per_node_port * on_nodes));
+}
+
+void add_other_networks(const Machine& machine, const std::optional<StorageTraffic>& storage, Bill& bill) {
   const FabricSpec& fabric = machine.fabric;
-  if (storage_network) {
-    const double ports = std::ceil(storage_ports_per_node * machine.nodes());
+  if (storage) {
+    const double ports = storage_ports(machine, *storage);
     const bool one_switch = ports <= fabric.switch_ports;
     const Reach reach = machine.nodes() <= nodes_within_copper ? Reach::copper : Reach::multimode;
     bill.push_back(switch_line(BillCategory::storage_network, *fabric.switch_model, "storage",
@@ -106,7 +117,7 @@ Reach reach_of(const Machine& machine, int tier) {
   return nodes_on_a_leaf <= nodes_within_copper ? Reach::copper : Reach::multimode;
 }
 
-FabricSummary summarize_fabric(const Machine& machine, bool storage_network) {
+FabricSummary summarize_fabric(const Machine& machine, const std::optional<StorageTraffic>& storage) {
   const Topology topology(machine);
   FabricSummary summary;
   if (machine.nodes() == 1) return summary;
@@ -127,7 +138,7 @@ FabricSummary summarize_fabric(const Machine& machine, bool storage_network) {
   }
   add_compute_fabric(machine, summary);
   summary.cost = total(summary.bill, &BillLine::unit_price);
-  add_other_networks(machine, storage_network, summary.bill);
+  add_other_networks(machine, storage, summary.bill);
   return summary;
 }
 

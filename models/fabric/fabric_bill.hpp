@@ -1,4 +1,5 @@
 #pragma once
+#include <optional>
 #include <vector>
 
 #include "models/hardware/machine.hpp"
@@ -22,6 +23,11 @@ struct FabricSummary {
   Usd cost;   // of the compute fabric alone
 };
 
-FabricSummary summarize_fabric(const Machine& machine, bool storage_network);
+// What a storage network of its own must carry.
+struct StorageTraffic {
+  Bandwidth node, system;
+};
+
+FabricSummary summarize_fabric(const Machine& machine, const std::optional<StorageTraffic>& storage = {});
 
 }  // namespace flopcast::core

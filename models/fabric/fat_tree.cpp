@@ -50,7 +50,10 @@ class FatTree final : public SwitchNetwork {
     }
     if (pods) add_level(spec, leaves_per_pod());
     while (levels_.back().blocks > ports) add_level(spec, 0);
-    for (const Level& level : levels_) switches_per_tier_.push_back(level.blocks * level.switches);
+    for (const Level& level : levels_) {
+      switches_per_tier_.push_back(level.blocks * level.switches);
+      uplinks_per_switch_.push_back(level.uplinks / level.switches);
+    }
     switches_per_tier_.push_back(parents_for(levels_.back(), levels_.back().blocks, ports));
   }
 
@@ -109,7 +112,7 @@ class FatTree final : public SwitchNetwork {
     levels_.push_back({ceil_div(child.blocks, children), child.leaves_per_block * children, switches, switches * up});
   }
 
-  int per_switch(int level) const { return levels_[level].uplinks / levels_[level].switches; }
+  int per_switch(int level) const { return uplinks_per_switch_[level]; }
   int parents(int level) const {
     return level + 1 < count_of(levels_) ? levels_[level + 1].switches : switches_per_tier_.back();
   }
@@ -119,6 +122,8 @@ class FatTree final : public SwitchNetwork {
   int first_uplink_to(int level, int parent) const {
     return static_cast<int>(ceil_div<std::int64_t>(std::int64_t{parent} * levels_[level].uplinks, parents(level)));
   }
+
+  std::vector<int> uplinks_per_switch_;  // by level
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <unordered_map>
+#include <utility>
 
 #include "models/base/random.hpp"
 
@@ -13,20 +13,19 @@ namespace {
 
 constexpr int rehash_attempts = 512;
 
+// Apart, so that adding a load stays small enough to inline.
+[[noreturn, gnu::noinline]] void refuse_dead(const Topology& topology, LinkId link) {
+  throw Partitioned(fmt::format("no path is left: {} is down", topology.name_of(link)));
+}
+
 }  // namespace
 
-std::vector<std::vector<int>> by_domain(const Topology& topology, std::span<const int> gpus) {
-  std::vector<std::vector<int>> domains;
-  std::unordered_map<int, std::size_t> place;
-  const bool ascending = std::ranges::is_sorted(gpus);
-  int last = -1;
-  std::size_t at = 0;
-  for (const int gpu : gpus) {
-    const int domain = topology.domain_of(gpu);
-    if (domain != last) at = ascending ? domains.size() : place.emplace(domain, domains.size()).first->second;
-    if (at == domains.size()) domains.emplace_back();
-    domains[at].push_back(gpu);
-    last = domain;
+std::vector<std::span<const int>> by_domain(const Topology& topology, std::span<const int> gpus) {
+  std::vector<std::span<const int>> domains;
+  for (auto first = gpus.begin(); first != gpus.end();) {
+    const int domain = topology.domain_of(*first);
+    const auto last = std::find_if(first + 1, gpus.end(), [&](int gpu) { return topology.domain_of(gpu) != domain; });
+    domains.emplace_back(std::exchange(first, last), last);
   }
   return domains;
 }
@@ -36,9 +35,9 @@ Router::Router(const Topology& topology)
       stripes_(topology.nics_per_node() / std::gcd(topology.nics_per_node(), topology.gpus_per_node())),
       loads_(topology.link_count()) {}
 
-void Router::add(LinkId link, double load) {
+inline void Router::add(LinkId link, double load) {
   if (load <= 0) return;
-  if (topology_.is_dead(link)) throw Partitioned(fmt::format("no path is left: {} is down", topology_.name_of(link)));
+  if (topology_.is_dead(link)) refuse_dead(topology_, link);
   if (loads_[link] == 0) touched_.push_back(link);
   loads_[link] += load;
 }
@@ -143,8 +142,8 @@ void Router::exchange_in_domain(std::span<const int> members, double load) {
 }
 
 void Router::exchange(std::span<const int> gpus, double load) {
-  const std::vector<std::vector<int>> domains = by_domain(topology_, gpus);
-  for (const std::vector<int>& members : domains) exchange_in_domain(members, load);
+  const std::vector<std::span<const int>> domains = by_domain(topology_, gpus);
+  for (const std::span<const int> members : domains) exchange_in_domain(members, load);
   if (domains.size() == 1) return;
 
   // With PXN each rail is an exchange of its own, among the GPUs that relay for it. So is each stripe.
@@ -156,7 +155,7 @@ void Router::exchange(std::span<const int> gpus, double load) {
     const auto receivers = std::ranges::count_if(gpus, on_rail);
     if (receivers == 0) continue;
     endpoints.clear();
-    for (const std::vector<int>& members : domains) {
+    for (const std::span<const int> members : domains) {
       const auto elsewhere = static_cast<double>(receivers - std::ranges::count_if(members, on_rail));
       for (const int gpu : members) {
         const int relay = relay_for(gpu, rail);
@@ -250,12 +249,9 @@ void Router::deal(Crossing first_cable, const Bundle& bundle, std::uint64_t seed
 std::vector<LinkLoad> Router::take(std::uint64_t seed) {
   for (const auto& [link, bundle] : bundles_) deal(topology_.crossing_of(link), bundle, seed);
   bundles_.clear();
-  std::vector<LinkLoad> result;
-  result.reserve(touched_.size());
-  for (const LinkId link : touched_) {
-    result.push_back({link, loads_[link]});
-    loads_[link] = 0;
-  }
+  std::vector<LinkLoad> result(touched_.size());
+  std::ranges::transform(touched_, result.begin(),
+                         [this](LinkId link) { return LinkLoad{link, std::exchange(loads_[link], 0)}; });
   touched_.clear();
   return result;
 }

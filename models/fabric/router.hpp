@@ -58,7 +58,7 @@ class Router {
   std::map<LinkId, Bundle> bundles_;
 };
 
-// Splits GPUs into runs that share a scale-up domain, in order of first appearance.
-std::vector<std::vector<int>> by_domain(const Topology& topology, std::span<const int> gpus);
+// Splits GPUs into runs that share a scale-up domain.
+std::vector<std::span<const int>> by_domain(const Topology& topology, std::span<const int> gpus);
 
 }  // namespace flopcast::core

@@ -4,6 +4,7 @@
 
 #include "models/finance/checks.hpp"
 #include "models/finance/cost_basis.hpp"
+#include "models/finance/finance.hpp"
 
 namespace flopcast::core {
 
@@ -14,8 +15,10 @@ CostModel& CostModel::operator=(const CostModel&) = default;
 CostModel& CostModel::operator=(CostModel&&) noexcept = default;
 CostModel::~CostModel() = default;
 
-CostModel build_cost_model(const Finance& finance, const CostBasis& basis) {
+CostModel build_cost_model(const Finance& finance, const CostBasis& basis, VerdictScope scope) {
   CostModel model;
+  // A service's break-even works lines out again.
+  if (scope == VerdictScope::npv && !basis.service) model.ledger = Ledger(finance.months());
   Ledger& book = model.ledger;
   model.inputs = add_inputs(book, finance, basis);
   model.time = add_timeline(book, model.inputs);
@@ -32,7 +35,7 @@ CostModel build_cost_model(const Finance& finance, const CostBasis& basis) {
   model.outlay = add_outlay(book, common, model.owning);
   model.hybrid = add_hybrid(book, common, model.renting, model.owning);
   model.blended = add_blended(book, common, model.renting);
-  model.verdict = add_verdict(book, common, model.statements());
+  model.verdict = add_verdict(book, common, model.statements(), scope);
   if (basis.service) model.tokens = add_token_costs(book, common, model.statements());
   return model;
 }

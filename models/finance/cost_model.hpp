@@ -61,7 +61,7 @@ struct CostModel {
 };
 
 // Each option's cash flows, and buying against renting.
-CostModel build_cost_model(const Finance& finance, const CostBasis& basis);
+CostModel build_cost_model(const Finance& finance, const CostBasis& basis, VerdictScope scope = VerdictScope::returns);
 // Adds break-even rents, the verdict without resale, the tornado, the budget and the checks.
 void add_analysis(CostModel& model);
 

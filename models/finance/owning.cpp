@@ -31,7 +31,7 @@ LineId for_any_pool(Ledger& book, const OwningLines& owning, const char* label, 
   std::vector<Formula> shares;
   shares.reserve(owning.assets.size());
   for (const Asset& asset : owning.assets) shares.emplace_back(asset.service.*share);
-  return book.monthly(label, {Operation::greatest, std::move(shares)}, Measure::number);
+  return book.monthly(label, {Operation::greatest, shares}, Measure::number);
 }
 
 void add_running_costs(Ledger& book, const CommonLines& common, const RentingLines& renting, OwningLines& owning) {

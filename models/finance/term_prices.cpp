@@ -38,6 +38,10 @@ bool show_a_discount(const Provenance& a, const Provenance& b) {
 
 // The median, over the rentals whose ids start with `provider`.
 std::optional<double> price_ratio(const Catalog& catalog, std::string_view provider, ListedTerm term, ListedTerm over) {
+  // It reads every rental, so a sweep must not do it for each row.
+  const std::string key = fmt::format("{} {} {}", provider, term.years, over.years);
+  if (const auto known = catalog.read_before(typeid(ListedTerm), key))
+    return *static_cast<const std::optional<double>*>(known.get());
   std::vector<double> ratios;
   for (const std::string& id : catalog.ids("rentals")) {
     if (!id.starts_with(provider)) continue;
@@ -46,8 +50,9 @@ std::optional<double> price_ratio(const Catalog& catalog, std::string_view provi
     if (longer && shorter && show_a_discount(longer->source, shorter->source))
       ratios.push_back(longer->price / shorter->price);
   }
-  std::ranges::sort(ratios);
-  return ratios.empty() ? std::nullopt : std::optional(percentile_of(ratios, 0.5));
+  const std::optional<double> median = ratios.empty() ? std::nullopt : std::optional(percentile_of(ratios, 0.5));
+  catalog.keep_read(typeid(ListedTerm), key, std::make_shared<const std::optional<double>>(median));
+  return median;
 }
 
 std::optional<TermPrice> price_at_term(const Catalog& catalog, const std::string& id, ListedTerm term) {

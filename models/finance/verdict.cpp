@@ -38,7 +38,7 @@ Formula rate_of_return(Ledger& book, LineId month, LineId paid) {
 }
 
 Returns compare_with(Ledger& book, const TimelineLines& time, Sourcing rental, const Statement& rent,
-                     const Statement& buy) {
+                     const Statement& buy, VerdictScope scope) {
   book.begin_section(fmt::format("Buying against {}", phrase_of(rental)));
   const Formula available = known(rent.present_cost);
   const auto result = [&](std::string_view name, const char* label, const Formula& formula, Measure measure) {
@@ -47,6 +47,7 @@ Returns compare_with(Ledger& book, const TimelineLines& time, Sourcing rental, c
   Returns against;
   const LineId saving = book.monthly("Saving", when(available, rent.net - buy.net, 0));
   against.npv = result("npv_usd", "NPV of buying", rent.present_cost - buy.present_cost, Measure::usd);
+  if (scope == VerdictScope::npv) return against;
   against.payback_months =
       result("payback_months", "Payback, months", payback(book, time.month, saving, "Saving"), Measure::number);
   const LineId discounted = book.monthly("Discounted saving", saving * time.discount);
@@ -116,7 +117,7 @@ void add_cheapest(Ledger& book, const RentingInputs& terms, const Statements& st
                                      first_at_lowest(book, all_sourcings, costs, verdict.cheapest_present_cost));
 }
 
-void add_headlines(Ledger& book, const Statements& statements, VerdictLines& verdict) {
+void add_headlines(Ledger& book, const Statements& statements, VerdictScope scope, VerdictLines& verdict) {
   constexpr std::array rentals = {Sourcing::on_demand, Sourcing::reserved, Sourcing::blended};
   const std::vector costs = {statements[rentals[0]].present_cost, statements[rentals[1]].present_cost,
                              statements[rentals[2]].present_cost};
@@ -139,6 +140,7 @@ void add_headlines(Ledger& book, const Statements& statements, VerdictLines& ver
   verdict.rent_present_cost = book.once("rent_present_cost_usd", "Its present cost",
                                         of_cheaper([&](Sourcing rental) { return statements[rental].present_cost; }));
   verdict.npv = headline("buy_npv_usd", &Returns::npv, "NPV of buying against it", Measure::usd);
+  if (scope == VerdictScope::npv) return;
   verdict.irr = headline("buy_irr", &Returns::irr, "IRR of buying against it", Measure::share);
   verdict.payback_months =
       headline("payback_months", &Returns::payback_months, "Payback against it, months", Measure::number);
@@ -172,16 +174,17 @@ LineId add_option_line(Ledger& book, std::string_view name, std::string_view lab
   return book.choice(name, label, option, names_of(Sourcing{}));
 }
 
-VerdictLines add_verdict(Ledger& book, const CommonLines& common, const Statements& statements) {
+VerdictLines add_verdict(Ledger& book, const CommonLines& common, const Statements& statements, VerdictScope scope) {
   VerdictLines verdict;
   for (const Sourcing rental : all_rentals) {
-    verdict.against[rental] = {compare_with(book, common.time, rental, statements[rental], statements.buy)};
+    verdict.against[rental] = {compare_with(book, common.time, rental, statements[rental], statements.buy, scope)};
   }
-  verdict.against_blended = compare_with(book, common.time, Sourcing::blended, statements.blended, statements.buy);
-  add_break_even_utilization(book, common.in.utilization, verdict);
+  verdict.against_blended =
+      compare_with(book, common.time, Sourcing::blended, statements.blended, statements.buy, scope);
+  if (scope == VerdictScope::returns) add_break_even_utilization(book, common.in.utilization, verdict);
   book.begin_section("Verdict");
   add_cheapest(book, common.in.renting, statements, verdict);
-  add_headlines(book, statements, verdict);
+  add_headlines(book, statements, scope, verdict);
   add_margin(book, statements.buy, verdict);
   return verdict;
 }

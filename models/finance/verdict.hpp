@@ -38,7 +38,10 @@ struct VerdictLines {
   }
 };
 
-VerdictLines add_verdict(Ledger& book, const CommonLines& common, const Statements& statements);
+// With `npv`, there are no lines for the IRR, payback or break-even.
+enum class VerdictScope { npv, returns };
+
+VerdictLines add_verdict(Ledger& book, const CommonLines& common, const Statements& statements, VerdictScope scope);
 
 // Adds a line whose value is an option, and reads one.
 LineId add_option_line(Ledger& book, std::string_view name, std::string_view label, const Formula& option);

@@ -78,6 +78,22 @@ void Machine::finish(Reading& reading) {
   }
 }
 
+Machine Machine::with_spares(int spare_nodes) const {
+  Machine all = *this;
+  if (spare_nodes > 0) all.gpus = (nodes() + spare_nodes) * gpus_per_node;
+  return all;
+}
+
+Machine Machine::without_bottlenecks() const {
+  Machine ideal = *this;
+  ideal.faults.clear();
+  ideal.fabric.topology = Shape::fat_tree;
+  ideal.fabric.oversubscription = {1};
+  ideal.fabric.routing = Routing::adaptive;
+  ideal.fabric.pod_gpus = 0;
+  return ideal;
+}
+
 Bill server_bill(const Machine& machine) {
   const Gpu& gpu = machine.gpu;
   const double share = static_cast<double>(std::min(machine.gpus, machine.gpus_per_node)) / gpu.server.gpus;

@@ -22,6 +22,10 @@ struct Machine {
   std::vector<Fault> faults;
 
   int nodes() const { return ceil_div(gpus, gpus_per_node); }
+  // Spare nodes are racked and cabled like the others.
+  Machine with_spares(int spare_nodes) const;
+  // With no faults, and switches that hold nothing up.
+  Machine without_bottlenecks() const;
   // Whether NICs of this speed would offer a GPU more than its PCIe link carries.
   bool outruns_host(Bandwidth nic_speed) const {
     return gpu.server.gpu_link && fabric.nics_per_node * nic_speed > gpus_per_node * *gpu.server.gpu_link;

@@ -1,15 +1,26 @@
 #include "models/ledger/formula.hpp"
 
+#include <boost/container/small_vector.hpp>
 #include <utility>
 
 namespace flopcast::core {
+namespace {
+
+// In one allocation, for nearly all.
+std::shared_ptr<const Formula> shared_copy(std::span<const Formula> arguments) {
+  auto all = std::make_shared<const boost::container::small_vector<Formula, 3>>(arguments.begin(), arguments.end());
+  const Formula* first = all->data();
+  return {std::move(all), first};
+}
+
+}  // namespace
 
 Formula::Formula(double number) : operation_(Operation::number), number_(number) {}
 Formula::Formula(LineId line) : operation_(Operation::line), line_(line) {}
-Formula::Formula(Operation operation, std::vector<Formula> arguments)
-    : operation_(operation), arguments_(std::make_shared<const std::vector<Formula>>(std::move(arguments))) {}
+Formula::Formula(Operation operation, const std::vector<Formula>& arguments)
+    : operation_(operation), arguments_(shared_copy(arguments)), argument_count_(arguments.size()) {}
 Formula::Formula(Operation operation, std::initializer_list<Formula> arguments)
-    : Formula(operation, std::vector(arguments)) {}
+    : operation_(operation), arguments_(shared_copy(arguments)), argument_count_(arguments.size()) {}
 Formula::Formula(const Formula&) = default;
 Formula::Formula(Formula&&) noexcept = default;
 Formula& Formula::operator=(const Formula&) = default;
@@ -23,11 +34,11 @@ void Formula::each_line(const std::function<void(LineId)>& visit) const {
 
 Formula Formula::with_lines(const std::function<LineId(LineId)>& replacement) const {
   if (operation_ == Operation::line) return replacement(line_);
-  if (!arguments_) return *this;
+  if (arguments().empty()) return *this;
   std::vector<Formula> replaced;
-  replaced.reserve(arguments_->size());
-  for (const Formula& argument : *arguments_) replaced.push_back(argument.with_lines(replacement));
-  return {operation_, std::move(replaced)};
+  replaced.reserve(argument_count_);
+  for (const Formula& argument : arguments()) replaced.push_back(argument.with_lines(replacement));
+  return {operation_, replaced};
 }
 
 Formula operator+(const Formula& a, const Formula& b) { return {Operation::add, {a, b}}; }
@@ -47,7 +58,7 @@ Formula when(const Formula& condition, const Formula& then, const Formula& other
 Formula both(const Formula& a, const Formula& b) { return {Operation::both, {a, b}}; }
 Formula choose(const Formula& position, std::vector<Formula> values) {
   values.insert(values.begin(), position);
-  return {Operation::choose, std::move(values)};
+  return {Operation::choose, values};
 }
 
 Formula power(const Formula& base, const Formula& exponent) { return {Operation::power, {base, exponent}}; }

@@ -31,7 +31,7 @@ class Formula {
  public:
   Formula(double number);
   Formula(LineId line);
-  Formula(Operation operation, std::vector<Formula> arguments);
+  Formula(Operation operation, const std::vector<Formula>& arguments);
   Formula(Operation operation, std::initializer_list<Formula> arguments);
   // Out of line: a model has thousands of temporaries, and inlining these for each takes longer than all the rest.
   Formula(const Formula&);
@@ -43,16 +43,17 @@ class Formula {
   Operation operation() const { return operation_; }
   double number() const { return number_; }
   LineId line() const { return line_; }
-  std::span<const Formula> arguments() const { return arguments_ ? *arguments_ : std::span<const Formula>(); }
+  std::span<const Formula> arguments() const { return {arguments_.get(), argument_count_}; }
 
   void each_line(const std::function<void(LineId)>& visit) const;
   Formula with_lines(const std::function<LineId(LineId)>& replacement) const;
 
  private:
   Operation operation_;
-  double number_ = 0;
   LineId line_;
-  std::shared_ptr<const std::vector<Formula>> arguments_;
+  double number_ = 0;
+  std::shared_ptr<const Formula> arguments_;  // the first of them
+  std::size_t argument_count_ = 0;
 };
 
 Formula operator+(const Formula& a, const Formula& b);

@@ -9,29 +9,34 @@
 #include "models/base/numbers.hpp"
 
 namespace flopcast::core {
-namespace {
-
-int columns_of(Period period) {
-  if (period == Period::once) return 1;
-  if (period == Period::quarterly) return most_quarters;
-  return period == Period::monthly ? most_columns : most_fiscal_years;
-}
-
-}  // namespace
 
 Ledger::Ledger() = default;
+Ledger::Ledger(int last_month) : keeps_formulas_(false), last_month_(last_month) {
+  constexpr std::size_t usual_lines = 640;
+  lines_.reserve(usual_lines);
+  rows_.reserve(usual_lines);
+}
 Ledger::Ledger(const Ledger&) = default;
 Ledger::Ledger(Ledger&&) noexcept = default;
 Ledger& Ledger::operator=(const Ledger&) = default;
 Ledger& Ledger::operator=(Ledger&&) noexcept = default;
 Ledger::~Ledger() = default;
 
+int Ledger::columns_of(Period period) const {
+  if (period == Period::once) return 1;
+  if (period == Period::quarterly) return most_quarters;
+  return period == Period::monthly ? last_month_ + 1 : most_fiscal_years;
+}
+
 void Ledger::begin_section(std::string_view title) { section_ = title; }
 
 LineId Ledger::give(Line line, Row values) {
   const LineId id{count_of(lines_)};
-  if (!line.key.empty() && !keys_.emplace(line.key, id).second) throw std::logic_error(line.key + " is given twice");
-  line.section = section_;
+  if (keeps_formulas_) {
+    if (!line.key.empty() && !keys_.emplace(line.key, id).second) throw std::logic_error(line.key + " is given twice");
+    line.section = section_;
+  }
+  if (line.period == Period::monthly) values.resize(columns_of(line.period));
   lines_.push_back(std::move(line));
   rows_.push_back(std::move(values));
   return id;
@@ -41,6 +46,16 @@ LineId Ledger::add(Line line) {
   Row values(columns_of(line.period));
   evaluate(*line.formula, rows_, values);
   return give(std::move(line), std::move(values));
+}
+
+LineId Ledger::calculate(std::string_view key, std::string_view label, const Formula& formula, Measure measure,
+                         Period period, Role role) {
+  if (keeps_formulas_) return add({std::string(key), std::string(label), measure, period, role, formula});
+  Row values(columns_of(period));
+  evaluate(formula, rows_, values);
+  lines_.emplace_back();
+  rows_.push_back(std::move(values));
+  return {count_of(rows_) - 1};
 }
 
 LineId Ledger::given(std::string_view key, std::string_view label, double value, Measure measure, Role role) {
@@ -54,7 +69,7 @@ LineId Ledger::count_periods(std::string_view label, Period period, int first) {
 }
 
 LineId Ledger::once(std::string_view key, std::string_view label, const Formula& formula, Measure measure, Role role) {
-  return add({std::string(key), std::string(label), measure, Period::once, role, formula});
+  return calculate(key, label, formula, measure, Period::once, role);
 }
 
 LineId Ledger::choice(std::string_view key, std::string_view label, const Formula& formula,
@@ -65,11 +80,11 @@ LineId Ledger::choice(std::string_view key, std::string_view label, const Formul
 }
 
 LineId Ledger::monthly(std::string_view label, const Formula& formula, Measure measure, Role role) {
-  return add({"", std::string(label), measure, Period::monthly, role, formula});
+  return calculate("", label, formula, measure, Period::monthly, role);
 }
 
 LineId Ledger::periodic(Period period, std::string_view label, const Formula& formula, Measure measure, Role role) {
-  return add({"", std::string(label), measure, period, role, formula});
+  return calculate("", label, formula, measure, period, role);
 }
 
 void Ledger::check(std::string_view label, const Formula& holds, std::string_view failure) {

@@ -49,6 +49,9 @@ struct Line {
 class Ledger {
  public:
   Ledger();
+  // One that keeps values alone, and none after `last_month`. It is quicker to fill, but cannot be printed or worked
+  // out again.
+  explicit Ledger(int last_month);
   Ledger(const Ledger&);
   Ledger(Ledger&&) noexcept;
   Ledger& operator=(const Ledger&);
@@ -91,7 +94,13 @@ class Ledger {
 
  private:
   LineId add(Line line);
+  LineId calculate(std::string_view key, std::string_view label, const Formula& formula, Measure measure, Period period,
+                   Role role);
 
+  int columns_of(Period period) const;
+
+  bool keeps_formulas_ = true;
+  int last_month_ = most_months;
   std::vector<Line> lines_;
   std::vector<Row> rows_;
   std::map<std::string, LineId, std::less<>> keys_;

@@ -10,8 +10,11 @@ const Record& PlanLimits::record() {
   using P = PlanLimits;
   static const Record record =
       Declare<P>()
-          .field("deadline_days", &P::deadline, "The run must end by then, nine times in ten.",
+          .field("deadline_days", &P::deadline, "The run must end by then, with the chance in confidence.",
                  {.max = 36500, .positive = true, .primary = true})
+          .field("confidence", &P::confidence,
+                 "The chance that a planned time is met, given failures and the model's error.",
+                 {.min = 0.5, .max = 0.999})
           .field("max_capex_usd", &P::max_capex, "The budget for buying.", {.positive = true, .primary = true})
           .field("max_kw", &P::max_power, "IT nameplate power, after any cap and before PUE.",
                  {.positive = true, .primary = true})
@@ -27,9 +30,12 @@ const Record& PlanLimits::record() {
           .field("oversubscription_ratios", &P::oversubscriptions,
                  "Ratios to try; by default the cluster's, or 1, 2 and 4.", {.min = 1, .max = 256})
           .field("storage_kinds", &P::storage_kinds,
-                 "Storage to try; by default the cluster's, or lustre, local-nvme, nfs and object.")
+                 "Storage to try; by default the cluster's, or those of lustre, local-nvme, nfs and object that suit "
+                 "the size.")
           .field("cooling_kinds", &P::coolings,
                  "Cooling to try; by default the cluster's, or air, rear-door and direct-liquid.")
+          .field("precisions", &P::precisions,
+                 "Precisions that the model may be trained in; by default only training.precision.")
           .field("purchase_months", &P::purchase_months,
                  "When pools may be added to those that the scenario has; by default every six months, up to a year "
                  "before the horizon.",

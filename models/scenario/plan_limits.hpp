@@ -14,6 +14,7 @@ constexpr auto names_of(Objective) { return names("cheapest", "fastest", "most-w
 // What the planner must meet, and what it may choose among.
 struct PlanLimits {
   std::optional<Seconds> deadline;
+  double confidence = 0.9;
   std::optional<Usd> max_capex;
   std::optional<Watts> max_power;
   std::optional<Seconds> max_wait;
@@ -24,6 +25,7 @@ struct PlanLimits {
   std::vector<double> oversubscriptions;
   std::vector<StorageKind> storage_kinds;
   std::vector<Cooling> coolings;
+  std::vector<Precision> precisions;
   std::vector<int> purchase_months;
   int max_purchases = 2;
 

@@ -1,6 +1,7 @@
 #include "models/schema/catalog.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 #include "models/base/spelling.hpp"
@@ -29,6 +30,24 @@ FigureKind figure_kind(const Value& group, const std::string& key) {
 }
 
 }  // namespace
+
+struct Catalog::PartsRead {
+  std::mutex mutex;
+  std::map<std::pair<std::type_index, std::string>, std::shared_ptr<const void>> parts;
+};
+
+std::shared_ptr<const void> Catalog::read_before(std::type_index type, const std::string& id) const {
+  if (!read_) return nullptr;
+  const std::lock_guard lock(read_->mutex);
+  const auto found = read_->parts.find({type, id});
+  return found == read_->parts.end() ? nullptr : found->second;
+}
+
+void Catalog::keep_read(std::type_index type, const std::string& id, std::shared_ptr<const void> part) const {
+  if (!read_) return;
+  const std::lock_guard lock(read_->mutex);
+  read_->parts.try_emplace({type, id}, std::move(part));
+}
 
 void Catalog::add(const Value& file) {
   expect_object(file, "catalog");
@@ -66,6 +85,7 @@ Value Catalog::flattened(const Value& part, const std::string& key) const {
 }
 
 void Catalog::put(const std::string& kind, const std::string& id, const Value& fields) {
+  read_ = std::make_shared<PartsRead>();
   std::vector<Entry>& entries = parts_[kind];
   const auto present = std::ranges::find(entries, spelled(kind, id).value_or(id), &Entry::id);
   if (present == entries.end()) {

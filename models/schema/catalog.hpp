@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <typeindex>
 #include <vector>
 
 #include "models/schema/value.hpp"
@@ -28,7 +29,12 @@ class Catalog {
   // The part's id, then those of its bases.
   std::vector<std::string> lineage(std::string_view kind, std::string_view id) const;
 
+  // What was read from it, by type and id, until the catalog changes. Threads may share that.
+  std::shared_ptr<const void> read_before(std::type_index type, const std::string& id) const;
+  void keep_read(std::type_index type, const std::string& id, std::shared_ptr<const void> part) const;
+
  private:
+  struct PartsRead;
   struct Entry {
     std::string id;
     std::shared_ptr<const Value> fields;
@@ -38,6 +44,7 @@ class Catalog {
   void put(const std::string& kind, const std::string& id, const Value& fields);
 
   std::string version_;
+  std::shared_ptr<PartsRead> read_;
   std::map<std::string, std::vector<Entry>, std::less<>> parts_;
   std::shared_ptr<const Value> sources_ = std::make_shared<Value>(Value::object());
 };

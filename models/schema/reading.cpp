@@ -65,7 +65,7 @@ std::string wanted_range(const Field& field) {
 }  // namespace
 
 std::string Reading::key_below(std::string_view key) const {
-  return fmt::format("{}{}{}", key_, key_.empty() || key.empty() ? "" : ".", key);
+  return std::string(key_).append(key_.empty() || key.empty() ? "" : ".").append(key);
 }
 
 void Reading::refuse(std::string_view key, std::string message) {
@@ -105,9 +105,14 @@ void Reading::guarded(const Value& at, const std::function<void()>& action) {
 
 void Reading::below(std::string_view key, const Value& at, const std::function<void()>& action) {
   if (problems_.size() >= most_problems) return;
-  std::string outer = std::exchange(key_, key_below(key));
+  const std::size_t outer = key_.size();
+  key_.append(key_.empty() || key.empty() ? "" : ".").append(key);
   guarded(at, action);
-  key_ = std::move(outer);
+  key_.resize(outer);
+}
+
+std::string Reading::unchanged_id(const Value& given, const FieldRules& rules) {
+  return left_open(given) ? std::string(rules.fallback) : given.is(Type::text) ? given.text() : "";
 }
 
 Value Reading::record_fields(const Value& given, const FieldRules& rules) {

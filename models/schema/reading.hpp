@@ -36,6 +36,13 @@ class Reading {
   template <class T>
   void read(T& owner, const Value& given, const FieldRules& rules) {
     const std::size_t problems_before = problems_.size();
+    const std::string id = std::derived_from<T, Part> ? unchanged_id(given, rules) : "";
+    if constexpr (std::derived_from<T, Part>) {
+      if (const auto known = library_.catalog.read_before(typeid(T), id)) {
+        owner = *static_cast<const T*>(known.get());
+        return;
+      }
+    }
     guarded(given, [&] {
       Value fields;
       if constexpr (std::derived_from<T, Part>) {
@@ -49,6 +56,9 @@ class Reading {
         if (problems_.size() == problems_before) owner.finish(*this);
       }
     });
+    if constexpr (std::derived_from<T, Part>) {
+      if (!id.empty() && problems_.empty()) library_.catalog.keep_read(typeid(T), id, std::make_shared<const T>(owner));
+    }
   }
 
   // These throw an InputError that the field being read turns into a problem.
@@ -63,6 +73,8 @@ class Reading {
   void guarded(const Value& at, const std::function<void()>& action);
   void below(std::string_view key, const Value& at, const std::function<void()>& action);
   std::string key_below(std::string_view key) const;
+  // Of a part that is just as the catalog has it, and otherwise empty.
+  static std::string unchanged_id(const Value& given, const FieldRules& rules);
   static Value record_fields(const Value& given, const FieldRules& rules);
   Value part_fields(Part& part, std::string_view kind, const Value& given, const FieldRules& rules) const;
   void read_fields(void* owner, const Record& record, const Value& fields);

@@ -23,7 +23,7 @@ const Record& Reliability::record() {
                  {.max = 8760, .from_catalog = true})
           .field("spare_nodes", &R::spare_nodes,
                  "Nodes bought on top of the cluster, which with those that the job leaves idle replace failed ones. "
-                 "By default a replacement is always at hand, and none is priced.",
+                 "By default a replacement is always at hand, and none is priced; a plan buys those that pay.",
                  {.max = 1e5})
           .field("checkpoint_interval_s", &R::checkpoint_interval,
                  "Training time between checkpoints; by default the one that keeps the most work.",

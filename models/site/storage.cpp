@@ -112,6 +112,12 @@ void Storage::fit_to(int gpus, int nodes, const StorageNeed& need, Reading& read
   }
 }
 
+bool Storage::suits(int gpus) const {
+  // The lowest grade in NVIDIA's DGX SuperPOD reference architecture (RA-11333-001 V11, table 6).
+  constexpr Bandwidth least_read_per_gpu = 15 * units::gb_s / 256;
+  return kind->has_local_drives() || read >= gpus * least_read_per_gpu;
+}
+
 Bytes Storage::space_for(const StorageNeed& need) const {
   return data_set.value_or(need.tokens * bytes_per_token * units::byte) + need.checkpoints_kept * need.checkpoint;
 }

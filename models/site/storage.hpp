@@ -60,6 +60,8 @@ struct Storage {
   // For the data set and the checkpoints kept.
   Bytes space_for(const StorageNeed& need) const;
   bool has_own_network(int nodes) const { return network == StorageNetwork::own && nodes > 1; }
+  // Whether it feeds so many GPUs as well as a vendor would quote.
+  bool suits(int gpus) const;
 
   void fit_to(int gpus, int nodes, const StorageNeed& need, Reading& reading);
   auto operator<=>(const Storage&) const = default;

@@ -152,6 +152,16 @@ TEST_CASE_METHOD(Desk, "An output that leads to standard output joins the log th
   for (const char* part : {"earlier\n", "SwitchName=", "isection"}) CHECK(contains(outcome.output, part));
 }
 
+TEST_CASE_METHOD(Desk, "Spare nodes are in the cable list", "[cli]") {
+  const auto cables = [&](int spares) {
+    const std::string settings = " --set cluster.gpus=32 --set reliability.spare_nodes=" + std::to_string(spares);
+    REQUIRE(run("flopcast fabric s.json --cables cables.csv" + settings).status == 0);
+    return std::ranges::count(read_text(path("cables.csv")), '\n');
+  };
+  // All are on one switch, with eight NICs each.
+  CHECK(cables(2) - cables(0) == 2 * 8);
+}
+
 TEST_CASE_METHOD(Desk, "A starter works, and uncommenting its lines changes nothing", "[cli]") {
   const std::string flags =
       GENERATE("", "--gpus 1", "--gpu l40s --gpus 16 --transport tcp", "--model none --set finance.years=5");

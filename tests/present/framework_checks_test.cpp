@@ -8,6 +8,7 @@
 #include "models/base/spelling.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/layouts.hpp"
 #include "tests/support/scenarios.hpp"
 
 namespace flopcast::core {
@@ -181,13 +182,11 @@ TEST_CASE("So does every layout that a search could return", "[flags]") {
   int layouts = 0;
   for_varied_jobs([&](const LayoutSpace& space) {
     std::string first_failure;
-    for (const Layout& split : space.splits()) {
-      for (const Layout& layout : space.variants(split)) {
-        // Recomputation is bound up with no other choice.
-        if (!first_failure.empty() || layout.recompute != Recompute::selective) continue;
-        first_failure = start_up_failures(space.job(layout));
-        ++layouts;
-      }
+    for (const Layout& layout : all_layouts(space)) {
+      // Recomputation is bound up with no other choice.
+      if (!first_failure.empty() || layout.recompute != Recompute::selective) continue;
+      first_failure = start_up_failures(space.job(layout));
+      ++layouts;
     }
     INFO(first_failure);
     CHECK(first_failure.empty());

@@ -3,6 +3,7 @@
 #include <tbb/global_control.h>
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include "engine/io/json/json.hpp"
 #include "engine/present/designs/plan_answer.hpp"
@@ -17,8 +18,9 @@ using namespace units;
 
 constexpr int most_nodes = 12;
 constexpr const char* small_space = R"({
-  "cluster": {"gpu": "h100-sxm", "gpus": 8, "facility": "rear-door"}, "model": "llama3-8b",
-  "training": {"tokens": "200B", "global_batch": 240, "seq_len": 4096,
+  "cluster": {"gpu": "h100-sxm", "gpus": 8, "facility": "rear-door", "fabric": {"rail_optimized": true}},
+  "model": "llama3-8b", "reliability": {"spare_nodes": 0},
+  "training": {"tokens": "200B", "global_batch": 240, "seq_len": 4096, "placement": "packed",
                "layout": {"micro_batch": 1, "vpp": 1, "cp": 1, "zero": 1, "recompute": "none"}},
   "plan": {"max_gpus": 96, "gpu_types": ["h100-sxm", "h200-sxm"], "transports": ["infiniband", "roce"],
            "oversubscription_ratios": 1, "storage_kinds": ["lustre", "object"]}})";
@@ -79,13 +81,49 @@ TEST_CASE("the pruned search finds the cheapest design that an exhaustive one fi
   CHECK(result.simulated < 8 * most_nodes);
 }
 
+TEST_CASE("so it does among slow, thin and hashed fabrics, with nodes handed out at random", "[plan]") {
+  constexpr int sizes = 12;
+  const Resolved resolved = resolved_of(R"({"model": "llama3-1b", "reliability": {"spare_nodes": 1},
+    "cluster": {"gpu": "h100-sxm", "gpus": 8, "gpus_per_node": 2, "facility": "rear-door", "storage": "lustre",
+                "fabric": {"nic_gbps": 50, "switch_ports": 10}},
+    "training": {"tokens": "200B", "global_batch": 48, "seq_len": 2048},
+    "plan": {"max_gpus": 24, "transports": ["infiniband", "roce", "tcp"], "oversubscription_ratios": [4, 1]}})");
+  static const std::vector<std::pair<double, double>> costs_and_days = [&] {
+    Context context;
+    std::vector<std::pair<double, double>> all;
+    for (int point = 0; point < 12 * sizes; ++point) {
+      const Document design =
+          edited(resolved.document, {{"cluster.fabric.transport", std::array{"infiniband", "roce", "tcp"}[point % 3]},
+                                     {"cluster.fabric.oversubscription", point / 3 % 2 == 0 ? 1 : 4},
+                                     {"cluster.fabric.rail_optimized", point / 6 % 2 == 0},
+                                     {"cluster.gpus", 2 * (1 + point / 12)}});
+      const auto placed = [&](const char* placement) {
+        return simulate_design(edited(design, {{"training.placement", placement}}), test_library(), {Depth::figures},
+                               context)
+            ->report;
+      };
+      const Report packed = placed("packed");
+      all.emplace_back(cost_of(packed), std::max(days_of(packed), days_of(placed("random"))));
+    }
+    std::ranges::sort(all);
+    return all;
+  }();
+  const double deadline =
+      std::ranges::min(costs_and_days | std::views::values) * GENERATE(1.02, 1.1, 1.3, 1.6, 2.2, 3.5);
+  const auto cheapest = std::ranges::find_if(costs_and_days, [&](const auto& each) { return each.second <= deadline; });
+  Context context;
+  const Plan result =
+      plan(resolve(edited(resolved.document, {{"plan.deadline_days", deadline}}), test_library()), context);
+  CHECK(cost_of(winner(result)) == cheapest->first);
+}
+
 TEST_CASE("and the fastest for a budget, and the most work for a power limit", "[plan]") {
   const double scale = GENERATE(1.01, 2.4, 3.7, 5.5, 7.2, 9.0);
   const double budget = scale * least(capex_of), power = scale * least(kilowatts_of);
   const Plan fastest = plan_for({{"plan.max_capex_usd", budget}});
   CHECK(days_of(winner(fastest)) == Approx(least(days_of, capex_of, budget)).epsilon(as_quick));
   CHECK(fastest.binding == Metric::capex);
-  CHECK(fastest.designs[0].nodes_used == fastest.designs[0].nodes);
+  CHECK(fastest.designs[0].size_used == fastest.designs[0].size);
   const Plan busiest = plan_for({{"plan.max_kw", power}, {"plan.objective", "most-work"}});
   CHECK(mean_days_of(winner(busiest)) == Approx(least(mean_days_of, kilowatts_of, power)).epsilon(as_quick));
 }
@@ -123,11 +161,14 @@ TEST_CASE("with no design, each limit is relaxed just as far as it must be", "[p
 TEST_CASE("a fixed layout allows only the sizes that it divides", "[plan]") {
   // tp 8 leaves dp to divide a batch of 240, which 11 nodes do not.
   const Plan result = plan_for({{"training.layout.tp", 8}, {"training.layout.pp", 1}, {"plan.max_gpus", 88}});
-  CHECK(result.designs.at(0).nodes == 10);
+  CHECK(result.designs.at(0).size == 10);
 }
 
 TEST_CASE("the plan is the same on one thread", "[plan]") {
-  const Resolved resolved = with_limits({{"plan.deadline_days", 2 * least(days_of)}});
+  const Resolved resolved = with_limits({{"plan.deadline_days", 2 * least(days_of)},
+                                         {"training.placement", {}},
+                                         {"cluster.fabric", {}},
+                                         {"plan.oversubscription_ratios", {}}});
   const auto answer = [&](int threads) {
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
     Context context;
@@ -168,7 +209,7 @@ TEST_CASE("a limit on waits sizes a cluster for its jobs", "[plan]") {
     "plan": {"max_wait_hours": 0.1}, "demand": {"failures": false, "jobs": [{"arrivals_per_day": 24, "gpus": 8,
     "arrivals": "regular", "duration_hours": 4.5, "distribution": "fixed"}]}})");
   const Plan result = plan(resolved, context);
-  CHECK(result.designs.at(0).nodes == 5);
+  CHECK(result.designs.at(0).size == 5);
   CHECK(result.binding == Metric::wait);
 }
 

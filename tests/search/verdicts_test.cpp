@@ -5,6 +5,7 @@
 #include "engine/io/scenario/scenario_file.hpp"
 #include "engine/io/scenario/variation_reader.hpp"
 #include "engine/present/designs/comparison_answer.hpp"
+#include "engine/present/designs/design_figures.hpp"
 #include "engine/present/designs/plan_answer.hpp"
 #include "engine/present/report/report_answer.hpp"
 #include "engine/search/plan/plan.hpp"
@@ -143,6 +144,22 @@ TEST_CASE("the days and the deadline's chance carry the step's error", "[verdict
       {Depth::figures});
   CHECK(number_in(looser, "run.deadline_chance") == Approx(0.73).margin(0.04));
   CHECK(number_in(answer, "run.owned_usd.p90") > number_in(answer, "run.owned_usd.p50") * range);
+}
+
+TEST_CASE("a sweep's quicker cost model gives the row that the whole one gives", "[verdicts]") {
+  const std::string example =
+      GENERATE("european-buyer", "a100-h100-then-b200", "buy-or-rent-512-h100", "own-rent-or-api");
+  const double years = GENERATE(1.5, 3.0, 7.0);
+  const Document document =
+      edited(load_document(FLOPCAST_SOURCE_DIR "/scenarios/" + example + ".json"),
+             {{"finance.years", years}, {"finance.tax_rate", 0.25}, {"finance.lease_term_months", 48}});
+  Context context;
+  const auto row = [&](bool headlines) {
+    return design_data(
+               *simulate_design(document, test_library(), {.depth = Depth::figures, .headlines = headlines}, context))
+        .brief();
+  };
+  CHECK(row(true) == row(false));
 }
 
 TEST_CASE("a plan meets its deadline with the step's error", "[verdicts]") {

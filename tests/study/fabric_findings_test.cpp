@@ -18,7 +18,7 @@ Scenario h100_cluster(Settings settings) {
 std::string codes(Settings settings) {
   const Cluster cluster = h100_cluster(settings).cluster;
   std::string all;
-  for (const Finding& finding : design_findings(cluster, summarize_fabric(cluster, true))) all += finding.code;
+  for (const Finding& finding : design_findings(cluster, summarize_fabric(cluster))) all += finding.code;
   return all;
 }
 

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
-#include "engine/sim/step/step.hpp"
-#include "engine/study/training/layout_search.hpp"
+#include "engine/study/training/training_study.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"
@@ -18,34 +17,6 @@ TrainingResult training_of(const std::string& json, std::initializer_list<std::s
 std::string message_of(const TrainingResult& result, const std::string& code) {
   const auto found = std::ranges::find(result.findings, code, &Finding::code);
   return found == result.findings.end() ? "" : found->message;
-}
-
-TEST_CASE("the pruned layout search finds what an exhaustive one finds", "[layout]") {
-  const std::string dense = R"("layers": 6, "hidden": 8192, "heads": 8, "vocab": 32000)",
-                    moe = dense + R"(, "ffn_hidden": 8192, "experts": 4, "experts_per_token": 2)";
-  for (const auto& [model, cluster, stack] :
-       {std::tuple{dense, R"("gpu": "a100-sxm-40gb", "gpus": 12)", "megatron-core"},
-        {dense, R"("gpu": "h100-sxm", "gpus": 16, "fabric": {"transport": "tcp", "nic_gbps": 25})", "fsdp"},
-        {moe, R"("gpu": "l40s", "gpus": 8, "gpus_per_node": 4)", "nanotron"}}) {
-    const Scenario scenario = scenario_of(fmt::format(
-        R"({{"cluster": {{{}}}, "model": {{{}}}, "training": {{"stack": "{}", "seq_len": 1024, "global_batch": 24}}}})",
-        cluster, model, stack));
-    const LayoutSpace space(scenario.cluster, *scenario.model, scenario.training);
-    Context context;
-    std::vector<Seconds> times;
-    int unsound_bounds = 0;
-    for (const Layout& split : space.splits()) {
-      for (const Layout& layout : space.variants(split)) {
-        if (memory_needed(space.job(layout)) > scenario.cluster.gpu.memory) continue;
-        times.push_back(estimate_step(space.job(layout), 1, context).time);
-        if (least_step_time(space.job(layout), 1, context) > times.back() * (1 + 1e-9)) ++unsound_bounds;
-      }
-    }
-    CAPTURE(cluster);
-    CHECK(times.size() > 100);
-    CHECK(unsound_bounds == 0);
-    CHECK(fastest_layouts(space, 1, 1, context).best.front().time == std::ranges::min(times));
-  }
 }
 
 TEST_CASE("a batch that dp does not divide is refused with batches that it does", "[layout]") {

@@ -106,7 +106,8 @@ Value design_data(const Design& design) {
     return needs == nothing || (needs == training ? design.report.training.has_value() : design.finishes());
   };
   Value data = Value::object();
-  for (const auto& [key, needs, of] : headlines) data.set(key, met(needs) ? of(design) : Value());
+  data.members().reserve(headlines.size());
+  for (const auto& [key, needs, of] : headlines) data.members().push_back({key, met(needs) ? of(design) : Value()});
   return data;
 }
 

@@ -16,18 +16,29 @@ namespace {
 
 using namespace units;
 
-Figures winner_figures(const Design& winner) {
+std::string percentile_name(const Goal& goal) { return fmt::format("p{:g}", 100 * goal.confidence); }
+
+Figures winner_figures(const Plan& plan) {
+  const Design& winner = *plan.designs.front().design;
   const Cluster& cluster = winner.scenario.cluster;
   const Report& report = winner.report;
   Figures figures{{"GPUs", with_commas(cluster.gpus),
-                   fmt::format("{}, in {} nodes and {} racks", cluster.gpu.name, with_commas(cluster.nodes()),
+                   fmt::format("{}, in {} nodes; {} racks in all", cluster.gpu.name, with_commas(cluster.nodes()),
                                with_commas(report.site.racks))}};
+  if (const int spares = spare_nodes_of(winner); spares > 0) {
+    const bool on_top = *winner.scenario.reliability.spare_nodes > 0;
+    figures.push_back(
+        {"Spare nodes", with_commas(spares), on_top ? "racked and cabled too" : "that the job leaves idle"});
+  }
   if (winner.finishes()) {
     figures.push_back({"MFU", percent(report.training->step.mfu), summary(report.training->layout)});
-    figures.push_back({"Time to train", readable(report.run->p50),
-                       fmt::format("{} at p90; {} tokens a day", readable(report.run->p90),
-                                   abbreviated(winner.scenario.training.tokens * (day / report.run->mean)))});
+    figures.push_back(
+        {"Time to train", readable(report.run->p50),
+         fmt::format("{} at {}; {} tokens a day", readable(report.run->planned), percentile_name(plan.goal),
+                     abbreviated(winner.scenario.training.tokens * (day / report.run->mean)))});
   }
+  if (const std::optional<Seconds>& scattered = plan.designs.front().scattered_time)
+    figures.push_back({"On scattered nodes", readable(*scattered), "at " + percentile_name(plan.goal)});
   if (const std::optional<Usd>& tokens = report.cost.million_served_tokens)
     std::ranges::move(priced_serving_figures(*winner.scenario.serving, *report.serving, *tokens),
                       std::back_inserter(figures));
@@ -48,7 +59,7 @@ Table candidates_table(std::string title, const Plan& plan) {
   const bool timed = plan.designs.front().metrics.has(Metric::time);
   return {std::move(title),
           {{"", false},
-           {timed ? "Time at p90" : capacity_title(plan)},
+           {timed ? "Time at " + percentile_name(plan.goal) : capacity_title(plan)},
            {"Capex"},
            {"Present cost"},
            {"Nameplate"},
@@ -61,27 +72,38 @@ double daily_tokens(const Candidate& candidate) { return day / Seconds(candidate
 std::vector<std::string> candidate_row(std::string label, const Candidate& candidate, std::string note) {
   const Scenario& scenario = candidate.design->scenario;
   const auto text = [&](Metric metric) { return metric_text(metric, candidate.metrics[metric]); };
-  return {std::move(label),    scenario.trains() ? text(Metric::time) : rounded(daily_tokens(candidate)),
+  const std::string or_more = candidate.evidence == Evidence::screened && candidate.sound ? " or more" : "";
+  return {std::move(label),    scenario.trains() ? text(Metric::time) + or_more : rounded(daily_tokens(candidate)),
           text(Metric::capex), text(Metric::cost),
           text(Metric::power), std::move(note)};
 }
 
 Table designs_table(const Plan& plan) {
   Table table = candidates_table("Designs that meet the limits, best first", plan);
+  table.columns.insert(table.columns.end() - 1, {"Chance of being best"});
   for (int i = 0; i < count_of(plan.designs); ++i) {
     const Cluster& cluster = plan.designs[i].design->scenario.cluster;
     std::vector<std::string> notes;
     if (std::ranges::count(plan.best_of_type, i) > 0) notes.push_back("best " + cluster.gpu.name);
     if (std::ranges::count(plan.front, i) > 0) notes.emplace_back("Pareto front");
-    table.rows.push_back(
-        candidate_row(fmt::format("{}. {}, {}", i + 1, cluster_summary(cluster), cluster.storage.kind->id),
-                      plan.designs[i], joined(notes)));
+    auto& row = table.rows.emplace_back(candidate_row(
+        fmt::format("{}. {}, {}", i + 1, design_summary(*plan.designs[i].design), cluster.storage.kind->id),
+        plan.designs[i], joined(notes)));
+    row.insert(row.end() - 1, percent(plan.chances_best[i], 0));
   }
   return table;
 }
 
-std::string change_from(const Cluster& winner, const Cluster& other) {
-  if (other.gpus != winner.gpus) return other.gpus < winner.gpus ? "One node fewer" : "One node more";
+std::string change_from(const Scenario& winning, const Scenario& losing) {
+  const Cluster &winner = winning.cluster, &other = losing.cluster;
+  if (other.gpus != winner.gpus) {
+    return fmt::format("One {} {}", winner.scale_up_domain > winner.gpus_per_node ? "rack" : "node",
+                       other.gpus < winner.gpus ? "fewer" : "more");
+  }
+  if (other.fabric.rail_optimized != winner.fabric.rail_optimized)
+    return other.fabric.rail_optimized ? "With rails" : "Without rails";
+  if (losing.training.precision != winning.training.precision)
+    return fmt::format("In {}", name_of(losing.training.precision));
   std::vector<std::string> changes;
   if (other.storage.kind->name != winner.storage.kind->name) changes.push_back(other.storage.kind->name);
   if (other.facility.cooling->name != winner.facility.cooling->name)
@@ -95,8 +117,7 @@ Table near_misses_table(const Plan& plan) {
   for (const Candidate& other : plan.near_misses) {
     const std::string reason = losing_reason(plan.goal, winner, other);
     if (reason.empty()) continue;  // such as a fabric that one node does not use
-    table.rows.push_back(
-        candidate_row(change_from(winner.design->scenario.cluster, other.design->scenario.cluster), other, reason));
+    table.rows.push_back(candidate_row(change_from(winner.design->scenario, other.design->scenario), other, reason));
   }
   return table;
 }
@@ -105,14 +126,15 @@ Chart front_chart(const Plan& plan) {
   const bool timed = plan.designs.front().metrics.has(Metric::time);
   Chart chart{.title = timed ? "Cost against time" : "Cost against capacity",
               .kind = ChartKind::scatter,
-              .x = timed ? ChartAxis{"Time to train at p90", NumberStyle::days} : ChartAxis{capacity_title(plan)},
+              .x = timed ? ChartAxis{"Time to train at " + percentile_name(plan.goal), NumberStyle::days}
+                         : ChartAxis{capacity_title(plan)},
               .y = {"Present cost of owning", NumberStyle::usd},
               .series = {{"Winner"}, {"Pareto front"}, {"Best of another GPU"}}};
   for (int i = 0; i < count_of(plan.designs); ++i) {
     const Candidate& each = plan.designs[i];
     const Cluster& cluster = each.design->scenario.cluster;
     const int series = i == 0 ? 0 : std::ranges::count(plan.front, i) > 0 ? 1 : 2;
-    chart.series[series].points.push_back({timed ? each.design->report.run->p90 / day : daily_tokens(each),
+    chart.series[series].points.push_back({timed ? each.metrics[Metric::time] / day.base() : daily_tokens(each),
                                            each.metrics[Metric::cost], cluster_summary(cluster), i});
     const auto& point = chart.series[series].points.back();
     chart.marks.push_back({point.x, point.y, fmt::format("{} {}", with_commas(cluster.gpus), cluster.gpu.name)});
@@ -136,8 +158,11 @@ void add_data(const Scenario& scenario, const Plan& plan, Value& data) {
                                                         : Objective::most_work));
   data.set("binding_limit", plan.binding ? Value(limit_key(scenario, *plan.binding)) : Value());
   Value& designs = data.set("designs", Value::list_of(plan.designs, candidate_data));
-  for (int i = 0; i < count_of(plan.designs); ++i)
+  for (int i = 0; i < count_of(plan.designs); ++i) {
     designs.items()[i].set("pareto", std::ranges::count(plan.front, i) > 0);
+    designs.items()[i].set("chance_best", plan.chances_best[i]);
+  }
+  data.set("confidence", plan.goal.confidence);
   data.set("bill", plan.designs.empty() ? Value::list() : order_data(plan.designs.front().design->report));
   data.set("relaxations",
            Value::list_of(plan.relaxations, [&](const Relaxation& each) { return relaxation_data(scenario, each); }));
@@ -164,7 +189,7 @@ void keep_warnings(const Plan& plan, Findings& findings) {
 Page winner_page(const Scenario& scenario, const Plan& plan, const Findings& findings) {
   const Design& winner = *plan.designs.front().design;
   Page page{"Plan",
-            {Paragraph{winner_text(plan), true}, winner_figures(winner), Paragraph{reasons_text(scenario, plan)}}};
+            {Paragraph{winner_text(plan), true}, winner_figures(plan), Paragraph{reasons_text(scenario, plan)}}};
   if (!findings.empty()) page.blocks.emplace_back(findings);
   page.blocks.emplace_back(front_chart(plan));
   page.blocks.emplace_back(designs_table(plan));

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/present/designs/design_figures.hpp"
+#include "engine/present/designs/planned_design.hpp"
 #include "engine/present/report/caveats.hpp"
 #include "engine/present/report/token_cost_views.hpp"
 #include "engine/study/cost/cost_detail.hpp"
@@ -47,7 +48,7 @@ std::string runner_up_text(const Plan& plan) {
   const Metric least = plan.goal.least;
   const double winning = plan.designs.front().metrics[least],
                excess = winning > 0 ? second.metrics[least] / winning - 1 : 0;
-  return fmt::format(" The best with another GPU, {}, {} {} {}.", cluster_summary(second.design->scenario.cluster),
+  return fmt::format(" The best with another GPU, {}, {} {} {}.", design_summary(*second.design),
                      least == Metric::cost ? "costs" : "takes", percent(excess),
                      least == Metric::cost ? "more to own" : "longer for the same work");
 }
@@ -92,11 +93,14 @@ std::string winner_text(const Plan& plan) {
   const Design& winner = *plan.designs.front().design;
   const Metric least = plan.goal.least;
   const char* claim = least == Metric::cost ? "cheapest" : least == Metric::time ? "fastest" : "most productive";
-  const std::string run =
-      winner.finishes() ? fmt::format(", and nine runs in ten end within {}", readable(winner.report.run->p90)) : "";
+  const std::string run = winner.finishes()
+                              ? fmt::format(", and {:g}% of runs end within {}{}", 100 * plan.goal.confidence,
+                                            metric_text(Metric::time, plan.designs.front().metrics[Metric::time]),
+                                            plan.designs.front().scattered_time ? ", even on scattered nodes" : "")
+                              : "";
   const std::string caveats = caveats_text(winner.report);
   return fmt::format("The {} cluster {} is {}. It costs {} to buy and is rated at {}{}.{}", claim,
-                     plan.interrupted ? "found so far" : "within the limits", cluster_summary(winner.scenario.cluster),
+                     plan.interrupted ? "found so far" : "within the limits", design_summary(winner),
                      readable(winner.report.cost.capex), readable(winner.report.site.peak_power), run,
                      caveats.empty() ? "" : " But " + caveats + ".");
 }
@@ -116,8 +120,7 @@ std::string no_plan_text(const Scenario& scenario, const Plan& plan) {
       raises.push_back(fmt::format("{} from {} to {}", limit_key(scenario, limit),
                                    limit_text(plan.goal.most[limit] / limit_unit(limit)), limit_text(needed)));
     }
-    options.push_back(
-        fmt::format("{} (for {})", joined(raises, " and "), cluster_summary(candidate.design->scenario.cluster)));
+    options.push_back(fmt::format("{} (for {})", joined(raises, " and "), design_summary(*candidate.design)));
   }
   if (options.empty()) {
     return "No design works, whatever the limits. Widen plan.min_gpus and max_gpus, add GPU types, or leave more of "

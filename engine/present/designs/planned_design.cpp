@@ -1,6 +1,9 @@
 #include "engine/present/designs/planned_design.hpp"
 
+#include <fmt/core.h>
+
 #include "engine/present/designs/design_figures.hpp"
+#include "engine/study/run/run_detail.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {
@@ -26,16 +29,34 @@ Bill equipment_of(const Report& report) {
 
 }  // namespace
 
+int spare_nodes_of(const Design& design) {
+  const std::optional<int> bought = design.scenario.reliability.spare_nodes;
+  return bought && design.report.run ? *design.report.run->detail->spec.job.spares : bought.value_or(0);
+}
+
+std::string design_summary(const Design& design) {
+  const Scenario& scenario = design.scenario;
+  std::string text = cluster_summary(scenario.cluster);
+  if (!scenario.cluster.fabric.rail_optimized && scenario.cluster.nodes() > 1) text += " without rails";
+  if (scenario.trains() && !scenario.plan.precisions.empty())
+    text += fmt::format(", in {}", name_of(scenario.training.precision));
+  return text;
+}
+
 Value candidate_data(const Candidate& candidate) {
   const Design& design = *candidate.design;
   const Cluster& cluster = design.scenario.cluster;
   Value data = overlaid(Value::object({{"name", cluster_summary(cluster)},
-                                       {"days", candidate.metrics[Metric::time] / day.base()},
+                                       {"days", design.finishes() ? Value(design.report.run->planned / day) : Value()},
                                        {"transport", cluster.fabric.transport.id},
                                        {"oversubscription", cluster.fabric.oversubscription_at(0)},
                                        {"storage", cluster.storage.kind->id},
                                        {"cooling", cluster.facility.cooling->id}}),
                         design_data(design));
+  data.set("days_scattered", candidate.scattered_time ? Value(*candidate.scattered_time / day) : Value());
+  data.set("rail_optimized", cluster.fabric.rail_optimized);
+  data.set("precision", design.scenario.trains() ? Value(name_of(design.scenario.training.precision)) : Value());
+  data.set("spare_nodes", spare_nodes_of(design));
   data.set("scenario", design.document.own);
   return data;
 }

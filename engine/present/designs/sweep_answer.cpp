@@ -109,9 +109,14 @@ Value SweepRows::row(const SweptDesign& swept) const {
   const Design* design = swept.design.get();
   Value row = Value::object({{"row", swept.row}});
   for (const auto& [key, value] : swept.settings) row.set(key, as_cell(value));
-  for (const std::string& key : design_keys()) row.set(key, {});
-  row = overlaid(std::move(row), design != nullptr ? design_data(*design)
-                                                   : Value::object({{"workable", false}, {"problem", swept.refusal}}));
+  if (design != nullptr) {
+    Value figures = design_data(*design);
+    std::ranges::move(figures.members(), std::back_inserter(row.members()));
+  } else {
+    for (const std::string& key : design_keys()) row.set(key, {});
+    row.set("workable", false);
+    row.set("problem", swept.refusal);
+  }
 
   const Value report =
       design != nullptr && !extra_keys_.empty() ? core::present(*design, design->report).data : Value();

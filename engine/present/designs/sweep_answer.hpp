@@ -10,7 +10,9 @@ class SweepRows {
   // `extra_keys` are dotted paths into simulate's JSON. Throws an InputError for one that the sample's report lacks.
   SweepRows(const Sweep& sweep, std::vector<std::string> extra_keys, Context& context);
 
-  Options options() const { return {extra_keys_.empty() ? Depth::figures : Depth::report}; }
+  Options options() const {
+    return extra_keys_.empty() ? Options{.depth = Depth::figures, .headlines = true} : Options{};
+  }
   std::vector<std::string> keys() const;
   Value row(const SweptDesign& swept) const;
   // The rows are data.rows.

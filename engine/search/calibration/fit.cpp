@@ -5,7 +5,7 @@
 #include <map>
 
 #include "engine/search/calibration/serving_calibration.hpp"
-#include "engine/study/parallel.hpp"
+#include "engine/sim/core/parallel.hpp"
 #include "models/scenario/resolved.hpp"
 
 namespace flopcast::core {

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "engine/study/parallel.hpp"
+#include "engine/sim/core/parallel.hpp"
 #include "engine/study/run/run_detail.hpp"
 #include "models/base/format.hpp"
 #include "models/schema/field.hpp"

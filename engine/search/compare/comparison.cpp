@@ -9,7 +9,7 @@
 #include "engine/search/compare/comparison_findings.hpp"
 #include "engine/search/compare/comparison_labels.hpp"
 #include "engine/search/compare/verdict.hpp"
-#include "engine/study/parallel.hpp"
+#include "engine/sim/core/parallel.hpp"
 #include "models/schema/field.hpp"
 
 namespace flopcast::core {

@@ -1,7 +1,7 @@
 #include "engine/search/plan/growth_trials.hpp"
 
 #include "engine/search/plan/plan_space.hpp"
-#include "engine/study/parallel.hpp"
+#include "engine/sim/core/parallel.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {

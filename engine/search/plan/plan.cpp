@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
+#include "engine/search/plan/plan_chances.hpp"
 #include "engine/search/plan/planner.hpp"
 
 namespace flopcast::core {
@@ -21,9 +22,9 @@ std::vector<Goal> front_budgets(const Goal& goal, const Candidate& winner) {
 }
 
 std::vector<const Candidate*> front_of(const Planner& planner, const Goal& goal) {
-  std::vector<const Candidate*> front{planner.best(goal)->candidate};
+  std::vector<const Candidate*> front{planner.best(goal, Evidence::full)->candidate};
   for (const Goal& budget : front_budgets(goal, *front.front())) {
-    const auto quickest = planner.best(budget);
+    const auto quickest = planner.best(budget, Evidence::packed);
     if (quickest && quickest->candidate != front.back()) front.push_back(quickest->candidate);
   }
   if (!goal.wants_small()) std::ranges::reverse(front);
@@ -34,14 +35,14 @@ void list_designs(const Planner& planner, Plan& result) {
   const Goal& goal = result.goal;
   std::vector<const Candidate*> leaders;
   for (int type = 0; type < count_of(planner.spaces()); ++type) {
-    if (const auto leader = planner.best(goal, type)) leaders.push_back(leader->candidate);
+    if (const auto leader = planner.best(goal, Evidence::full, type)) leaders.push_back(leader->candidate);
   }
   const std::vector<const Candidate*> front = front_of(planner, goal);
   std::vector<const Candidate*> listed = leaders;
   std::ranges::copy_if(front, std::back_inserter(listed),
                        [&](const Candidate* each) { return std::ranges::count(leaders, each) == 0; });
   std::ranges::stable_sort(listed, [&](const Candidate* a, const Candidate* b) { return goal.prefers(*a, *b); });
-  const Candidate* winner = planner.best(goal)->candidate;
+  const Candidate* winner = planner.best(goal, Evidence::full)->candidate;
   std::ranges::stable_partition(listed, [winner](const Candidate* each) { return each == winner; });
 
   const auto index_of = [&](const Candidate* each) {
@@ -51,14 +52,15 @@ void list_designs(const Planner& planner, Plan& result) {
   std::ranges::transform(front, std::back_inserter(result.front), index_of);
   std::ranges::transform(leaders, std::back_inserter(result.best_of_type), index_of);
   std::ranges::sort(result.best_of_type);
+  result.chances_best = chances_best(result.designs, goal);
 }
 
 // The limit that the next size breaks furthest. Where that size is refused, the limit that the winner comes nearest.
 std::optional<Metric> binding_limit(const Plan& result, const PlanSpace& space) {
   const Goal& goal = result.goal;
   const Candidate& winner = result.designs.front();
-  if (winner.nodes == (goal.wants_small() ? space.fewest_nodes : space.most_nodes)) return std::nullopt;
-  const bool resized = !result.near_misses.empty() && result.near_misses.front().nodes != winner.nodes;
+  if (winner.size == (goal.wants_small() ? space.least_size : space.most_size)) return std::nullopt;
+  const bool resized = !result.near_misses.empty() && result.near_misses.front().size != winner.size;
   const Candidate& next = resized ? result.near_misses.front() : winner;
   std::optional<Metric> binding;
   double tightest = 0;
@@ -77,8 +79,9 @@ std::optional<Metric> binding_limit(const Plan& result, const PlanSpace& space) 
 void try_relaxing(Planner& planner, const std::vector<Metric>& limits, Plan& result) {
   Goal relaxed{limits.front(), result.goal.most};
   for (const Metric limit : limits) relaxed.most[limit] = Metrics()[limit];
-  planner.search(relaxed);
-  const auto found = planner.best(relaxed);
+  relaxed.minds_cost = relaxed.wants_small() || relaxed.most.has(Metric::capex) || relaxed.most.has(Metric::power);
+  planner.search(relaxed, false);
+  const auto found = planner.best(relaxed, Evidence::full);
   if (!found) return;
   Relaxation& relaxation = result.relaxations.emplace_back(Relaxation{{}, *found->candidate});
   std::ranges::copy_if(limits, std::back_inserter(relaxation.limits),
@@ -97,17 +100,17 @@ void find_relaxations(Planner& planner, Plan& result) {
 
 void explore(Planner& planner, Plan& result) {
   const Goal& goal = result.goal;
-  planner.search(goal);
-  if (!planner.best(goal)) find_relaxations(planner, result);
-  if (!planner.best(goal)) return;
+  planner.search(goal, true);
+  if (!planner.best(goal, Evidence::full)) find_relaxations(planner, result);
+  if (!planner.best(goal, Evidence::full)) return;
   result.relaxations.clear();
-  planner.spend(goal, front_budgets(goal, *planner.best(goal)->candidate));
   // Should a neighbour turn out better, it is the winner, and has neighbours of its own.
-  for (const Candidate* winner = nullptr; winner != planner.best(goal)->candidate;) {
-    const Planner::Entry entry = *planner.best(goal);
+  for (const Candidate* winner = nullptr; winner != planner.best(goal, Evidence::full)->candidate;) {
+    const Planner::Entry entry = *planner.best(goal, Evidence::full);
     winner = entry.candidate;
     result.near_misses = planner.neighbours(entry, goal);
   }
+  planner.spend(goal, front_budgets(goal, *planner.best(goal, Evidence::full)->candidate));
 }
 
 void note_losers(const Planner& planner, Plan& result) {
@@ -116,7 +119,7 @@ void note_losers(const Planner& planner, Plan& result) {
     if (!obstacle.empty()) {
       result.findings.push_back(
           {Severity::note, "gpu_cannot_work", fmt::format("No {} design that was tried can work. {}", name, obstacle)});
-    } else if (!result.designs.empty() && !planner.best(result.goal, type)) {
+    } else if (!result.designs.empty() && !planner.best(result.goal, Evidence::full, type)) {
       result.findings.push_back(
           {Severity::note, "gpu_misses_limits", fmt::format("No {} design meets the limits.", name)});
     }
@@ -144,8 +147,14 @@ Plan plan(const Resolved& resolved, Context& context) {
   if (!planner) return result;
 
   result.simulated = count_of(planner->entries());
-  const auto winner = planner->best(result.goal);
+  const auto winner = planner->best(result.goal, Evidence::full);
   if (winner) list_designs(*planner, result);
+  if (const auto screened = planner->best(result.goal, Evidence::screened); result.interrupted && !winner && screened) {
+    result.designs = {*screened->candidate};
+    result.chances_best = {1};
+    result.findings.push_back({Severity::warning, "screened_only",
+                               "This design has only been screened, so its step may be longer than is shown."});
+  }
   if (result.interrupted) return result;
   if (winner) result.binding = binding_limit(result, planner->spaces()[winner->type]);
   note_losers(*planner, result);

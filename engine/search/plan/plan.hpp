@@ -16,6 +16,7 @@ struct Plan {
   std::vector<Candidate> designs;
   std::vector<int> front;               // of `designs`: those that no other beats on both cost and time, cheapest first
   std::vector<int> best_of_type;        // of `designs`
+  std::vector<double> chances_best;     // of `designs`
   std::vector<Candidate> near_misses;   // the winner with one choice changed
   std::optional<Metric> binding;        // none where memory or the range of sizes decides
   std::vector<Relaxation> relaxations;  // when there is no design
@@ -24,8 +25,8 @@ struct Plan {
   Findings findings;
 };
 
-// Searches GPU type, count, transport, oversubscription, storage and cooling for the scenario's `plan`. If cancelled,
-// it returns the best so far. Throws InputError.
+// Searches GPU type, count, transport, oversubscription, rails, precision, storage and cooling for the scenario's
+// `plan`. If cancelled, it returns the best so far. Throws InputError.
 Plan plan(const Resolved& resolved, Context& context);
 
 }  // namespace flopcast::core

@@ -5,6 +5,8 @@
 #include <limits>
 #include <tuple>
 
+#include "engine/study/run/run_detail.hpp"
+
 namespace flopcast::core {
 namespace {
 
@@ -43,9 +45,10 @@ bool Metrics::has(Metric metric) const { return std::isfinite((*this)[metric]); 
 Candidate candidate_of(SharedDesign design) {
   const Cluster& cluster = design->scenario.cluster;
   const Report& report = design->report;
+  const int unit = std::max(cluster.gpus_per_node, cluster.scale_up_domain), size = ceil_div(cluster.gpus, unit);
   Candidate candidate{.sound = report.works_given_power() && (!report.serving || design->meets_targets()),
-                      .nodes = cluster.nodes(),
-                      .nodes_used = cluster.nodes()};
+                      .size = size,
+                      .size_used = size};
 
   Metrics& metrics = candidate.metrics;
   metrics[Metric::capex] = report.cost.capex.base();
@@ -57,14 +60,20 @@ Candidate candidate_of(SharedDesign design) {
   } else if (!report.training && report.serves()) {
     metrics[Metric::pace] = (1 / design->serving_capacity()).base();
     if (design->scenario.only_serves() && !report.serving->sized)
-      candidate.nodes_used = ceil_div(report.serving->gpus_held, cluster.gpus_per_node);
+      candidate.size_used = ceil_div(report.serving->gpus_held, unit);
   } else if (design->finishes()) {
-    metrics[Metric::time] = report.run->p90.base();
+    metrics[Metric::time] = report.run->planned.base();
     metrics[Metric::pace] = report.run->mean.base() / design->scenario.training.tokens;
-    if (!design->wait()) candidate.nodes_used = ceil_div(report.training->layout.gpus(), cluster.gpus_per_node);
+    // In racks, the spares are among the GPUs that the job leaves.
+    const int spare = unit > cluster.gpus_per_node ? report.run->detail->paying_spares * cluster.gpus_per_node : 0;
+    if (!design->wait()) candidate.size_used = std::min(size, ceil_div(report.training->layout.gpus() + spare, unit));
   }
   candidate.design = std::move(design);
   return candidate;
+}
+
+void Candidate::take_slower(const Metrics& other) {
+  for (const Metric metric : {Metric::time, Metric::pace}) metrics[metric] = std::max(metrics[metric], other[metric]);
 }
 
 double Goal::constraint_ratio(const Metrics& metrics, const std::array<Metric, 3>& which) const {
@@ -98,6 +107,7 @@ Goal goal_of(const Scenario& scenario) {
   goal.most[Metric::wait] = limit_of(plan.max_wait);
   goal.most[Metric::capex] = limit_of(plan.max_capex);
   goal.most[Metric::power] = std::min(limit_of(plan.max_power), limit_of(scenario.cluster.facility.site_limit));
+  goal.confidence = plan.confidence;
   check_question(scenario, goal);
   return goal;
 }

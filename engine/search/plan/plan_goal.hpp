@@ -6,8 +6,8 @@
 
 namespace flopcast::core {
 
-// Less of each is better. `time` is the run's at p90, and
-// `pace` is the inverse of the work done in a second.
+// Less of each is better. `time` is the run's at the plan's confidence, and `pace` is the inverse of the work done in a
+// second.
 enum class Metric { time, wait, pace, capex, power, cost };
 inline constexpr std::array falling_metrics{Metric::time, Metric::wait, Metric::pace};
 inline constexpr std::array rising_metrics{Metric::capex, Metric::power, Metric::cost};
@@ -30,18 +30,32 @@ class Metrics {
   std::array<double, falling_metrics.size() + rising_metrics.size()> values_{};
 };
 
-// One design that the planner has simulated.
+// What a candidate's times rest on.
+enum class Evidence {
+  screened,   // a step on evenly loaded links, which is never the slower
+  scattered,  // a simulation with its nodes at random, which was enough to rule it out
+  packed,     // a simulation as the scenario places it, and the screening
+  full        // simulations of both
+};
+
+// One design that the planner has tried. Its metrics are the worse of its placements'.
 struct Candidate {
   SharedDesign design;
   Metrics metrics;
-  bool sound = false;  // it can work, limits aside
-  int nodes = 0, nodes_used = 0;
+  bool sound = false;           // it can work, limits aside
+  int size = 0, size_used = 0;  // in nodes, or in racks where a scale-up domain spans one
+  Evidence evidence = Evidence::full;
+  std::optional<Seconds> scattered_time;
+
+  void take_slower(const Metrics& other);
 };
 Candidate candidate_of(SharedDesign design);
 
 struct Goal {
   Metric least = Metric::cost;
   Metrics most;
+  double confidence = 0.9;
+  bool minds_cost = true;  // if not, a thinner fabric has nothing to offer
 
   bool wants_small() const { return !falls_with_size(least); }
   // The largest share of its limit that any of the three takes; 0 with no limit on them.

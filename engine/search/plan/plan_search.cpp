@@ -5,9 +5,9 @@
 #include <cmath>
 
 // Capex, power and cost rise with the size, and the time cannot beat the GPUs' peak: these bound the sizes worth
-// simulating. Between the bounds time falls with the size, which allows bisection, but not smoothly, since some sizes
-// divide better than others. So sizes below the answer are tried too, for as long as they could win if they ran a
-// little more efficiently than any size near them has.
+// screening. Between the bounds time falls with the size, in steps, since a layout may leave GPUs idle; so it can be
+// bisected. A batch that grows with the cluster makes some sizes worse than smaller ones. Sizes below the answer are
+// then tried too, for as long as they could win if they ran a little more efficiently than any size near them has.
 namespace flopcast::core {
 namespace {
 
@@ -22,10 +22,14 @@ constexpr double least_gain_from_doubling = 0.02;
 constexpr double longest_stride = 4;
 // Sizes below the answer are tried with this many leading binary digits, which puts them 2 to 3% apart.
 constexpr int most_extra_sizes = 8, fine_bits = 6;
+// No size divides so much better than one that needs this many times the largest that is affordable.
+constexpr double hopeless_size = 1.15;
+// Sizes within this factor are seldom more than a step or two apart.
+constexpr double near_size = 1.05;
 constexpr int guesses_before_bisecting = 4;
 
 // How far above a refused size to look for one that the layout divides.
-int furthest_above(int nodes) { return 4 * nodes + 64; }
+int furthest_above(int size) { return 4 * size + 64; }
 
 // Sizes up to `below` are on one side of a boundary, and those from `above` on the other.
 struct Bracket {
@@ -48,8 +52,8 @@ class SizeSearch {
 
   void run() {
     const Goal bar = to_beat();
-    fewest_ = std::max(space_.fewest_nodes, nodes_at_peak(bar));
-    const int most = affordable_nodes(trials_, site_, bar, fewest_, space_.most_nodes);
+    fewest_ = std::max({space_.least_size, lead_.least_size, size_at_peak(bar)});
+    const int most = affordable_size(trials_, site_, bar, fewest_, space_.most_size);
     if (most < fewest_) return;
     try_smaller_sizes(goal_.wants_small() ? find_smallest(most) : find_quickest(most));
   }
@@ -65,28 +69,29 @@ class SizeSearch {
     return bar;
   }
 
-  int nodes_at_peak(const Goal& bar) const {
+  int size_at_peak(const Goal& bar) const {
     return static_cast<int>(
-        std::min<double>(std::ceil(space_.time_on_one_node.base() / bar.most[Metric::time]), most_gpus + 1));
+        std::min<double>(std::ceil(space_.time_at_size_one.base() / bar.most[Metric::time]), most_gpus + 1));
   }
 
-  const Candidate* simulate(int nodes) {
-    const Candidate* candidate = trials_.simulate(site_, nodes);
+  const Candidate* screen(int size) {
+    const Candidate* candidate = trials_.screen(site_, size);
     if (candidate == nullptr) return nullptr;
     tried_.push_back(candidate);
     if (goal_.met_by(*candidate) && (lead_.best == nullptr || goal_.prefers(*candidate, *lead_.best))) {
-      lead_ = {candidate, goal_.least == Metric::cost ? *trials_.price(site_, nodes) : Metrics()};
+      lead_.best = candidate;
+      if (goal_.least == Metric::cost) lead_.price = *trials_.price(site_, size);
     }
     return candidate;
   }
 
   // The nearest size inside the bracket that is not refused, looking down first.
-  const Candidate* simulate_near(int nodes, const Bracket& bracket) {
-    for (int size = nodes; size > bracket.below; --size) {
-      if (const Candidate* candidate = simulate(size)) return candidate;
+  const Candidate* screen_near(int size, const Bracket& bracket) {
+    for (int near = size; near > bracket.below; --near) {
+      if (const Candidate* candidate = screen(near)) return candidate;
     }
-    for (int size = nodes + 1; size < std::min(bracket.above, furthest_above(nodes)); ++size) {
-      if (const Candidate* candidate = simulate(size)) return candidate;
+    for (int near = size + 1; near < std::min(bracket.above, furthest_above(size)); ++near) {
+      if (const Candidate* candidate = screen(near)) return candidate;
     }
     return nullptr;
   }
@@ -104,7 +109,7 @@ class SizeSearch {
     if (!large.sound) return true;
     if (large.metrics[Metric::time] <= goal_.most[Metric::time]) return false;
     return std::ranges::any_of(tried_, [&](const Candidate* small) {
-      return small->sound && 2 * small->nodes <= large.nodes &&
+      return small->sound && 2 * small->size <= large.size &&
              large.metrics[Metric::time] > (1 - least_gain_from_doubling) * small->metrics[Metric::time];
     });
   }
@@ -114,44 +119,49 @@ class SizeSearch {
   double narrow(Bracket& bracket, const Candidate& candidate) const {
     const double scale = candidate.sound ? std::clamp(lateness(candidate), 1 / longest_stride, longest_stride) : 2;
     if (in_time(candidate)) {
-      bracket.above = std::min(bracket.above, candidate.nodes);
-      return std::ceil(candidate.nodes_used * scale);
+      bracket.above = std::min(bracket.above, candidate.size);
+      // Just below a step lies the next one down, or the answer.
+      if (scale > 1 / near_size) return std::min(candidate.size_used, candidate.size - 1);
+      return std::ceil(candidate.size_used * scale);
     }
-    bracket.below = std::max(bracket.below, candidate.nodes);
-    return std::ceil(candidate.nodes * scale);
+    bracket.below = std::max(bracket.below, candidate.size);
+    const double guess = std::ceil(candidate.size * scale);
+    if (guess * near_size >= bracket.above) return std::max(guess, bracket.above - 1.0);
+    return candidate.size_used < candidate.size ? std::max(guess, near_size * candidate.size) : guess;
   }
 
   // Sizes whose layout another site has searched for cost next to nothing, so they go first. Returns the next guess.
   double narrow_by_known_sizes(Bracket& bracket, double guess, int most) {
-    for (const int nodes : trials_.sizes_searched()) {
-      const bool too_far = nodes > 2 * most;  // to say much about the sizes that are affordable
-      if (!bracket.open() || nodes <= bracket.below || too_far) continue;
-      if (const Candidate* known = simulate(nodes)) guess = narrow(bracket, *known);
-      if (nodes >= bracket.above) break;
+    for (const int size : trials_.sizes_searched()) {
+      const bool too_far = size > 2 * most;  // to say much about the sizes that are affordable
+      if (!bracket.open() || size <= bracket.below || too_far) continue;
+      if (const Candidate* known = screen(size)) guess = narrow(bracket, *known);
+      if (size >= bracket.above) break;
     }
     return guess;
   }
 
-  // The fewest nodes that are in time, or one more than were ruled out. Sizes below the bracket are late, and those
+  // The least size that is in time, or one more than were ruled out. Sizes below the bracket are late, and those
   // above it in time.
   int find_smallest(int most) {
     Bracket bracket = sizes_up_to(most);
-    // Only a size that is cheaper than the lead matters, and the largest of those shows at once whether any will do.
-    double guess = narrow_by_known_sizes(bracket, lead_.best != nullptr ? most : first_guess(most), most);
+    double guess = narrow_by_known_sizes(bracket, first_guess(most), most);
     while (bracket.open()) {
-      const int nodes = bracket.next(guess);
-      const bool can_be_built = trials_.price(site_, nodes) != nullptr;
+      // Only a size that is cheaper than the lead matters, and the largest of those shows at once whether any will do.
+      if (lead_.best != nullptr && bracket.above > most && guess > hopeless_size * most) return most + 1;
+      const int size = bracket.next(lead_.best != nullptr && bracket.above > most ? most : guess);
+      const bool can_be_built = trials_.price(site_, size) != nullptr;
       if (!can_be_built) {
-        bracket.above = nodes;
-        guess = nodes / 2.0;
+        bracket.above = size;
+        guess = size / 2.0;
         continue;
       }
-      const Candidate* candidate = simulate_near(nodes, bracket);
+      const Candidate* candidate = screen_near(size, bracket);
       if (candidate == nullptr) break;
       const bool late = !in_time(*candidate), none_in_time = bracket.above > most;
-      if (late && none_in_time && saturated(*candidate)) return candidate->nodes;
+      if (late && none_in_time && saturated(*candidate)) return candidate->size;
       guess = narrow(bracket, *candidate);
-      if (late) bracket.below = std::max(bracket.below, nodes);  // those between were refused
+      if (late) bracket.below = std::max(bracket.below, size);  // those between were refused
     }
     return std::min(bracket.above, most + 1);
   }
@@ -161,21 +171,21 @@ class SizeSearch {
   // A power of two.
   int first_guess(int most) const {
     const double wanted =
-        std::max(nodes_at_peak(goal_) / usual_share_of_peak, usual_memory_headroom * space_.fewest_nodes);
+        std::max(size_at_peak(goal_) / usual_share_of_peak, usual_memory_headroom * space_.least_size);
     return round_size(static_cast<int>(std::clamp<double>(wanted, fewest_, most)), 1);
   }
 
   // Multiplies the size by `factor` for as long as that gains, and returns the last size that did.
   int climb(const Candidate* start, double factor, int most) {
     while (true) {
-      const int nodes = std::min(static_cast<int>(start->nodes * factor), most);
-      if (nodes < fewest_ || nodes == start->nodes) return start->nodes;
-      const Bracket down_to_half{std::max(fewest_ - 1, nodes / 2), nodes + 1};
-      const Candidate* next = simulate_near(nodes, down_to_half);
-      if (next == nullptr) return start->nodes;
+      const int size = std::min(static_cast<int>(start->size * factor), most);
+      if (size < fewest_ || size == start->size) return start->size;
+      const Bracket down_to_half{std::max(fewest_ - 1, size / 2), size + 1};
+      const Candidate* next = screen_near(size, down_to_half);
+      if (next == nullptr) return start->size;
       const bool gains = next->metrics[goal_.least] < (1 - least_gain_from_doubling) * start->metrics[goal_.least];
       const bool still_too_small = factor > 1 && !start->sound && !saturated(*start);
-      if (!gains && !still_too_small) return start->nodes;
+      if (!gains && !still_too_small) return start->size;
       start = next;
     }
   }
@@ -183,46 +193,46 @@ class SizeSearch {
   // Where limits allow, the largest cluster is the quickest, short of the size at which failures take over.
   int find_quickest(int most) {
     const Bracket sizes = sizes_up_to(most);
-    const bool first = lead_.best == nullptr, any_size = most == most_gpus / space_.gpus_per_node;
+    const bool first = lead_.best == nullptr, any_size = most == most_gpus / space_.gpus_per_unit;
     if (any_size) {
-      const Candidate* start = simulate_near(first ? first_guess(most) : lead_.best->nodes, sizes);
+      const Candidate* start = screen_near(first ? first_guess(most) : lead_.best->size, sizes);
       return start == nullptr ? fewest_ : climb(start, 2, most);
     }
-    const Candidate* largest = simulate_near(most, sizes);
+    const Candidate* largest = screen_near(most, sizes);
     if (largest == nullptr) return fewest_;
     try_without_idle_nodes(*largest);
     if (first) {
       // If the power of two below does better, failures have taken over already, and smaller may be better still.
-      const Candidate* even = simulate_near(std::max(fewest_, round_size(most, 1)), sizes);
+      const Candidate* even = screen_near(std::max(fewest_, round_size(most, 1)), sizes);
       const bool past_the_peak =
           even != nullptr && (!largest->metrics.has(goal_.least) || goal_.prefers(*even, *largest));
       if (past_the_peak) climb(even, 0.5, most);
     }
-    return largest->nodes;
+    return largest->size;
   }
 
   void try_without_idle_nodes(const Candidate& candidate) {
-    if (candidate.nodes_used < candidate.nodes && candidate.nodes_used >= fewest_) simulate(candidate.nodes_used);
+    if (candidate.size_used < candidate.size && candidate.size_used >= fewest_) screen(candidate.size_used);
   }
 
-  // Whether `nodes` would be in time at a little over the efficiency of a size within a factor of two of it.
-  bool could_win(int nodes) const {
+  // Whether `size` would be in time at a little over the efficiency of a size within a factor of two of it.
+  bool could_win(int size) const {
     const Goal bar = to_beat();
     const auto suggests = [&](const Candidate* near) {
-      if (near == nullptr || !near->sound || near->nodes > 2 * nodes || 2 * near->nodes < nodes) return false;
-      const double nodes_needed = bar.constraint_ratio(near->metrics, falling_metrics) * near->nodes_used;
-      return nodes_needed <= efficiency_margin * nodes;
+      if (near == nullptr || !near->sound || near->size > 2 * size || 2 * near->size < size) return false;
+      const double size_needed = bar.constraint_ratio(near->metrics, falling_metrics) * near->size_used;
+      return size_needed <= efficiency_margin * size;
     };
-    return suggests(lead_.best) || std::ranges::any_of(tried_, suggests);
+    return tried_.empty() ? suggests(lead_.best) : std::ranges::any_of(tried_, suggests);
   }
 
   void try_smaller_sizes(int above) {
-    if (space_.time_on_one_node == Seconds{}) return;
+    if (space_.time_at_size_one == Seconds{} || !space_.batch_grows) return;
     int left = most_extra_sizes;
-    for (int nodes = round_size(above - 1, fine_bits); nodes >= fewest_ && left > 0;
-         nodes = round_size(nodes - 1, fine_bits)) {
-      if (!could_win(nodes)) continue;
-      const Candidate* candidate = simulate(nodes);
+    for (int size = round_size(above - 1, fine_bits); size >= fewest_ && left > 0;
+         size = round_size(size - 1, fine_bits)) {
+      if (!could_win(size)) continue;
+      const Candidate* candidate = screen(size);
       if (candidate == nullptr) continue;
       --left;
       if (goal_.met_by(*candidate)) try_without_idle_nodes(*candidate);
@@ -240,21 +250,22 @@ class SizeSearch {
 
 }  // namespace
 
-int round_size(int nodes, int bits) {
-  const int dropped = std::max(0, static_cast<int>(std::bit_width(static_cast<unsigned>(nodes))) - bits);
-  return nodes >> dropped << dropped;
+int round_size(int size, int bits) {
+  const int dropped = std::max(0, static_cast<int>(std::bit_width(static_cast<unsigned>(size))) - bits);
+  return size >> dropped << dropped;
 }
 
-int affordable_nodes(Trials& trials, int site, const Goal& goal, int fewest, int most) {
-  if (std::ranges::none_of(rising_metrics, [&](Metric metric) { return goal.most.has(metric); })) return most;
+int affordable_size(Trials& trials, int site, const Goal& goal, int fewest, int most) {
+  const bool limited = std::ranges::any_of(rising_metrics, [&](Metric metric) { return goal.most.has(metric); });
+  if (most < fewest || (!limited && trials.price(site, most) != nullptr)) return most;
   Bracket bracket{fewest - 1, most + 1};
   for (double guess = fewest; bracket.open();) {
-    const int nodes = bracket.next(guess);
-    const Metrics* price = trials.price(site, nodes);
+    const int size = bracket.next(guess);
+    const Metrics* price = trials.price(site, size);
     // Prices are about in proportion to size. A size that cannot be built is halved.
     const double ratio = price != nullptr ? goal.constraint_ratio(*price, rising_metrics) : 2;
-    (ratio <= 1 ? bracket.below : bracket.above) = nodes;
-    guess = std::floor(nodes / ratio);
+    (ratio <= 1 ? bracket.below : bracket.above) = size;
+    guess = ratio > 0 ? std::floor(size / ratio) : 2.0 * size;
   }
   return bracket.below;
 }

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/schema/unit_text.hpp"
+#include "models/site/goodput.hpp"
+
 namespace flopcast::core {
 namespace {
 
@@ -19,7 +22,8 @@ struct Dial {
 
 std::vector<Settings> choices(const Document& document, const Dial& dial, bool matters) {
   const auto is_given = [&](const std::string& key) { return given(document, key).has_value(); };
-  std::vector<Value> values = as_list(given(document, dial.list_key).value_or(Value::list()));
+  std::vector<Value> values;
+  if (!dial.list_key.empty()) values = as_list(given(document, dial.list_key).value_or(Value::list()));
   if (values.empty() && matters && !is_given(dial.key) && std::ranges::none_of(dial.settled_by, is_given)) {
     values = dial.usual;
   }
@@ -39,14 +43,43 @@ std::vector<Settings> combined(const std::vector<Settings>& outer, const std::ve
   return result;
 }
 
+// The thickest first.
+std::vector<Settings> wirings_of(const Document& document, bool trains) {
+  const Dial thinning{"plan.oversubscription_ratios", "cluster.fabric.oversubscription", {}, {1, 2, 4}};
+  std::vector<Settings> ratios = choices(document, thinning, trains);
+  std::ranges::stable_sort(ratios, {}, [](const Settings& each) {
+    if (each.empty()) return 0.0;
+    const Value& ratio = each.front().value;
+    return ratio.is(Value::Type::text) ? read_quantity(ratio.text(), {}) : ratio.number();
+  });
+  return combined(ratios, choices(document, {"", "cluster.fabric.rail_optimized", {}, {true, false}}, trains));
+}
+
+// Those that the GPU lacks are passed over, unless it has none of them.
+std::vector<Settings> precisions_of(const Scenario& sample) {
+  std::vector<Settings> supported;
+  for (const Precision precision : sample.plan.precisions) {
+    if (sample.cluster.gpu.peak(precision) > FlopRate{})
+      supported.push_back({{"training.precision", name_of(precision)}});
+  }
+  if (!sample.trains() || sample.plan.precisions.empty()) return {{}};
+  return supported.empty() ? std::vector<Settings>{{{"training.precision", name_of(sample.plan.precisions.front())}}}
+                           : supported;
+}
+
 // Without a training step nothing would tell a fast fabric from a slow one, and the cheapest would always win.
-std::vector<Settings> fabrics_of(const Document& document, bool trains) {
+std::vector<FabricChoice> fabrics_of(const Document& document, const Scenario& sample) {
   const Dial transport{"plan.transports",
                        "cluster.fabric.transport",
                        {"cluster.fabric.switch", "cluster.fabric.link"},
                        {"infiniband", "roce"}};
-  const Dial thinning{"plan.oversubscription_ratios", "cluster.fabric.oversubscription", {}, {1, 2, 4}};
-  return combined(choices(document, transport, trains), choices(document, thinning, trains));
+  std::vector<FabricChoice> fabrics;
+  for (const Settings& family : combined(precisions_of(sample), choices(document, transport, sample.trains()))) {
+    const int fastest = count_of(fabrics);
+    for (const Settings& settings : combined({family}, wirings_of(document, sample.trains())))
+      fabrics.push_back({settings, fastest});
+  }
+  return fabrics;
 }
 
 std::vector<Settings> storages_of(const Document& document, bool trains) {
@@ -110,27 +143,29 @@ Document on_another_gpu(const Document& original, const Cluster& cluster, const 
 void bound_sizes(const Scenario& sample, bool fixed_job, PlanSpace& space) {
   const Cluster& cluster = sample.cluster;
   const Training& training = sample.training;
+  space.gpus_per_node = cluster.gpus_per_node;
+  const int unit = space.gpus_per_unit = std::max(cluster.gpus_per_node, cluster.scale_up_domain);
   double fewest_gpus = sample.plan.min_gpus;
   if (const auto& model = sample.model; sample.trains()) {
     const double to_hold = model->parameters() * training.unsharded_state() / cluster.gpu.memory;
     fewest_gpus = std::max(fewest_gpus, fixed_job ? training.gpus : to_hold);
-    const Flops work = training.tokens * training.flops_per_token(*model);
-    if (!fixed_job) space.time_on_one_node = work / (cluster.gpus_per_node * cluster.gpu.peak(training.precision));
+    FlopRate peak = cluster.gpu.peak(training.precision);
+    for (const Precision precision : sample.plan.precisions) peak = std::max(peak, cluster.gpu.peak(precision));
+    if (!fixed_job) space.time_at_size_one = training.tokens * training.flops_per_token(*model) / (unit * peak);
   }
-  space.gpus_per_node = cluster.gpus_per_node;
-  space.fewest_nodes = static_cast<int>(std::ceil(std::min<double>(fewest_gpus, most_gpus) / cluster.gpus_per_node));
-  space.most_nodes = (sample.plan.max_gpus > 0 ? sample.plan.max_gpus : most_gpus) / cluster.gpus_per_node;
+  space.least_size = static_cast<int>(std::ceil(std::min<double>(fewest_gpus, most_gpus) / unit));
+  space.most_size = (sample.plan.max_gpus > 0 ? sample.plan.max_gpus : most_gpus) / unit;
 }
 
 // Nodes beyond those that the service needs would only cost more.
 void bound_by_service(const Scenario& sample, int training_gpus, Context& context, PlanSpace& space) {
   const ServiceNeeds needs = needs_of_service(serving_input(sample), context);
   const Serving& serving = *sample.serving;
-  space.fewest_nodes = std::max(space.fewest_nodes, ceil_div(needs.gpus + training_gpus, space.gpus_per_node));
+  space.least_size = std::max(space.least_size, ceil_div(needs.gpus + training_gpus, space.gpus_per_unit));
   const bool settled = service_decides_size(sample) || serving.replicas || serving.offered_rate();
   if (!sample.only_serves() || !settled) return;
   thin_idle_fabric(needs, space.document);
-  if (goal_of(sample).wants_small()) space.most_nodes = std::min(space.most_nodes, space.fewest_nodes);
+  if (goal_of(sample).wants_small()) space.most_size = std::min(space.most_size, space.least_size);
 }
 
 void note_divisibility(const Resolved& resolved, PlanSpace& space) {
@@ -155,7 +190,12 @@ PlanSpace space_for(const Resolved& resolved, const std::string& gpu_name, const
                        space);
     if (!job_keeps_its_size(scenario)) note_divisibility(sample, space);
     space.sites = combined(storages_of(document, trains), coolings_of(document, *resolved.library, context));
-    space.fabrics = fabrics_of(document, trains);
+    space.fabrics = fabrics_of(document, sample.scenario);
+    space.job_grows = trains && !job_keeps_its_size(scenario);
+    space.batch_grows = !given(document, "training.global_batch");
+    space.picks_storage = storages_of(document, trains).size() > 1 && !given(document, "plan.storage_kinds");
+    space.scatters = trains && !given(document, "training.placement");
+    if (space.job_grows && !scenario.reliability.spare_nodes) space.spares = sample.scenario.reliability;
   } catch (const InputError& error) {
     space.refusal = reason_for(error);
   }
@@ -164,9 +204,28 @@ PlanSpace space_for(const Resolved& resolved, const std::string& gpu_name, const
 
 }  // namespace
 
-bool PlanSpace::may_divide(int nodes) const {
-  const std::int64_t gpus = std::int64_t{nodes} * gpus_per_node;
-  return gpus % gpus_step == 0 && most_ways % (gpus / gpus_step) == 0;
+int PlanSpace::spare_nodes(int size) const {
+  return spares ? paying_spares({*spares, size * (gpus_per_unit / gpus_per_node)}) : 0;
+}
+
+int PlanSpace::job_gpus_within(int room) const {
+  std::int64_t replicas = room / gpus_step;
+  while (replicas > 0 && most_ways % replicas != 0) --replicas;
+  return static_cast<int>(replicas * gpus_step);
+}
+
+// A rack is bought whole, so its spares are nodes that the job leaves.
+int PlanSpace::job_gpus(int size) const {
+  const int gpus = size * gpus_per_unit;
+  if (in_racks()) return job_gpus_within(gpus - spare_nodes(size) * gpus_per_node);
+  return gpus % gpus_step == 0 && most_ways % (gpus / gpus_step) == 0 ? gpus : 0;
+}
+
+Settings PlanSpace::order_of(int size) const {
+  Settings order{{"cluster.gpus", size * gpus_per_unit}};
+  if (in_racks() && job_grows && job_gpus(size) > 0) order.push_back({"training.gpus", job_gpus(size)});
+  if (spares) order.push_back({"reliability.spare_nodes", in_racks() ? 0 : spare_nodes(size)});
+  return order;
 }
 
 Candidate priced(Resolved resolved, Context& context) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <exception>
 
-#include "engine/study/parallel.hpp"
+#include "engine/sim/core/parallel.hpp"
 #include "models/base/random.hpp"
 
 namespace flopcast::core {

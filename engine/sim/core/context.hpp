@@ -29,6 +29,9 @@ class Context {
     if (on_progress) on_progress(task, share);
   }
 
+  // A search's leader, in words, whenever it changes. Likewise from any thread.
+  std::function<void(std::string_view best)> on_best_so_far;
+
   // Safe in a signal handler.
   void cancel() { cancelled_ = true; }
   void resume() { cancelled_ = false; }

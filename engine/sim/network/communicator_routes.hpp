@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
@@ -7,13 +8,22 @@
 #include <tuple>
 
 #include "engine/sim/network/traffic.hpp"
+#include "models/collectives/even_loads.hpp"
 #include "models/collectives/process_groups.hpp"
 
 namespace flopcast::core {
 
 inline constexpr int most_exact_gpus = 1024;
 
-enum class Fidelity { folded, exact };
+enum class Fidelity {
+  even,   // nothing is routed: a stage's traffic is spread evenly over its links
+  alone,  // each transfer is alone on its routes
+  folded,
+  exact
+};
+
+// These see only part of the contention, and so give a lower bound on a step.
+constexpr bool is_bound(Fidelity fidelity) { return fidelity == Fidelity::even || fidelity == Fidelity::alone; }
 
 std::shared_ptr<const Topology> topology_of(const TopologySpec& spec, Context& context);
 
@@ -32,6 +42,9 @@ struct SharedUplink {
   SecondsPerByte alone, shared;
 };
 
+// Of so many GPUs, the slowest one's time over the usual.
+double slowest_among(const Gpu& gpu, int count);
+
 // Lays a mesh's collectives on the wires. Routing is cached by placement, so other sizes and constants cost nothing
 // more.
 class CommunicatorRoutes {
@@ -42,6 +55,8 @@ class CommunicatorRoutes {
   // `latency_share` the share of its latency that the caller pays.
   CommunicatorRoutes(const Machine& machine, PlacedMesh placed, Fidelity fidelity, double efficiency, Context& context,
                      double latency_share = 1);
+  CommunicatorRoutes(const CommunicatorRoutes&) = delete;
+  CommunicatorRoutes& operator=(const CommunicatorRoutes&) = delete;
 
   // Makes the communicator's transfers spend `factor` times as long on the wires. Call it before asking for any.
   void stretch(Communicator communicator, double factor) { stretches_[communicator] = factor; }
@@ -50,6 +65,8 @@ class CommunicatorRoutes {
   const Transfer* transfer(Communicator communicator, Collective collective, Bytes size, double pieces = 1);
   // Folding counts a group's own scale-up traffic as plain time, since little else shares those links.
   bool is_private(Communicator communicator);
+  // The slowest of a stage's GPUs, faults aside: 1 for the usual speed.
+  double slowest_gpu() const { return slowest_gpu_; }
   const Bottlenecks& shape(Communicator communicator);
 
   // Of the transfers asked for so far, those that share links.
@@ -60,7 +77,7 @@ class CommunicatorRoutes {
   // Of all the groups of a stage, or of some.
   const Footprint& footprint(Communicator communicator, Pattern pattern, int stage);
   Footprint footprint(Use use, const Groups& some);
-  Footprint neighbours_footprint();
+  const Footprint& neighbours_footprint();
   Pattern neighbours_pattern() const {
     return placed_.neighbours == Neighbours::all_reduce ? Pattern::ring : Pattern::exchange;
   }
@@ -75,9 +92,11 @@ class CommunicatorRoutes {
   Fidelity fidelity() const { return fidelity_; }
   const Topology& topology() const { return *topology_; }
   const ProcessGroups& groups();
+  // At that fidelity.
+  const EvenLoads& even_loads() const { return *even_loads_; }
 
  private:
-  Router& router();
+  Router& router(int which = 0);
   std::uint64_t hash_for(Communicator communicator) const;
   Bottlenecks over_stages(Communicator communicator, Pattern pattern);
 
@@ -87,11 +106,14 @@ class CommunicatorRoutes {
   double efficiency_, latency_share_;
   Context& context_;
   std::shared_ptr<const Topology> topology_;
+  double slowest_gpu_;
+  std::optional<EvenLoads> even_loads_;
   std::optional<ProcessGroups> groups_;
-  std::optional<Router> router_;
+  std::optional<Footprint> neighbours_;
+  std::array<std::optional<Router>, 2> routers_;  // one for each thread
   std::map<Communicator, Bottlenecks> shapes_;
   std::map<Use, Bottlenecks> bottlenecks_;
-  std::map<std::pair<Use, int>, Footprint> footprints_;
+  std::map<Use, std::vector<Footprint>> footprints_;  // by stage
   std::map<std::tuple<Communicator, Collective, Bytes, double>, Transfer> transfers_;
   std::set<Use> uses_;
   std::map<Communicator, double> stretches_;

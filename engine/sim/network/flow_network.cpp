@@ -45,6 +45,7 @@ void FlowNetwork::start(FineInstant now, const FlowSpec& spec, std::span<const C
     flow.hops.push_back({link, count_of(users) - 1, coefficient * spec.weight});
     reach(link);
   }
+  visits_ += 2 * path.size();
   lowest_changed_ = 0;
   changed_ = true;
   changed_at_ = now;
@@ -85,6 +86,7 @@ FineInstant FlowNetwork::next_completion() {
   solve();
   changed_ = false;
   next_ = FineInstant::never();
+  visits_ += finish_.size() / 4;
   for (const FineInstant finish : finish_) next_.ticks = std::min(next_.ticks, finish.ticks);
   return next_;
 }

@@ -4,7 +4,7 @@
 #include <deque>
 #include <ranges>
 
-#include "models/base/percentile.hpp"
+#include "models/collectives/link_folding.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -30,10 +30,11 @@ struct FoldedRoutes {
 FoldedRoutes fold_uses(CommunicatorRoutes& routes, const std::vector<ReplicaClass>& classes) {
   FoldedRoutes folded;
   std::deque<Footprint> joining;
-  std::vector<const Footprint*> all;
+  std::vector<FoldedFootprint> all;
+  int traffic = 0;
   std::vector<std::pair<Route*, Pattern>> places;
   const auto add = [&](const Footprint& footprint, Route& route, Pattern pattern) {
-    all.push_back(&footprint);
+    all.push_back({&footprint, traffic});
     places.emplace_back(&route, pattern);
   };
   for (const auto& use : routes.uses()) {
@@ -49,15 +50,16 @@ FoldedRoutes fold_uses(CommunicatorRoutes& routes, const std::vector<ReplicaClas
         for (const Footprint& group : classes[i].footprints.at(use)[stage]) add(group, stages[stage][i], use.second);
       }
     }
+    ++traffic;
   }
-  const Footprint neighbours = routes.neighbours_footprint();
+  const Footprint& neighbours = routes.neighbours_footprint();
   add(neighbours, folded.neighbours, routes.neighbours_pattern());
 
   std::vector<Path> paths = fold(all, routes.topology());
   for (std::size_t i = 0; i < paths.size(); ++i) {
     for (const LinkUse& use : paths[i]) folded.links = std::max(folded.links, use.link + 1);
     // A lane of its own, so that a quick group leaves the links to the others.
-    Route one = folded_route(std::move(paths[i]), places[i].second, all[i]->bottlenecks);
+    Route one = folded_route(std::move(paths[i]), places[i].second, all[i].footprint->bottlenecks);
     std::ranges::move(one.lanes, std::back_inserter(places[i].first->lanes));
   }
   return folded;
@@ -94,16 +96,31 @@ RankMap map_folded(const FoldedRoutes& folded, const std::vector<ReplicaClass>& 
   return map;
 }
 
+ReplicaClass all_replicas(CommunicatorRoutes& routes) {
+  const bool alike = routes.machine().faults.empty() || routes.fidelity() == Fidelity::even;
+  ReplicaClass all;
+  for (int stage = 0; stage < routes.placed().mesh.pp; ++stage)
+    all.slowness.push_back(alike ? routes.slowest_gpu() : std::ranges::max(slowness_of_stage(routes, stage)));
+  return all;
+}
+
 RankMap map_in_lockstep(CommunicatorRoutes& routes, Context& context) {
   const auto folded =
       context.cached(FoldInput{routes.placed(), routes.uses()}, folds_kept, [&] { return fold_uses(routes, {}); });
-  const Machine& machine = routes.machine();
-  const int stages = routes.placed().mesh.pp, count = routes.placed().mesh.ranks() / stages;
-  const double slowest = 1 + machine.gpu.architecture.speed_spread * quantile_of_rank(count - 1, count);
-  ReplicaClass all;
-  for (int stage = 0; stage < stages; ++stage)
-    all.slowness.push_back(machine.faults.empty() ? slowest : std::ranges::max(slowness_of_stage(routes, stage)));
-  return map_folded(*folded, {all});
+  return map_folded(*folded, {all_replicas(routes)});
+}
+
+RankMap map_for_bound(CommunicatorRoutes& routes) {
+  const bool even = routes.fidelity() == Fidelity::even;
+  const int stages = routes.placed().mesh.pp;
+  FoldedRoutes folded{.links = even ? routes.even_loads().link_count() : 0};
+  for (const auto& [communicator, pattern] : routes.uses()) {
+    std::vector<StageRoutes>& by_stage = folded.routes[{communicator, pattern}] = std::vector(stages, StageRoutes(1));
+    const Bottlenecks& loads = routes.bottlenecks(communicator, pattern);
+    for (int stage = 0; even && stage < stages; ++stage)
+      by_stage[stage].front() = folded_route(routes.even_loads().path(communicator, loads, stage), pattern, loads);
+  }
+  return map_folded(folded, {all_replicas(routes)});
 }
 
 void add_channel(CommunicatorRoutes& routes, Communicator communicator, const std::vector<int>& group,
@@ -139,7 +156,7 @@ RankMap map_by_rank(CommunicatorRoutes& routes) {
         add_channel(routes, communicator, group, rank_of_gpu, map);
     }
   }
-  const Footprint neighbours = routes.neighbours_footprint();
+  const Footprint& neighbours = routes.neighbours_footprint();
   map.neighbours =
       folded_route(path_of(neighbours.loads, routes.topology()), routes.neighbours_pattern(), neighbours.bottlenecks);
   return map;
@@ -155,6 +172,7 @@ RankMap with_neighbours_rate(RankMap map, const Machine& machine) {
 }  // namespace
 
 RankMap map_ranks(CommunicatorRoutes& routes, Context& context) {
+  if (is_bound(routes.fidelity())) return map_for_bound(routes);
   return with_neighbours_rate(
       routes.fidelity() == Fidelity::folded ? map_in_lockstep(routes, context) : map_by_rank(routes), routes.machine());
 }

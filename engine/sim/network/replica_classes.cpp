@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
-#include <unordered_map>
 
 #include "models/base/percentile.hpp"
 #include "models/base/random.hpp"
@@ -115,7 +114,7 @@ class Replicas {
   void time_sending(const Use& use, int stage, const ByReplica& footprints) {
     const auto sent = work_.volumes[stage].find(use);
     const Bytes volume = sent == work_.volumes[stage].end() ? Bytes{} : sent->second;
-    std::unordered_map<LinkId, double> of_all;
+    std::vector<double> of_all(routes_.topology().link_count());
     for (const std::vector<Footprint>& own : footprints) {
       for (const Footprint& footprint : own) {
         for (const auto [link, load] : footprint.loads) of_all[link] += load;

@@ -100,6 +100,7 @@ Traffic::Wake Traffic::next() {
       }
     }
     const Event event = events_.pop();
+    ++events_run_;
     if (event.kind == Event::Kind::timer) return {Wake::Kind::timer, event.id};
     if (event.kind == Event::Kind::transfer_over) {
       free_flights_.push_back(event.id);

@@ -35,7 +35,8 @@ class Traffic {
   Traffic(int links, const Context& context) : context_(context), network_(links) {}
 
   FineInstant now() const { return events_.now(); }
-  double effort() const { return network_.effort(); }
+  // In the flow solver's steps, which are the same on every machine.
+  double effort() const { return network_.effort() + effort_of_an_event * static_cast<double>(events_run_); }
   void set_timer(Seconds delay, int tag) { events_.schedule_in(delay, {Event::Kind::timer, tag}); }
   // Both must outlive the transfer.
   void launch(const Route& route, const Transfer& transfer, int tag);
@@ -45,6 +46,8 @@ class Traffic {
   Wake next();
 
  private:
+  static constexpr double effort_of_an_event = 10;
+
   struct Event {
     enum class Kind { timer, latency_over, transfer_over } kind;
     int id;
@@ -71,6 +74,7 @@ class Traffic {
   std::vector<Lane> lanes_;
   std::vector<int> free_flights_, free_lanes_, ended_;
   std::vector<Coefficient> coefficients_;
+  std::int64_t events_run_ = 0;
 };
 
 }  // namespace flopcast::core

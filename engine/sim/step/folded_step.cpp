@@ -14,13 +14,15 @@ namespace {
 constexpr double same_period = 2e-3;
 // The pipeline is full after this many rounds. If it does not repeat yet they are doubled, up to the limit.
 constexpr int rounds_to_fill = 2, most_rounds_to_settle = 32;
+constexpr double most_effort_to_settle = 1e7;
 
 // Replicas are told apart only if faults, or uplinks that hold up this share of the step, can make them differ.
 constexpr double least_share_that_differs = 0.01;
 // Each class costs the flow solver about what the whole step does in lockstep, and more where they share many links.
 // Classes are planned to the first effort, about a second's, and given up at the second. A handful gain little.
-constexpr double planned_effort = 1e8, most_effort_on_classes = 3e8;
+constexpr double planned_effort = 5e7, most_effort_on_classes = 1.2e8;
 constexpr int fewest_classes = 8, most_classes = 128;
+constexpr double routings_for_classes = 3;  // each group is routed on its own, and then merged into its class
 
 // `last` with `rounds` more rounds, each like the one that it has over `before`.
 Execution extended(Execution last, const Execution& before, int rounds) {
@@ -56,26 +58,41 @@ ReplicaWork work_of(const TrainingJob& job, const StepProgram& programs) {
 // A full pipeline repeats itself every round, so three short steps are run, each a round longer than the last.
 Execution extrapolated(const StepProgram& programs, const RankMap& rank_map, int micro_batches, const Context& context,
                        double effort_left) {
-  const auto run = [&](int count) {
-    Execution execution = execute(programs, rank_map, count, false, context, effort_left);
+  double spent = 0;
+  const auto run = [&](int count, int runs_left) {
+    Execution execution = execute(programs, rank_map, count, false, context, effort_left / runs_left);
     effort_left -= execution.effort;
+    execution.effort = spent += execution.effort;
     return execution;
   };
   const int round = count_of(programs.stages), all_rounds = micro_batches / round, odd = micro_batches % round;
   for (int rounds = rounds_to_fill;; rounds *= 2) {
     const int shortest = rounds * round + odd;
     const std::int64_t in_all_three = 3 * std::int64_t{shortest + round};
-    if (micro_batches <= in_all_three) return run(micro_batches);
+    if (micro_batches <= in_all_three) return run(micro_batches, 1);
 
-    const Seconds first = run(shortest).time;
-    const Execution second = run(shortest + round);
-    Execution third = run(shortest + 2 * round);
+    Execution first = run(shortest, 3);
+    if (!first.finished) return first;
+    Execution second = run(shortest + round, 2);
+    if (!second.finished) return second;
+    Execution third = run(shortest + 2 * round, 1);
     if (!third.finished) return third;
-    const bool repeats = std::abs((second.time - first) / (third.time - second.time) - 1) < same_period;
-    if (!repeats && rounds < most_rounds_to_settle) continue;
-    third.effort += 2 * second.effort;  // the first took about as much as the second
+    const bool repeats = std::abs((second.time - first.time) / (third.time - second.time) - 1) < same_period;
+    if (!repeats && rounds < most_rounds_to_settle && spent < most_effort_to_settle) continue;
     return extended(std::move(third), second, all_rounds - rounds - 2);
   }
+}
+
+// A hashed flow loads a cable of its own at each tier, for each of its queue pairs.
+double routing_effort(const TrainingJob& job) {
+  constexpr double of_a_gpu = 60, of_hashing = 200, of_a_queue_pair = 30;
+  const FabricSpec& fabric = job.machine.fabric;
+  const Layout& layout = job.layout;
+  // Those constants are for gradients, and for one more kind of traffic between domains.
+  const double kinds =
+      std::max(2, 1 + (layout.pp > 1 ? 1 : 0) + (layout.cp > 1 ? 1 : 0) + (job.model.is_moe() ? 2 : 0));
+  return layout.gpus() * kinds / 2 *
+         (of_a_gpu + (fabric.routing == Routing::ecmp ? of_hashing + of_a_queue_pair * fabric.queue_pairs : 0));
 }
 
 FoldedStep fold_step(const TrainingJob& job, const StepProgram& programs, CommunicatorRoutes& routes,
@@ -87,7 +104,7 @@ FoldedStep fold_step(const TrainingJob& job, const StepProgram& programs, Commun
 
   const auto affordable =
       static_cast<int>(std::min<double>(planned_effort / (step.execution.effort + 1), most_classes));
-  step.overstated = affordable < fewest_classes;
+  step.overstated = affordable < fewest_classes || routings_for_classes * routing_effort(job) > planned_effort;
   if (step.overstated) return step;
   const std::vector<ReplicaClass> classes = replica_classes(routes, work_of(job, programs), affordable);
   if (classes.empty()) return step;
@@ -95,10 +112,10 @@ FoldedStep fold_step(const TrainingJob& job, const StepProgram& programs, Commun
   RankMap rank_map = map_classes(routes, classes);
   Execution apart = extrapolated(programs, rank_map, job.micro_batches(), context, most_effort_on_classes);
   if (apart.finished) {
-    apart.effort += step.execution.effort;
+    apart.effort += step.execution.effort + routings_for_classes * routing_effort(job);
     return {std::move(rank_map), std::move(apart)};
   }
-  step.execution.effort += most_effort_on_classes;
+  step.execution.effort += apart.effort + routings_for_classes * routing_effort(job);
   step.overstated = true;
   return step;
 }

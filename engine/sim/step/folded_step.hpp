@@ -10,6 +10,9 @@ namespace flopcast::core {
 Execution extrapolated(const StepProgram& programs, const RankMap& rank_map, int micro_batches, const Context& context,
                        double effort_left = std::numeric_limits<double>::infinity());
 
+// Of routing a job once, in the flow solver's steps.
+double routing_effort(const TrainingJob& job);
+
 struct FoldedStep {
   RankMap rank_map;
   Execution execution;

@@ -57,8 +57,13 @@ class PassWriter {
     const Seconds lost = interference * std::min(window, transfer->time_alone);
     program_.count(activity_of(stream), lost);
     if (routes_.is_private(stream)) {
+      // A slow GPU's kernels hide more of what crosses the network.
+      const double slowness = routes_.shape(stream).domains > 1 ? routes_.slowest_gpu() : 1;
+      program_.count(*transfer);
       program_.spend(window + lost);
-      program_.idle(activity_of(stream), std::max(Seconds{}, transfer->time_alone - window - lost));
+      const Seconds exposed = std::max(Seconds{}, transfer->least_time - slowness * (window + lost));
+      program_.idle(activity_of(stream), exposed);
+      hidden_by_slowness_ += std::max(Seconds{}, transfer->least_time - window - lost) - exposed;
       return;
     }
     program_.start(stream, *transfer);
@@ -171,7 +176,8 @@ class PassWriter {
   void launch(bool moe) {
     Seconds launching = stack_.layer_launch;
     if (moe) launching += stack_.moe_launch + stack_.expert_launch * job_.model.experts / job_.layout.ep;
-    const double gpu = program_.least_time() / units::second, host = job_.host_share() * launching / units::second;
+    const double gpu = (program_.least_time() + hidden_by_slowness_) / units::second,
+                 host = job_.host_share() * launching / units::second;
     if (host > 0)
       program_.idle(Activity::host, (std::cbrt(gpu * gpu * gpu + host * host * host) - gpu) * units::second);
     if (moe) program_.idle(Activity::host, job_.host_share() * stack_.moe_sync);
@@ -183,7 +189,7 @@ class PassWriter {
   Pass pass_;
   const LayerCost& cost_;
   Program& program_;
-  Seconds unspent_;
+  Seconds unspent_, hidden_by_slowness_;
 };
 
 template <class Write>

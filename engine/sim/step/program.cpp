@@ -30,6 +30,7 @@ void Program::idle(Activity activity, Seconds duration) {
 
 int Program::start(Communicator stream, const Transfer& transfer) {
   instructions_.push_back({.kind = Instruction::Kind::start, .stream = stream, .transfer = &transfer});
+  count(transfer);
   return ++started_[index_of(stream)];
 }
 
@@ -47,16 +48,17 @@ void Program::append(const Program& other) {
     }
   }
   for (std::size_t i = 0; i < activity_count; ++i) busy_[i] += other.busy_[i];
+  sending_.add(other.sending_);
   for (std::size_t i = 0; i < communicator_count; ++i) started_[i] += other.started_[i];
 }
 
-Seconds Program::least_time() const {
-  if (instructions_.size() == 1) return instructions_.front().duration + instructions_.front().fixed;
+Seconds Program::least_time(double slowness) const {
+  if (instructions_.size() == 1) return slowness * instructions_.front().duration + instructions_.front().fixed;
   std::array<boost::container::small_vector<Seconds, 32>, communicator_count> ends;
   Seconds now;
   for (const Instruction& instruction : instructions_) {
     auto& stream = ends[static_cast<std::size_t>(instruction.stream)];
-    now += instruction.duration + instruction.fixed;
+    now += slowness * instruction.duration + instruction.fixed;
     if (instruction.kind == Instruction::Kind::start) {
       stream.push_back(std::max(now, stream.empty() ? now : stream.back()) + instruction.transfer->least_time);
     } else if (instruction.kind == Instruction::Kind::wait && instruction.lag < count_of(stream)) {

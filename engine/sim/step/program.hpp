@@ -27,11 +27,13 @@ class Program {
  public:
   const std::vector<Instruction>& instructions() const { return instructions_; }
   const Breakdown& busy() const { return busy_; }
+  const LinkTimes& sending() const { return sending_; }
   // With every transfer alone on the wires and none left over from before. Sharing can only add to it.
-  Seconds least_time() const;
+  Seconds least_time(double slowness = 1) const;
 
   // Time is counted apart from being spent, since transfers cut across kernels of several kinds.
   void count(Activity activity, Seconds time) { busy_.of(activity) += time; }
+  void count(const Transfer& transfer) { sending_.add(transfer.sending); }
   void spend(Seconds duration, Seconds fixed = {});
   void compute(Activity activity, Seconds duration);
   void idle(Activity activity, Seconds duration);
@@ -47,6 +49,7 @@ class Program {
  private:
   std::vector<Instruction> instructions_;
   Breakdown busy_{};
+  LinkTimes sending_;
   std::array<int, communicator_count> started_{};
 };
 

@@ -5,6 +5,7 @@
 #include "engine/sim/step/binding_links.hpp"
 #include "engine/sim/step/exact_limits.hpp"
 #include "engine/sim/step/folded_step.hpp"
+#include "engine/sim/step/step_bound.hpp"
 #include "engine/sim/step/step_draws.hpp"
 #include "engine/sim/step/step_figures.hpp"
 #include "engine/sim/step/step_program.hpp"
@@ -33,7 +34,15 @@ std::vector<TimelineSpan> timeline_of(const TrainingJob& job, const StepProgram&
   return execute(programs, rank_map, std::min(job.micro_batches(), rounds * round), true, context).timeline;
 }
 
+StepResult unrouted_step(const TrainingJob& job, std::uint64_t seed, const StepOptions& options, Context& context) {
+  CommunicatorRoutes routes = routes_of(job, seed, Fidelity::even, context);
+  const StepProgram programs = step_program(job, routes);
+  return step_figures(job, programs, least_execution(programs, routes, job.micro_batches(), context),
+                      options.input_time);
+}
+
 StepResult simulate_racked(const TrainingJob& job, std::uint64_t seed, const StepOptions& options, Context& context) {
+  if (options.unrouted) return unrouted_step(job, seed, options, context);
   if (options.exact) refuse_if_too_large_for_exact(job);
   CommunicatorRoutes routes = routes_of(job, seed, options.exact ? Fidelity::exact : Fidelity::folded, context);
   const StepProgram programs = step_program(job, routes);
@@ -87,10 +96,11 @@ StepEstimate estimate_step(const TrainingJob& job, std::uint64_t seed, Context& 
   });
 }
 
-Seconds least_step_time(const TrainingJob& job, std::uint64_t seed, Context& context) {
+StepEstimate least_step_time(const TrainingJob& job, Fidelity fidelity, std::uint64_t seed, Context& context) {
   return when_racked(job, [&](const TrainingJob& racked) {
-    CommunicatorRoutes routes = routes_of(racked, seed, Fidelity::folded, context);
-    return least_step_time(step_program(racked, routes), racked.micro_batches());
+    CommunicatorRoutes routes = routes_of(racked, seed, fidelity, context);
+    const Execution least = least_execution(step_program(racked, routes), routes, racked.micro_batches(), context);
+    return StepEstimate{least.time, least.effort};
   });
 }
 

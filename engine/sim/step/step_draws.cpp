@@ -11,7 +11,7 @@ namespace {
 // Unless the scenario gives their number, draws go on until their mean is known to this share, or their effort is
 // spent.
 // The first few are allowed more, since without them there is no spread.
-constexpr double wanted_standard_error = 0.005, most_drawing_effort = 3e7, most_effort_for_fewest = 1.5e8;
+constexpr double wanted_standard_error = 0.005, most_drawing_effort = 3e7, most_effort_for_fewest = 5e7;
 constexpr int fewest_draws = 3, most_draws = 64;
 // One draw is enough where less of the step than this waits behind uplinks.
 constexpr double least_share_drawn = 0.02;

@@ -6,9 +6,6 @@
 
 namespace flopcast::core {
 
-// Of routing a job once, in the flow solver's steps.
-inline double routing_effort(const TrainingJob& job) { return 100.0 * job.layout.gpus(); }
-
 // One step under several draws of hashing and placement.
 class Draws {
  public:

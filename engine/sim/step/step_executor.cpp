@@ -43,6 +43,8 @@ class Executor {
     }
   }
 
+  // The share of its passes that the first rank has begun.
+  double progress() const { return 1 - 1.0 * count_of(gpus_.front().to_visit) / count_of(orders_.front()); }
   bool done() const { return finished_ == count_of(gpus_); }
 
   void wake(Traffic::Wake wake) {
@@ -335,7 +337,9 @@ Execution execute(const StepProgram& programs, const RankMap& rank_map, int micr
   traffic.keep_busy(rank_map.neighbours, rank_map.neighbours_transfer);
   Executor executor(programs, rank_map, micro_batches, with_timeline, traffic);
   while (!executor.done()) {
-    if (traffic.effort() > most_effort) return {.effort = traffic.effort(), .finished = false};
+    // Most of the effort may come at either end, with the weights and the gradients.
+    if (traffic.effort() > most_effort * (0.3 + 0.7 * executor.progress()))
+      return {.effort = traffic.effort(), .finished = false};
     executor.wake(next_wake(traffic));
   }
   return std::move(executor).result();

@@ -16,8 +16,8 @@ struct Execution {
   bool finished = true;
 };
 
-// Runs every rank's programs as events, on one clock with the fabric. It gives up once the flow solver has made
-// `most_effort`.
+// Runs every rank's programs as events, on one clock with the fabric. It gives up once the flow solver is on course
+// to make over `most_effort`.
 Execution execute(const StepProgram& programs, const RankMap& rank_map, int micro_batches, bool with_timeline,
                   const Context& context, double most_effort = std::numeric_limits<double>::infinity());
 

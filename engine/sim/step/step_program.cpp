@@ -55,11 +55,6 @@ class StepBuilder {
     return programs;
   }
 
-  const Transfer* send(Communicator direction) {
-    return routes_.transfer(direction, Collective::send_recv,
-                            job_.tokens() * job_.model.hidden / job_.layout.tp * bf16_size);
-  }
-
  private:
   bool scatters() const { return zero_ >= 2 || (zero_ == 1 && stack_.scatters_gradients); }
   bool reduces_early() const { return zero_ >= 2 || (stack_.gradient_overlap && (zero_ == 0 || scatters())); }
@@ -239,9 +234,8 @@ class StepBuilder {
     for_each_bucket([&](const Bucket& bucket) {
       if ((zero_ == 1 || zero_ == 2) && !gathers_early()) gather(program, bucket);
     });
-    program.idle(Activity::host, stack_.step_overhead * job_.host_share());
-    // The latest of n exponential delays comes about ln n means late.
-    program.idle(Activity::jitter, stack_.straggle * job_.host_share() * std::log(job_.layout.gpus()));
+    program.idle(Activity::host, step_overhead_of(job_));
+    program.idle(Activity::jitter, straggle_of(job_));
     return program;
   }
 
@@ -264,13 +258,27 @@ CommunicatorRoutes routes_of(const TrainingJob& job, std::uint64_t seed, Fidelit
           context,     job.graphed() ? job.stack().graph_latency_share : 1};
 }
 
+const Transfer* pipeline_send(const TrainingJob& job, CommunicatorRoutes& routes, Communicator direction) {
+  return routes.transfer(direction, Collective::send_recv, job.tokens() * job.model.hidden / job.layout.tp * bf16_size);
+}
+
+bool sends_block(const TrainingJob& job) {
+  return !splits_backward(job.schedule()) && (!job.stack().pipeline_overlap || job.layout.vpp == 1);
+}
+
+Seconds step_overhead_of(const TrainingJob& job) { return job.stack().step_overhead * job.host_share(); }
+
+// The latest of n exponential delays comes about ln n means late.
+Seconds straggle_of(const TrainingJob& job) {
+  return job.stack().straggle * job.host_share() * std::log(job.layout.gpus());
+}
+
 StepProgram step_program(const TrainingJob& job, CommunicatorRoutes& routes) {
   StepBuilder builder(job, routes);
-  StepProgram programs{
-      .schedule = job.schedule(),
-      .activations = builder.send(Communicator::pp_forward),
-      .gradients = builder.send(Communicator::pp_backward),
-      .sends_block = !splits_backward(job.schedule()) && (!job.stack().pipeline_overlap || job.layout.vpp == 1)};
+  StepProgram programs{.schedule = job.schedule(),
+                       .activations = pipeline_send(job, routes, Communicator::pp_forward),
+                       .gradients = pipeline_send(job, routes, Communicator::pp_backward),
+                       .sends_block = sends_block(job)};
   for (int stage = 0; stage < job.layout.pp; ++stage) {
     programs.stages.push_back(job.repeats_stage_before(stage)
                                   ? programs.stages.back()
@@ -291,21 +299,23 @@ void for_each_program(const StagePrograms& stage, int micro_batches,
   }
 }
 
-void for_each_transfer(const StepProgram& programs, int stage, int micro_batches,
-                       const std::function<void(Communicator, const Transfer&, double)>& visit) {
-  const auto add = [&visit](Communicator stream, const Transfer* transfer, double times) {
-    if (transfer != nullptr) visit(stream, *transfer, times);
-  };
-  const StagePrograms& own = *programs.stages[stage];
-  for_each_program(own, micro_batches, [&add](const Program& program, double times) {
-    for (const Instruction& instruction : program.instructions()) add(instruction.stream, instruction.transfer, times);
-  });
+void for_each_send(const StepProgram& programs, int stage, int micro_batches, const VisitTransfer& visit) {
+  const int stages = count_of(programs.stages);
+  if (stages == 1) return;
   // Interleaved chunks wrap round from one end to the other. DualPipe's turn back.
-  const double chunks = count_of(own.chunks),
+  const double chunks = count_of(programs.stages[stage]->chunks),
                at_an_end = programs.schedule == PipelineSchedule::dualpipe ? 0 : chunks - 1;
-  add(Communicator::pp_forward, programs.activations,
-      micro_batches * (stage + 1 == count_of(programs.stages) ? at_an_end : chunks));
-  add(Communicator::pp_backward, programs.gradients, micro_batches * (stage == 0 ? at_an_end : chunks));
+  visit(Communicator::pp_forward, *programs.activations, micro_batches * (stage + 1 == stages ? at_an_end : chunks));
+  visit(Communicator::pp_backward, *programs.gradients, micro_batches * (stage == 0 ? at_an_end : chunks));
+}
+
+void for_each_transfer(const StepProgram& programs, int stage, int micro_batches, const VisitTransfer& visit) {
+  for_each_program(*programs.stages[stage], micro_batches, [&visit](const Program& program, double times) {
+    for (const Instruction& instruction : program.instructions()) {
+      if (instruction.transfer != nullptr) visit(instruction.stream, *instruction.transfer, times);
+    }
+  });
+  for_each_send(programs, stage, micro_batches, visit);
 }
 
 std::map<std::pair<Communicator, Pattern>, Bytes> volumes_sent(const StepProgram& programs, int stage,
@@ -315,34 +325,6 @@ std::map<std::pair<Communicator, Pattern>, Bytes> volumes_sent(const StepProgram
     volumes[{stream, transfer.pattern}] += times * transfer.volume;
   });
   return volumes;
-}
-
-// A stage cannot start before the first micro batch reaches it. Its last backward pass must then go down the line,
-// and the first stage must reduce its gradients. A stage that puts work off need not wait for that.
-Seconds least_step_time(const StepProgram& programs, int micro_batches) {
-  const auto closing = [](const StagePrograms& stage) {
-    Program program = stage.chunks.front().last_backward;
-    program.append(stage.epilogue);
-    return program.least_time() - stage.chunks.front().last_backward.least_time();
-  };
-  const bool split = splits_backward(programs.schedule);
-  const Seconds close = split ? Seconds{} : closing(*programs.stages.front());
-  Seconds least, lead, work, passing;
-  const StagePrograms* before = nullptr;
-  for (const auto& stage : programs.stages) {
-    if (std::exchange(before, stage.get()) != stage.get()) {
-      work = {};
-      for (const ChunkPrograms& chunk : stage->chunks) {
-        work += (micro_batches - 1) * (chunk.forward.least_time() + chunk.backward.least_time()) +
-                chunk.first_forward.least_time() + chunk.last_backward.least_time();
-      }
-      passing = stage->chunks.front().first_forward.least_time() +
-                (split ? Seconds{} : stage->chunks.front().last_backward.least_time());
-    }
-    least = std::max(least, lead + work + close);
-    lead += passing;
-  }
-  return least;
 }
 
 }  // namespace flopcast::core

@@ -9,6 +9,14 @@ namespace flopcast::core {
 CommunicatorRoutes routes_of(const TrainingJob& job, std::uint64_t seed, Fidelity fidelity, Context& context,
                              std::vector<int> nodes = {});
 
+// One micro batch's activations or gradients. Null without a pipeline.
+const Transfer* pipeline_send(const TrainingJob& job, CommunicatorRoutes& routes, Communicator direction);
+// Whether a stage waits for each of those.
+bool sends_block(const TrainingJob& job);
+// What every step ends with: the host's own work, and the wait for the last rank.
+Seconds step_overhead_of(const TrainingJob& job);
+Seconds straggle_of(const TrainingJob& job);
+
 // Writes every stage's programs. They point into `routes`.
 StepProgram step_program(const TrainingJob& job, CommunicatorRoutes& routes);
 
@@ -16,15 +24,13 @@ StepProgram step_program(const TrainingJob& job, CommunicatorRoutes& routes);
 void for_each_program(const StagePrograms& stage, int micro_batches,
                       const std::function<void(const Program&, double)>& visit);
 
-// Each of a stage's transfers likewise.
-void for_each_transfer(const StepProgram& programs, int stage, int micro_batches,
-                       const std::function<void(Communicator, const Transfer&, double)>& visit);
+// Each of a stage's transfers likewise, or only its sends along the pipeline.
+using VisitTransfer = std::function<void(Communicator, const Transfer&, double)>;
+void for_each_transfer(const StepProgram& programs, int stage, int micro_batches, const VisitTransfer& visit);
+void for_each_send(const StepProgram& programs, int stage, int micro_batches, const VisitTransfer& visit);
 
 // What one stage sends in a step.
 std::map<std::pair<Communicator, Pattern>, Bytes> volumes_sent(const StepProgram& programs, int stage,
                                                                int micro_batches);
-
-// No simulation of the plan can take less. It solves nothing on the fabric.
-Seconds least_step_time(const StepProgram& programs, int micro_batches);
 
 }  // namespace flopcast::core

@@ -87,19 +87,10 @@ Seconds stretched_step(const TrainingJob& job, Communicator stream, double stret
   return extrapolated(programs, map_ranks(routes, context), job.micro_batches(), context).time;
 }
 
-Machine without_bottlenecks(Machine machine) {
-  machine.faults.clear();
-  machine.fabric.topology = Shape::fat_tree;
-  machine.fabric.oversubscription = {1};
-  machine.fabric.routing = Routing::adaptive;
-  machine.fabric.pod_gpus = 0;
-  return machine;
-}
-
 }  // namespace
 
 JobTraffic traffic_of(const TrainingJob& job, std::uint64_t seed, Context& context) {
-  const Machine machine = without_bottlenecks(job.machine);
+  const Machine machine = job.machine.without_bottlenecks();
   Training training = job.training;
   training.placement = Placement::packed;
   training.neighbours = Neighbours::none;

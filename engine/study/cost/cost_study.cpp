@@ -90,7 +90,8 @@ CostResult study_cost(const CostInput& input, const Options& options, Context& c
   const auto detail = std::make_shared<CostDetail>();
   CostBasis basis = input.basis;
   add_purchases(input, basis);
-  CostModel& model = detail->model = build_cost_model(input.finance, basis);
+  CostModel& model = detail->model =
+      build_cost_model(input.finance, basis, options.headlines ? VerdictScope::npv : VerdictScope::returns);
   const Ledger& book = model.ledger;
   if (options.depth != Depth::figures) {
     add_analysis(model);
@@ -109,29 +110,30 @@ CostResult study_cost(const CostInput& input, const Options& options, Context& c
   std::vector<PoolCost> pools;
   pools.reserve(basis.pools.size());
   for (const Asset& asset : model.owning.assets) pools.push_back(cost_of_pool(model, asset));
-  return {.capex = book.value(model.owning.capex) * units::usd,
-          .present_cost_of_owning = present_cost(model, Sourcing::buy),
-          .owned_gpu_rate = in(model.owning.statement.per_gpu_hour, units::usd / units::hour).value_or(UsdRate{}),
-          .run_owned = in(model.owning.statement.run, units::usd),
-          .run_rented = in(model.renting.statements.on_demand.run, units::usd),
-          .estimated_share = book.value(model.outlay.estimated_share),
-          .verdict = verdict_of(input, basis, model),
-          .findings = cost_findings(input, basis, model),
+  return {
+      .capex = book.value(model.owning.capex) * units::usd,
+      .present_cost_of_owning = present_cost(model, Sourcing::buy),
+      .owned_gpu_rate = in(model.owning.statement.per_gpu_hour, units::usd / units::hour).value_or(UsdRate{}),
+      .run_owned = in(model.owning.statement.run, units::usd),
+      .run_rented = in(model.renting.statements.on_demand.run, units::usd),
+      .estimated_share = book.value(model.outlay.estimated_share),
+      .verdict = verdict_of(input, basis, model),
+      .findings = cost_findings(input, basis, model),
 
-          .cheapest_present_cost = book.value(model.verdict.cheapest_present_cost) * units::usd,
-          .total_cost_of_owning = book.value(model.owning.statement.total) * units::usd,
-          .present_cost_of_renting = in(model.verdict.rent_present_cost, units::usd),
-          .payback = in(model.verdict.payback_months, units::month),
-          .break_even_utilization = book.figure(model.verdict.break_even_utilization),
-          .million_served_tokens = of_tokens(TokenSource::buy),
-          .million_rented_tokens = of_tokens(TokenSource::on_demand),
-          .gpus = book.value(model.inputs.fixed.gpus),
-          .levelized_gpu_rate =
-              in(model.owning.statement.pretax_per_gpu_hour, units::usd / units::hour).value_or(UsdRate{}),
-          .cheapest = chosen(book, model.verdict.cheapest),
-          .npv_of_buying = in(model.verdict.npv, units::usd),
-          .pools = std::move(pools),
-          .detail = detail};
+      .cheapest_present_cost = book.value(model.verdict.cheapest_present_cost) * units::usd,
+      .total_cost_of_owning = book.value(model.owning.statement.total) * units::usd,
+      .present_cost_of_renting = in(model.verdict.rent_present_cost, units::usd),
+      .payback = options.headlines ? std::nullopt : in(model.verdict.payback_months, units::month),
+      .break_even_utilization = options.headlines ? std::nullopt : book.figure(model.verdict.break_even_utilization),
+      .million_served_tokens = of_tokens(TokenSource::buy),
+      .million_rented_tokens = of_tokens(TokenSource::on_demand),
+      .gpus = book.value(model.inputs.fixed.gpus),
+      .levelized_gpu_rate =
+          in(model.owning.statement.pretax_per_gpu_hour, units::usd / units::hour).value_or(UsdRate{}),
+      .cheapest = chosen(book, model.verdict.cheapest),
+      .npv_of_buying = in(model.verdict.npv, units::usd),
+      .pools = std::move(pools),
+      .detail = detail};
 }
 
 }  // namespace flopcast::core

@@ -118,13 +118,14 @@ void check_spares(const RunDetail& run, Findings& findings) {
                    *job.spares, share_of_run(run, waiting), run.paying_spares, run.paying_spares - *job.spares)});
 }
 
-void check_deadline(std::optional<Seconds> deadline, const RunDetail& run, Findings& findings) {
-  if (!deadline || !run.outcomes || *run.deadline_chance >= 0.9) return;
-  findings.push_back(
-      {Severity::warning, "deadline",
-       fmt::format("The chance of finishing within {} is {}; nine runs in ten need {}. "
-                   "`flopcast plan` finds a cluster that meets it.",
-                   readable(*deadline), percent(*run.deadline_chance, 0), readable(percentile_of(run.times, 0.9)))});
+void check_deadline(const RunInput& input, const RunDetail& run, Findings& findings) {
+  if (!input.deadline || !run.outcomes || *run.deadline_chance >= input.confidence) return;
+  findings.push_back({Severity::warning, "deadline",
+                      fmt::format("The chance of finishing within {} is {}; {} of runs end within {}. "
+                                  "`flopcast plan` finds a cluster that meets it.",
+                                  readable(*input.deadline), percent(*run.deadline_chance, 0),
+                                  fmt::format("{:g}%", 100 * input.confidence),
+                                  readable(percentile_of(run.times, input.confidence)))});
 }
 
 }  // namespace
@@ -152,7 +153,7 @@ Findings run_findings(const RunInput& input, const RunDetail& run) {
   check_interval(run, findings);
   check_spares(run, findings);
   if (const auto note = unpriced_spares(input.job.machine, run)) findings.push_back(*note);
-  check_deadline(input.deadline, run, findings);
+  check_deadline(input, run, findings);
   return findings;
 }
 

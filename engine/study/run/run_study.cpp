@@ -75,6 +75,7 @@ RunResult study_run(const RunInput& input, const Options& options, Context& cont
     result.p50 = outcomes.percentile(0.5);  // the error is as likely either way
     result.p10 = std::min(result.p50, percentile_of(run.times, 0.1));
     result.p90 = std::max(result.p50, percentile_of(run.times, 0.9));
+    result.planned = std::max(result.p50, percentile_of(run.times, input.confidence));
     result.mean = outcomes.mean;
     result.goodput = run.spec.work / std::max(run.spec.work, outcomes.mean);
     result.steady_p50 = result.p50;

@@ -20,11 +20,13 @@ struct RunInput {
   const Storage& storage;
   Reliability reliability;
   std::optional<Seconds> deadline;
+  double confidence = 0.9;
 };
 
 struct RunResult {
   // The time to train, with failures and the step's error. A run that can make no progress has none, and says so.
   Seconds p10, p50, p90;
+  Seconds planned;  // at the plan's confidence
   bool finishes = true;
   double goodput = 1;
   Findings findings;

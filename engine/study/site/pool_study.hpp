@@ -10,7 +10,8 @@ namespace flopcast::core {
 
 struct PoolInput {
   const Machine& machine;
-  bool storage_network = true;
+  std::optional<StorageTraffic> storage_network;
+  int spare_nodes = 0;
   bool idle = false;  // no simulated job runs on it, and so none would come up against its faults
 };
 

@@ -51,8 +51,9 @@ PoolRacks rack_pool(const HostedPool& pool, const Facility& facility) {
   racks.node_peak_power = node_peak_power(machine);
   const double by_power = std::floor(facility.rack_limit / racks.node_peak_power + 1e-9);
   const int by_height = server.max_per_rack > 0 ? server.max_per_rack : facility.rack_units / node_rack_units(machine);
-  racks.nodes_per_rack = std::clamp(static_cast<int>(std::min<double>(by_power, by_height)), 1, machine.nodes());
-  racks.compute_racks = ceil_div(machine.nodes(), racks.nodes_per_rack);
+  const int racked = machine.nodes() + pool.spare_nodes;
+  racks.nodes_per_rack = std::clamp(static_cast<int>(std::min<double>(by_power, by_height)), 1, racked);
+  racks.compute_racks = ceil_div(racked, racks.nodes_per_rack);
   racks.rack_peak_power = racks.nodes_per_rack * racks.node_peak_power;
   return racks;
 }
@@ -72,12 +73,13 @@ void add_up_power(const Machine& machine, const Equipment& equipment, PoolRacks&
 }
 
 // The equipment joins the nodes only if it all fits in the last compute rack.
-int equipment_racks(const Machine& last, const PoolRacks& racks, const Facility& facility, const Equipment& equipment) {
+int equipment_racks(const HostedPool& pool, const PoolRacks& racks, const Facility& facility,
+                    const Equipment& equipment) {
   const auto racks_with = [&](int nodes) {
     return std::ceil(std::max((equipment.peak_power + nodes * racks.node_peak_power) / facility.rack_limit,
-                              (equipment.rack_units + nodes * node_rack_units(last)) / facility.rack_units));
+                              (equipment.rack_units + nodes * node_rack_units(pool.machine)) / facility.rack_units));
   };
-  const int in_last_rack = last.nodes() - (racks.compute_racks - 1) * racks.nodes_per_rack;
+  const int in_last_rack = pool.machine.nodes() + pool.spare_nodes - (racks.compute_racks - 1) * racks.nodes_per_rack;
   return racks_with(in_last_rack) <= 1 ? 0 : static_cast<int>(std::min(racks_with(0), 1e9));
 }
 
@@ -112,7 +114,7 @@ PoolRacks house(const HostedPool& hosted, const Site& site, int most_gpus_held) 
   add_equipment(hosted.hardware.fabric.bill, pool.busy, equipment);
   add_equipment(pool.bill, pool.busy, equipment);
   add_up_power(machine, equipment, pool);
-  pool.racks = pool.compute_racks + equipment_racks(machine, pool, site.facility, equipment);
+  pool.racks = pool.compute_racks + equipment_racks(hosted, pool, site.facility, equipment);
   add_spares(hosted, pool.bill);
   return pool;
 }

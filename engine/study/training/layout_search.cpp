@@ -1,22 +1,32 @@
 #include "engine/study/training/layout_search.hpp"
 
 #include <algorithm>
-#include <map>
 #include <queue>
 #include <set>
 
+#include "engine/sim/step/folded_step.hpp"
 #include "engine/sim/step/step.hpp"
-#include "engine/sim/step/step_draws.hpp"
-#include "models/training/training_cost.hpp"
+#include "engine/study/training/layout_bounds.hpp"
 
 namespace flopcast::core {
 namespace {
 
-// Effort is counted in the flow solver's steps, and not in seconds, so that every machine gives the same answer.
-constexpr double most_effort = 2e8, planning_effort = 3e4, variant_effort = 1e3;
+// What is known of a candidate's time. Each is a lower bound on the next, and costs more to work out. Up to `split`, a
+// candidate stands for all the layouts that fill in its other fields.
+enum class Knowledge { layer_split, pipeline, bubble, split, variant, even_links, routed, simulated };
 
-// What is known of a candidate's time. Each is a lower bound on the next, and costs more to work out.
-enum class Knowledge { split, kernels, routed, simulated };
+// Effort is counted in the flow solver's steps, and not in seconds, so that every machine gives the same answer. About
+// 1e8 take a second.
+struct Effort {
+  double bounding = 0, programs = 0, routing = 0, simulating = 0;
+
+  double total() const { return bounding + programs + routing + simulating; }
+};
+constexpr Effort most_effort{6e7, 4e7, 3e7, 5e7};
+constexpr double effort_for_runners_up = 6e6;
+constexpr double split_effort = 1e3, variant_effort = 3e2, program_effort = 1e4, chunk_effort = 3e2;
+// After this much, near ties are no longer told apart.
+constexpr double effort_for_ties = 8e6, near_tie = 0.003;
 
 struct Candidate {
   Seconds time;
@@ -28,168 +38,205 @@ struct Candidate {
   bool operator<(const Candidate& other) const { return time != other.time ? time > other.time : order > other.order; }
 };
 
-// GEMMs and attention alone, spread evenly over the stages: no variant of the split can do less.
-Seconds split_bound(const TrainingJob& job) {
-  const auto arithmetic = [](const LayerCost& cost) { return cost.gemms() + cost.attention; };
-  Seconds model_time;
-  for (const Pass pass : {Pass::forward, Pass::backward}) {
-    const int moe = job.model.moe_layers(), dense = job.model.layers - moe;
-    model_time += arithmetic(head_cost(job, pass));
-    if (dense > 0) model_time += dense * arithmetic(layer_cost(job, false, pass));
-    if (moe > 0) model_time += moe * arithmetic(layer_cost(job, true, pass));
-  }
-  // One micro batch passes the stages in turn, unless its weights' gradients are worked out side by side.
-  return model_time * std::max(splits_backward(job.schedule()) ? 0.0 : 1.0, 1.0 * job.micro_batches() / job.layout.pp);
-}
-
-// Every kernel of one micro batch, forward and backward.
-struct KernelTimes {
-  Seconds dense, moe, head;
-  Seconds dense_again, moe_again;  // where a layer is recomputed
-};
-
-KernelTimes kernel_times(const TrainingJob& job) {
-  KernelTimes times{.head = head_cost(job, Pass::forward).total() + head_cost(job, Pass::backward).total()};
-  const auto add = [&job](bool moe, Seconds& both_ways, Seconds& again) {
-    const LayerCost forward = layer_cost(job, moe, Pass::forward);
-    both_ways = forward.total() + layer_cost(job, moe, Pass::backward).total();
-    again = recomputed(job, forward).total();
-  };
-  if (job.model.moe_layers() < job.model.layers) add(false, times.dense, times.dense_again);
-  if (job.model.moe_layers() > 0) add(true, times.moe, times.moe_again);
-  return times;
-}
-
-// Those, with the time that the pipeline takes to fill and drain.
-Seconds kernel_bound(const TrainingJob& job, const KernelTimes& times) {
-  const auto time_of = [&](const Chunk& chunk) {
-    return chunk.dense_layers * times.dense + chunk.moe_layers * times.moe +
-           chunk.recomputed_dense * times.dense_again + chunk.recomputed_moe * times.moe_again +
-           (chunk.head ? times.head : Seconds{});
-  };
-  Seconds least, lead;
-  for (int stage = 0; stage < job.layout.pp; ++stage) {
-    least = std::max(least, lead + job.micro_batches() * time_of(job.all_of_stage(stage)));
-    if (!splits_backward(job.schedule())) lead += time_of(job.chunk(stage, 0));
-  }
-  return least + optimizer_time(job, job.trained_in_stage(0));
-}
-
 bool same_degrees(const Layout& a, const Layout& b) {
   return a.tp == b.tp && a.cp == b.cp && a.pp == b.pp && a.ep == b.ep;
 }
 
-// Best first: the candidate with the lowest bound is looked at more closely, so one that comes to the top already
-// simulated beats all the rest.
+// Best first: the candidate with the lowest bound is looked at more closely, so a simulated one that no bound is below
+// beats all the rest.
 class Search {
  public:
-  Search(const LayoutSpace& space, std::uint64_t seed, Context& context)
-      : space_(space), seed_(seed), context_(context) {
-    for (const Layout& split : space.splits()) {
-      Layout cheapest = split;
-      cheapest.sequence_parallel = true;
-      queue_.push({split_bound(space.job(cheapest)), order_++, Knowledge::split, split});
-    }
+  Search(const LayoutSpace& space, Knowledge enough, std::uint64_t seed, Context& context)
+      : space_(space), bounds_(space, context), enough_(enough), seed_(seed), context_(context) {
+    for (const Layout& layout : space.layer_splits())
+      add(bounds_.of_layer_split(layout), Knowledge::layer_split, layout);
   }
 
   LayoutRanking run(int count) {
-    LayoutRanking ranking;
-    while (!queue_.empty() && count_of(ranking.best) < count) {
+    while (count_of(ranking_.best) < count && !(open_.empty() && known_.empty())) {
       context_.throw_if_cancelled();
-      const Candidate candidate = queue_.top();
-      queue_.pop();
-      if (std::ranges::any_of(ranking.best,
-                              [&](const RankedLayout& known) { return same_degrees(known.layout, candidate.layout); }))
-        continue;
-      if (candidate.knowledge == Knowledge::simulated) {
-        ranking.best.push_back({candidate.layout, candidate.time, candidate.memory});
+      const bool settled = !known_.empty() && (open_.empty() || beats_all(known_.top()));
+      std::priority_queue<Candidate>& queue = settled ? known_ : open_;
+      const Candidate candidate = queue.top();
+      queue.pop();
+      if (is_ranked(candidate)) continue;
+      if (settled) {
+        rank(candidate);
       } else if (can_afford(candidate.knowledge)) {
         look_closer(candidate);
-      } else if (ranking.best.empty() && !ranking.unexplored) {
-        ranking.unexplored = candidate.time;
+      } else if (ranking_.best.empty()) {
+        ranking_.unexplored = std::min(candidate.time, ranking_.unexplored.value_or(candidate.time));
       }
     }
-    return ranking;
+    return ranking_;
   }
 
  private:
-  // Where traffic contends, which no bound sees, little can be pruned. Each kind of work then stops in turn.
-  bool can_afford(Knowledge known) const {
-    if (known == Knowledge::routed) return simulating_ < most_effort;
-    return routing_ < most_effort && simulating_ < most_effort &&
-           (known == Knowledge::kernels || expanding_ < most_effort);
+  using Meshes = std::set<std::array<int, 6>>;
+
+  bool beats_all(const Candidate& known) const {
+    const bool exacting = enough_ == Knowledge::simulated && spent_.total() < effort_for_ties;
+    return known.time * (exacting ? 1 : 1 - near_tie) < open_.top().time;
   }
 
-  void look_closer(Candidate candidate) {
-    if (candidate.knowledge == Knowledge::split) return expand(candidate.layout);
-    const TrainingJob job = space_.job(candidate.layout);
-    if (candidate.knowledge == Knowledge::routed) {
-      const StepEstimate estimate = estimate_step(job, seed_, context_);
-      simulating_ += estimate.effort + routing_effort(job) + planning_effort;
-      candidate = {estimate.time, candidate.order, Knowledge::simulated, candidate.layout, candidate.memory};
-    } else {
-      const Layout& l = candidate.layout;
-      routing_ +=
-          planning_effort + (routed_.insert({l.tp, l.cp, l.pp, l.dp, l.ep, l.etp}).second ? routing_effort(job) : 0);
-      candidate = {least_step_time(job, seed_, context_), candidate.order, Knowledge::routed, candidate.layout,
-                   candidate.memory};
-    }
-    queue_.push(candidate);
+  bool is_ranked(const Candidate& candidate) const {
+    return candidate.knowledge != Knowledge::layer_split &&
+           std::ranges::any_of(ranking_.best,
+                               [&](const RankedLayout& each) { return same_degrees(each.layout, candidate.layout); });
   }
 
-  void expand(const Layout& split) {
-    const Bytes capacity = space_.machine.gpu.memory;
-    std::optional<Layout> fitting;                                  // with no recomputation
-    std::map<std::tuple<int, bool, Recompute>, KernelTimes> times;  // the same for every vpp
-    const auto add = [&](const TrainingJob& job, Bytes memory) {
-      const Layout& layout = job.layout;
-      const auto [known, added] = times.try_emplace({layout.zero, layout.sequence_parallel, layout.recompute});
-      if (added) known->second = kernel_times(job);
-      expanding_ += variant_effort;
-      queue_.push({kernel_bound(job, known->second), order_++, Knowledge::kernels, layout, memory});
+  // The winner is settled before any runner-up, and so is the same however many are asked for.
+  void rank(const Candidate& candidate) {
+    if (!ranking_.best.empty() && candidate.time < ranking_.best.back().time) return;
+    ranking_.best.push_back({candidate.layout, candidate.time, candidate.memory});
+    const auto allow = [&](double Effort::* kind) {
+      allowed_.*kind = std::min(most_effort.*kind, spent_.*kind + effort_for_runners_up);
     };
+    for (const auto kind : {&Effort::bounding, &Effort::programs, &Effort::routing, &Effort::simulating}) allow(kind);
+  }
+
+  // Where traffic contends in ways that no bound sees, little can be pruned. Each kind of work then stops in turn, and
+  // with it those that feed it.
+  bool can_afford(Knowledge known) const {
+    if (known_.empty() && ranking_.best.empty() && known >= furthest_) return true;
+    if (spent_.simulating >= allowed_.simulating) return false;
+    if (known == Knowledge::routed) return true;
+    if (spent_.routing >= allowed_.routing) return false;
+    if (known == Knowledge::even_links) return true;
+    if (spent_.programs >= allowed_.programs) return false;
+    return known == Knowledge::variant || spent_.bounding < allowed_.bounding || furthest_ < Knowledge::variant;
+  }
+
+  void add(Seconds time, Knowledge knowledge, const Layout& layout, Bytes memory = {}) {
+    advance({time, order_++, knowledge, layout, memory}, time, knowledge);
+  }
+
+  void advance(Candidate candidate, Seconds time, Knowledge knowledge) {
+    candidate.time = knowledge == enough_ ? time : std::max(time, candidate.time);
+    candidate.knowledge = knowledge;
+    furthest_ = std::max(furthest_, knowledge);
+    (knowledge == enough_ ? known_ : open_).push(candidate);
+  }
+
+  void look_closer(const Candidate& candidate) {
+    switch (candidate.knowledge) {
+      case Knowledge::layer_split:
+        for (const Layout& layout : space_.pipelines(candidate.layout))
+          add(bounds_.of_pipeline(layout), Knowledge::pipeline, layout);
+        return;
+      case Knowledge::pipeline:
+        return add_splits(candidate.layout);
+      case Knowledge::bubble:
+        spent_.bounding += split_effort;
+        if (!space_.accepts(candidate.layout) || !space_.might_fit(candidate.layout)) return;
+        return advance(candidate, bounds_.of_split(space_.job(candidate.layout)), Knowledge::split);
+      case Knowledge::split:
+        return add_variants(candidate.layout);
+      case Knowledge::variant:
+        return bound(candidate, Fidelity::even, Knowledge::even_links);
+      case Knowledge::even_links:
+        if (worth_routing_first(candidate.layout)) return bound(candidate, Fidelity::alone, Knowledge::routed);
+        [[fallthrough]];
+      default:
+        simulate(candidate);
+    }
+  }
+
+  // On a slow fabric, fewer replicas can be quicker. They never need less memory, and nor does a larger micro batch.
+  void add_splits(const Layout& pipeline) {
+    spent_.bounding += variant_effort;
+    if (!space_.might_fit(pipeline)) return;
+    if (const auto narrower = space_.narrower(pipeline))
+      add(bounds_.of_pipeline(*narrower), Knowledge::pipeline, *narrower);
+    for (const Layout& split : space_.batchings(pipeline)) add(bounds_.of_bubble(split), Knowledge::bubble, split);
+  }
+
+  void add_variants(const Layout& split) {
+    const Bytes capacity = space_.machine.gpu.memory;
+    const SplitTraffic traffic = bounds_.traffic_of(space_.job(split));
+    std::optional<Layout> fitting;  // with no recomputation
     for (const Layout& layout : space_.variants(split)) {
       // Variants come with ever more recomputation, which only helps one that does not fit without.
       if (fitting) fitting->recompute = layout.recompute;
       if (fitting == layout) continue;
+      spent_.bounding += variant_effort;
       const TrainingJob job = space_.job(layout);
       const Bytes memory = memory_needed(job, capacity);
       if (memory > capacity) continue;
       if (layout.recompute == Recompute::none) fitting = layout;
       if (layout.recompute != Recompute::full || space_.training.layout.recompute) {
-        add(job, memory);
+        add(bounds_.of_variant(job, traffic), Knowledge::variant, layout, memory);
         continue;
       }
+      spent_.bounding += 4 * variant_effort;
       const TrainingJob partial = space_.job(space_.least_recomputed(job));
-      add(partial, memory_needed(partial));
+      add(bounds_.of_variant(partial, traffic), Knowledge::variant, partial.layout, memory_needed(partial));
     }
   }
 
+  // Elsewhere routing finds little that even loads have not, or costs far more than the events that it might save.
+  bool worth_routing_first(const Layout& layout) const {
+    const bool uneven = space_.machine.fabric.routing == Routing::ecmp ||
+                        space_.training.placement == Placement::random || !space_.machine.faults.empty();
+    return uneven && routing_effort(space_.job(layout)) < most_effort.routing / 8;
+  }
+
+  static double effort_to_program(const Layout& layout) {
+    return program_effort + chunk_effort * layout.pp * layout.vpp;
+  }
+
+  // Layouts with the same degrees share their routes.
+  double effort_to_route(const Layout& l, Meshes& known) const {
+    return known.insert({l.tp, l.cp, l.pp, l.dp, l.ep, l.etp}).second ? routing_effort(space_.job(l)) : 0;
+  }
+
+  void bound(const Candidate& candidate, Fidelity fidelity, Knowledge knowledge) {
+    const StepEstimate least = least_step_time(space_.job(candidate.layout), fidelity, seed_, context_);
+    if (fidelity == Fidelity::alone) spent_.routing += effort_to_route(candidate.layout, routed_);
+    (fidelity == Fidelity::even ? spent_.programs : spent_.routing) +=
+        least.effort + effort_to_program(candidate.layout);
+    advance(candidate, least.time, knowledge);
+  }
+
+  void simulate(const Candidate& candidate) {
+    const Layout& l = candidate.layout;
+    const StepEstimate estimate = estimate_step(space_.job(l), seed_, context_);
+    spent_.simulating += estimate.effort + effort_to_program(l) + effort_to_route(l, folded_);
+    advance(candidate, estimate.time, Knowledge::simulated);
+  }
+
   const LayoutSpace& space_;
+  LayoutBounds bounds_;
+  Knowledge enough_, furthest_ = Knowledge::layer_split;
   std::uint64_t seed_;
   Context& context_;
-  std::priority_queue<Candidate> queue_;
-  std::set<std::array<int, 6>> routed_;
+  std::priority_queue<Candidate> open_, known_;
+  Meshes routed_, folded_;
+  LayoutRanking ranking_;
   int order_ = 0;
-  double expanding_ = 0, routing_ = 0, simulating_ = 0;
+  Effort spent_, allowed_ = most_effort;
 };
 
 }  // namespace
 
 LayoutRanking fastest_layouts(const LayoutSpace& space, int count, std::uint64_t seed, Context& context) {
-  return Search(space, seed, context).run(count);
+  return Search(space, Knowledge::simulated, seed, context).run(count);
+}
+
+LayoutRanking fastest_unrouted(const LayoutSpace& space, Context& context) {
+  return Search(space, Knowledge::even_links, 0, context).run(1);
 }
 
 RankedLayout leanest_layout(const LayoutSpace& space) {
   std::optional<RankedLayout> leanest;
-  for (const Layout& split : space.splits()) {
-    if (split.micro_batch > space.training.layout.micro_batch.value_or(1)) continue;
+  space.any_split([&](const Layout& split) {
     for (const Layout& layout : space.variants(split)) {
       const Bytes memory =
           memory_needed(space.job(layout), leanest ? std::optional(leanest->memory_needed) : std::nullopt);
       if (!leanest || memory < leanest->memory_needed) leanest = {layout, {}, memory};
     }
-  }
+    return false;
+  });
   return *leanest;
 }
 

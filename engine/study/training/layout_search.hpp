@@ -9,6 +9,8 @@ struct LayoutRanking {
 };
 
 LayoutRanking fastest_layouts(const LayoutSpace& space, int count, std::uint64_t seed, Context& context);
+// The layout whose lower bound on evenly loaded links is least. It routes nothing.
+LayoutRanking fastest_unrouted(const LayoutSpace& space, Context& context);
 
 // The layout that needs the least memory. Its time is not simulated.
 RankedLayout leanest_layout(const LayoutSpace& space);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <ranges>
 
 #include "models/training/framework_rules.hpp"
 
@@ -31,59 +32,124 @@ constexpr auto any = [](auto) { return true; };
 
 }  // namespace
 
-std::vector<Layout> LayoutSpace::splits() const {
+LayoutSpace::LayoutSpace(const Machine& on, const Transformer& of, const Training& how)
+    : machine(on), model(of), training(how), batch_divisors_(divisors(how.global_batch)) {
+  if (any_split(any)) return;
+  framework_runs_any_ = false;
+  if (!any_split(any)) refuse();
+}
+
+std::vector<Layout> LayoutSpace::layer_splits() const {
   const LayoutRequest& request = training.layout;
   std::vector<Layout> result;
-  Layout layout;
-  layout.recompute_layers = request.recompute_layers.value_or(0);
+  Layout layout{.micro_batch = request.micro_batch.value_or(1),
+                .recompute_layers = request.recompute_layers.value_or(0)};
   const auto shares_kv_heads = [&](int tp) { return model.kv_heads % tp == 0 || tp % model.kv_heads == 0; };
+  const auto long_enough = [&](int cp) { return cp == 1 || training.seq_len / cp >= least_tokens_for_cp; };
   for (const int tp : choices(request.tp, divisors(model.heads), shares_kv_heads)) {
-    for (const int cp : choices(request.cp, divisors(training.seq_len),
-                                [&](int n) { return n == 1 || training.seq_len / n >= least_tokens_for_cp; })) {
-      for (const int pp : choices(request.pp, up_to(model.layers), any)) {
-        if (1.0 * tp * cp * pp > training.gpus) break;
-        layout.tp = tp;
-        layout.cp = cp;
-        layout.pp = pp;
-        layout.vpp = request.vpp.value_or(least_vpp(training, pp));
-        for (const int ep : choices(request.ep, divisors(std::max(1, model.experts)), any)) {
-          for (const int etp :
-               choices(request.etp, divisors(model.is_moe() ? tp : 1), [tp](int n) { return n == 1 || n == tp; })) {
-            layout.ep = ep;
-            layout.etp = model.is_moe() ? etp : 1;
-            add_batchings(layout, result);
-          }
+    for (const int cp : choices(request.cp, divisors(training.seq_len), long_enough)) {
+      for (const int ep : choices(request.ep, divisors(std::max(1, model.experts)), any)) {
+        for (const int etp :
+             choices(request.etp, divisors(model.is_moe() ? tp : 1), [tp](int n) { return n == 1 || n == tp; })) {
+          layout.tp = tp;
+          layout.cp = cp;
+          layout.ep = ep;
+          layout.etp = model.is_moe() ? etp : 1;
+          if (std::max(1.0 * tp * cp, 1.0 * ep * layout.etp) <= training.gpus) result.push_back(layout);
         }
       }
     }
   }
-  if (result.empty()) refuse();
-  std::vector<Layout> runnable = accepted_splits(result);
-  return runnable.empty() ? result : runnable;
+  return result;
 }
 
-// Takes the widest data parallelism that divides the batch. Once tp and pp are both given, no GPU may be left idle.
-void LayoutSpace::add_batchings(Layout layout, std::vector<Layout>& splits) const {
-  const LayoutRequest& request = training.layout;
-  const int replica = layout.tp * layout.cp * layout.pp, widest = training.gpus / replica;
-  const bool may_idle = !request.tp || !request.pp || request.dp;
-  if (!may_idle && training.gpus % replica != 0) return;
-  layout.micro_batch = request.micro_batch.value_or(1);
+// Once tp and pp are both given, no GPU may be left idle.
+bool LayoutSpace::may_idle() const { return !training.layout.tp || !training.layout.pp || training.layout.dp; }
+
+std::optional<Layout> LayoutSpace::with_dp_up_to(Layout layout, int most) const {
   const auto divides = [&](int dp) {
     return training.global_batch % (std::int64_t{dp} * layout.micro_batch) == 0 &&
            dp * layout.tp * layout.cp % (std::int64_t{layout.ep} * layout.etp) == 0;
   };
-  layout.dp = request.dp.value_or(may_idle ? std::min(widest, training.global_batch) : widest);
-  while (may_idle && !request.dp && layout.dp > 1 && !divides(layout.dp)) --layout.dp;
-  if (layout.dp > widest || !divides(layout.dp) || !layout_problems(model, training, layout).empty()) return;
-  const int sequences = training.global_batch / layout.dp;
-  const int fewest_micro_batches = least_vpp(training, layout.pp) > 1 ? 2 * layout.pp : 1;
-  for (const int micro_batch :
-       choices(request.micro_batch, up_to(std::min(sequences / fewest_micro_batches, largest_micro_batch)),
-               [&](int n) { return sequences % n == 0; })) {
-    layout.micro_batch = micro_batch;
-    splits.push_back(layout);
+  if (training.layout.dp || !may_idle()) {
+    layout.dp = training.layout.dp.value_or(training.gpus / (layout.tp * layout.cp * layout.pp));
+  } else {
+    const std::ranges::subrange within(batch_divisors_.begin(), std::ranges::upper_bound(batch_divisors_, most));
+    const auto widest = std::ranges::find_if(within | std::views::reverse, divides).base();
+    if (widest == within.begin()) return std::nullopt;
+    layout.dp = *std::prev(widest);
   }
+  return layout.dp <= most && divides(layout.dp) ? std::optional(layout) : std::nullopt;
+}
+
+std::vector<Layout> LayoutSpace::pipelines(const Layout& layer_split) const {
+  std::vector<Layout> result;
+  Layout layout = layer_split;
+  for (const int pp : choices(training.layout.pp, up_to(model.layers), any)) {
+    if (1.0 * layout.tp * layout.cp * pp > training.gpus) break;
+    const int replica = layout.tp * layout.cp * pp;
+    if (!may_idle() && training.gpus % replica != 0) continue;
+    layout.pp = pp;
+    layout.vpp = training.layout.vpp.value_or(least_vpp(training, pp));
+    // DualPipe needs two micro batches for each stage.
+    const int filled = least_vpp(training, pp) > 1 ? training.global_batch / (2 * pp) / layout.micro_batch : most_gpus;
+    const std::optional<Layout> widest = with_dp_up_to(layout, std::min(filled, training.gpus / replica));
+    if (widest && layout_problems(model, training, *widest).empty()) result.push_back(*widest);
+  }
+  return result;
+}
+
+std::optional<Layout> LayoutSpace::narrower(const Layout& pipeline) const {
+  return with_dp_up_to(pipeline, pipeline.dp - 1);
+}
+
+std::vector<Layout> LayoutSpace::batchings(const Layout& pipeline) const {
+  if (training.layout.micro_batch) return {pipeline};
+  const int sequences = training.global_batch / pipeline.dp;
+  const int fewest_micro_batches = least_vpp(training, pipeline.pp) > 1 ? 2 * pipeline.pp : 1;
+  std::vector<Layout> result;
+  for (const int micro_batch : batch_divisors_) {
+    if (micro_batch > std::min(sequences / fewest_micro_batches, largest_micro_batch)) break;
+    if (sequences % micro_batch == 0) result.emplace_back(pipeline).micro_batch = micro_batch;
+  }
+  return result;
+}
+
+bool LayoutSpace::any_split(const std::function<bool(const Layout&)>& visit) const {
+  return std::ranges::any_of(layer_splits(), [&](const Layout& layer_split) {
+    return std::ranges::any_of(pipelines(layer_split),
+                               [&](const Layout& split) { return accepts(split) && visit(split); });
+  });
+}
+
+std::optional<Layout> LayoutSpace::only_layout() const {
+  std::optional<Layout> only;
+  const bool more = any_split([&](const Layout& split) {
+    const std::vector<Layout> all = variants(split);
+    if (only || all.size() > 1 || batchings(split).size() > 1 || narrower(split)) return true;
+    only = all.front();
+    return false;
+  });
+  return more ? std::nullopt : only;
+}
+
+bool LayoutSpace::might_fit(const Layout& split) const {
+  constexpr double margin = 1.25;  // interleaving may share out the layers more evenly
+  Layout lean = split;
+  lean.sequence_parallel = true;
+  lean.recompute = Recompute::full;
+  lean.recompute_layers = 0;
+  const auto fits_with = [&](int zero) {
+    lean.zero = zero;
+    // The second stage gets any layer that is left over.
+    return memory_of_stage(job(lean), std::min(1, split.pp - 1)).needed <= margin * machine.gpu.memory;
+  };
+  const int most_sharded = training.layout.zero.value_or(split.pp == 1 ? 3 : 1);
+  return fits_with(1) || (most_sharded > 1 && fits_with(most_sharded));
+}
+
+std::vector<bool> LayoutSpace::sequence_splits(const Layout& split) const {
+  return choices<bool>(training.layout.sequence_parallel, {true, false}, [&](bool on) { return !on || split.tp > 1; });
 }
 
 // Explains the plainest layout that the request allows.
@@ -131,13 +197,12 @@ bool LayoutSpace::any_variant(const Layout& split, Visit visit) const {
   const bool shardable = split.dp * split.cp > 1;
   const auto worth_sharding = [&](int zero) { return shardable ? zero < 2 || split.pp == 1 : zero == 1; };
   const auto zeros = choices(request.zero, {1, 0, 2, 3}, worth_sharding);
-  const auto sequence_splits =
-      choices<bool>(request.sequence_parallel, {true, false}, [&](bool on) { return !on || split.tp > 1; });
+  const std::vector<bool> sequence_parallels = sequence_splits(split);
   const auto recomputes = choices(request.recompute, {Recompute::none, Recompute::selective, Recompute::full}, any);
   Layout layout = split;
   for (const int vpp : choices(request.vpp, up_to((model.layers + 2) / split.pp), worth_interleaving)) {
     for (const int zero : zeros) {
-      for (const bool sequence_parallel : sequence_splits) {
+      for (const bool sequence_parallel : sequence_parallels) {
         for (const Recompute recompute : recomputes) {
           layout.vpp = vpp;
           layout.zero = zero;
@@ -155,18 +220,8 @@ bool LayoutSpace::accepted(const Layout& layout) const {
   return !framework_refusal(machine.gpu, model, training, layout);
 }
 
-std::vector<Layout> LayoutSpace::accepted_splits(const std::vector<Layout>& splits) const {
-  std::vector<Layout> result;
-  // Each run of micro batches starts with the smallest, which callers count on finding.
-  bool smallest_accepted = false;
-  for (const Layout& split : splits) {
-    const bool smallest = split.micro_batch == training.layout.micro_batch.value_or(1);
-    if (!smallest && !smallest_accepted) continue;
-    const bool runs = any_variant(split, [this](const Layout& layout) { return accepted(layout); });
-    if (smallest) smallest_accepted = runs;
-    if (runs) result.push_back(split);
-  }
-  return result;
+bool LayoutSpace::accepts(const Layout& split) const {
+  return !framework_runs_any_ || any_variant(split, [this](const Layout& layout) { return accepted(layout); });
 }
 
 std::vector<Layout> LayoutSpace::variants(const Layout& split) const {

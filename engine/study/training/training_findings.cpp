@@ -18,7 +18,11 @@ constexpr double notable_share = 0.15;
 
 std::optional<Layout> layout_that_fits(const Machine& machine, const Transformer& model, const Training& training) {
   const LayoutSpace space(machine, model, training);
-  std::vector<Layout> splits = space.splits();
+  std::vector<Layout> splits;
+  space.any_split([&](const Layout& split) {
+    if (space.might_fit(split)) splits.push_back(split);
+    return false;
+  });
   // The plainest first: groups that stay in a domain, then the fewest GPUs in a replica.
   std::ranges::stable_sort(splits, {}, [&](const Layout& l) {
     return std::tuple(l.tp > machine.scale_up_domain, -l.gpus(), l.tp * l.cp * l.pp);

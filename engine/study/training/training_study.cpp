@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/sim/core/parallel.hpp"
 #include "engine/sim/step/exact_limits.hpp"
 #include "engine/sim/step/step.hpp"
 #include "engine/study/training/layout_search.hpp"
@@ -47,18 +48,18 @@ struct StepInput {
   Training training;
   std::uint64_t seed;
   Depth depth;
-  bool exact;
+  bool exact, unrouted;
   auto operator<=>(const StepInput&) const = default;
 };
 
-void choose_layout(const LayoutSpace& space, std::uint64_t seed, Depth depth, Context& context,
-                   TrainingResult& result) {
-  const std::vector<Layout> splits = space.splits();
-  if (splits.size() == 1 && space.variants(splits.front()).size() == 1) {
-    result.layout = space.variants(splits.front()).front();
+void choose_layout(const LayoutSpace& space, const StepInput& input, Context& context, TrainingResult& result) {
+  if (const std::optional<Layout> only = space.only_layout()) {
+    result.layout = *only;
     return;
   }
-  const auto [best, unexplored] = fastest_layouts(space, depth == Depth::figures ? 1 : layouts_shown, seed, context);
+  const int count = input.depth == Depth::figures ? 1 : layouts_shown;
+  const auto [best, unexplored] =
+      input.unrouted ? fastest_unrouted(space, context) : fastest_layouts(space, count, input.seed, context);
   result.layout = best.empty() ? leanest_layout(space).layout : best.front().layout;
   if (best.empty()) return;
   result.runners_up.assign(best.begin() + 1, best.end());
@@ -73,62 +74,70 @@ void choose_layout(const LayoutSpace& space, std::uint64_t seed, Depth depth, Co
 }
 
 // As if data were always at hand.
-TrainingResult unstalled(const LayoutSpace& space, const StepInput& input, Context& context) {
+struct Unstalled {
   TrainingResult result;
-  choose_layout(space, input.seed, input.depth, context, result);
+  std::optional<Seconds> repaired, alone;  // the same layout's step with no faults, and with no neighbours
+};
+
+Unstalled unstalled(const LayoutSpace& space, const StepInput& input, Context& context) {
+  Unstalled all;
+  TrainingResult& result = all.result;
+  choose_layout(space, input, context, result);
   const TrainingJob job = space.job(result.layout);
-  result.step = simulate_step(job, input.seed, {input.exact, input.depth == Depth::charts}, context);
+  Machine repaired = space.machine;
+  repaired.faults.clear();
+  Training undisturbed = space.training;
+  undisturbed.neighbours = Neighbours::none;
+  const auto time_on = [&](const Machine& machine, const Training& training) {
+    return simulate_step({machine, space.model, training, result.layout}, input.seed, {}, context).time;
+  };
+  std::vector<std::function<void()>> steps = {[&] {
+    result.step =
+        simulate_step(job, input.seed, {input.exact, input.depth == Depth::charts, {}, input.unrouted}, context);
+  }};
+  if (input.depth != Depth::figures && repaired != space.machine)
+    steps.emplace_back([&] { all.repaired = time_on(repaired, space.training); });
+  if (input.depth != Depth::figures && undisturbed != space.training)
+    steps.emplace_back([&] { all.alone = time_on(space.machine, undisturbed); });
+  for_each_index(count_of(steps), [&](int step) { steps[step](); });
+
   for (int stage = 0; stage < job.layout.pp; ++stage) result.memory_by_stage.push_back(memory_of_stage(job, stage));
   result.memory = std::ranges::max(result.memory_by_stage, {}, &MemoryUse::needed);
   result.memory_capacity = space.machine.gpu.memory;
   if (input.depth == Depth::charts) result.scaling = scaling_of(space, result.layout, input.seed, context);
-  return result;
+  return all;
 }
 
-void assess_faults(const LayoutSpace& space, std::uint64_t seed, Seconds input_time, Context& context,
-                   TrainingResult& result) {
-  Machine repaired = space.machine;
-  repaired.faults.clear();
-  const Seconds healthy =
-      simulate_step({repaired, space.model, space.training, result.layout}, seed, {.input_time = input_time}, context)
-          .time;
+void assess_faults(Seconds healthy, TrainingResult& result) {
   if (result.step.time < 1.01 * healthy) return;
   result.findings.push_back({Severity::warning, "faults_slow_the_step",
                              fmt::format("cluster.faults make the step {} longer. Repaired, the same layout takes {}.",
                                          percent(result.step.time / healthy - 1, 0), readable(healthy))});
 }
 
-void assess_neighbours(const LayoutSpace& space, std::uint64_t seed, Seconds input_time, Context& context,
-                       TrainingResult& result) {
-  Training undisturbed = space.training;
-  undisturbed.neighbours = Neighbours::none;
-  const Seconds alone =
-      simulate_step({space.machine, space.model, undisturbed, result.layout}, seed, {.input_time = input_time}, context)
-          .time;
+void assess_neighbours(Neighbours neighbours, Seconds alone, TrainingResult& result) {
   if (result.step.time < 1.01 * alone) return;
   result.findings.push_back(
       {Severity::warning, "neighbors_slow_the_step",
        fmt::format("The neighbors' {} (training.neighbors) shares the job's uplinks, and makes the step {} longer. "
                    "Alone, it takes {}. Pack the job, or use less oversubscription.",
-                   name_of(space.training.neighbours), percent(result.step.time / alone - 1, 0), readable(alone))});
+                   name_of(neighbours), percent(result.step.time / alone - 1, 0), readable(alone))});
 }
 
 TrainingResult study_connected(const Machine& machine, const TrainingWorkload& work, std::uint64_t seed,
                                const Options& options, Context& context) {
   const LayoutSpace space(machine, work.model, work.training);
-  const StepInput input{machine, work.model, work.training, seed, options.depth, options.exact};
-  TrainingResult result = *context.cached(input, steps_kept, [&] { return unstalled(space, input, context); });
+  const StepInput input{machine, work.model, work.training, seed, options.depth, options.exact, options.unrouted};
+  auto [result, repaired, alone] = *context.cached(input, steps_kept, [&] { return unstalled(space, input, context); });
   const TrainingJob job = space.job(result.layout);
   const bool charts = options.depth == Depth::charts;
   if (work.input_time > result.step.time)
-    result.step = simulate_step(job, seed, {options.exact, charts, work.input_time}, context);
+    result.step = simulate_step(job, seed, {options.exact, charts, work.input_time, options.unrouted}, context);
   if (charts) {
     for (const Seconds busy : link_busy_times(job, seed, context)) result.link_loads.push_back(busy / result.step.time);
   }
-  if (options.depth != Depth::figures && !machine.faults.empty())
-    assess_faults(space, seed, work.input_time, context, result);
-  if (options.depth != Depth::figures && work.training.neighbours != Neighbours::none)
-    assess_neighbours(space, seed, work.input_time, context, result);
+  if (repaired) assess_faults(std::max(*repaired, work.input_time), result);
+  if (alone) assess_neighbours(work.training.neighbours, std::max(*alone, work.input_time), result);
   assess_training(space, result);
   return result;
 }

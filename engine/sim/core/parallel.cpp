@@ -1,4 +1,4 @@
-#include "engine/study/parallel.hpp"
+#include "engine/sim/core/parallel.hpp"
 
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_pipeline.h>
