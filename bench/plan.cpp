@@ -1,26 +1,32 @@
-// A plan for a 70B model over four GPU types, two transports, three oversubscriptions, four kinds of storage and 64 to
-// 16,384 GPUs, on two cores.
-#include "engine/search/plan/plan.hpp"
+// Whole runs of `plan`, and of a long `sweep`.
+#include <fmt/format.h>
 
-#include <fmt/core.h>
-#include <tbb/global_control.h>
+#include "bench/whole_run.hpp"
 
-#include "bench/stopwatch.hpp"
-#include "engine/io/scenario/scenario_file.hpp"
-#include "engine/io/scenario/standard_library.hpp"
-#include "engine/present/designs/design_figures.hpp"
-
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): a benchmark may as well abort
   using namespace flopcast::core;
-  constexpr double limit_s = 20;
-  const tbb::global_control two_cores(tbb::global_control::max_allowed_parallelism, 2);
-  const Document document = load_document(FLOPCAST_SOURCE_DIR "/scenarios/70b-in-45-days.json");
-  Context context;
-  const Stopwatch watch;
-  const Plan result = plan(resolve(document, standard_library()), context);
-  const double cpu = watch.cpu(), wall = watch.wall();
-  fmt::print("{} wins, of {} designs simulated\n", cluster_summary(result.designs.at(0).design->scenario.cluster),
-             result.simulated);
-  fmt::print("{:.1f} s CPU, {:.1f} s wall; limit {} s wall\n", cpu, wall, limit_s);
-  return wall <= limit_s ? 0 : 1;
+  std::vector<int> sizes;
+  std::vector<double> utilizations;
+  for (int i = 1; i <= 100; ++i) {
+    sizes.push_back(8 * i);
+    utilizations.push_back(i / 100.0);
+  }
+  const std::string two_months = search_case("70b-in-60-days");
+  return run_benchmarks({
+      {"A 70B model in 45 days, on four GPUs", 5, {"plan", search_case("70b-in-45-days")}, 3},
+      {"A 70B model in 60 days, on five GPUs", 10, {"plan", two_months}, 3},
+      {"DeepSeek-V3 in 60 days", 20, {"plan", search_case("deepseek-plan")}, 3},
+      {"A deadline that nothing meets, with no largest size",
+       10,
+       {"plan", two_months, "--set", "plan.deadline_days=0.5", "--set", "plan.max_gpus=null"},
+       3,
+       3},
+      {"A sweep of 10,000 rows with no model",
+       5,
+       {"sweep", search_case("h200-512"), "--vary", fmt::format("cluster.gpus={}", fmt::join(sizes, ",")), "--vary",
+        fmt::format("demand.utilization={}", fmt::join(utilizations, ","))},
+       3,
+       0,
+       &ProcessUsage::cpu_s},
+  });
 }
