@@ -123,7 +123,7 @@ void Trials::refine(int site, int size, Evidence evidence, const Goal& goal) {
   } else {
     found.evidence = Evidence::scattered;
   }
-  if (scatters && own.has(Metric::time)) found.scattered_time = Seconds(own[Metric::time]);
+  if (scatters && size > 1 && own.has(Metric::time)) found.scattered_time = Seconds(own[Metric::time]);
   known = std::move(found);
   if (was_screened && evidence == Evidence::full && own.has(Metric::time) && std::isfinite(expected))
     correct_screening(own[Metric::time] / expected);
