@@ -120,7 +120,7 @@ void EvenLoads::load_uplinks(Communicator communicator, Pattern pattern, Bottlen
       return flow * flows_on_fullest_cable(mean / flow, blocks * tier.cables) / spec_.nic_speed;
     };
     loads.busiest.of(LinkKind::uplink) =
-        std::max(loads.busiest.of(LinkKind::uplink), time_of(of_stage, mesh_.ranks() / mesh_.pp / of_stage));
+        std::max(loads.busiest.of(LinkKind::uplink), time_of(of_stage, mesh_.ranks() / (mesh_.pp * of_stage)));
     loads.even_uplink = std::max(loads.even_uplink, of_job * each / tier.cables / spec_.nic_speed);
     loads.switches += 2 * std::min(1.0, each / from_domain);
   }

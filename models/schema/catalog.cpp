@@ -46,7 +46,7 @@ std::shared_ptr<const void> Catalog::read_before(std::type_index type, const std
 void Catalog::keep_read(std::type_index type, const std::string& id, std::shared_ptr<const void> part) const {
   if (!read_) return;
   const std::lock_guard lock(read_->mutex);
-  read_->parts.try_emplace({type, id}, std::move(part));
+  read_->parts[{type, id}] = std::move(part);
 }
 
 void Catalog::add(const Value& file) {
