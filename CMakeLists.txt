@@ -26,6 +26,7 @@ find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
+find_package(yaml-cpp REQUIRED)
 find_library(XLSXWRITER_LIBRARY xlsxwriter REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
 
@@ -39,7 +40,7 @@ flopcast_layer(study engine/study PUBLIC flopcast_sim)
 flopcast_layer(search engine/search PUBLIC flopcast_study PRIVATE Eigen3::Eigen TBB::tbb)
 flopcast_layer(present engine/present PUBLIC flopcast_search PRIVATE ICU::uc)
 flopcast_layer(io engine/io PUBLIC flopcast_present
-               PRIVATE date::date ICU::uc ICU::i18n nlohmann_json::nlohmann_json pugixml::pugixml
+               PRIVATE date::date ICU::uc ICU::i18n nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp
                        ${XLSXWRITER_LIBRARY} ${ZIP_LIBRARY})
 flopcast_layer(commands engine/commands PUBLIC flopcast_io)
 flopcast_glue(flopcast_search flopcast_present flopcast_commands)

@@ -21,7 +21,7 @@ forbid '(cli|tests|\.\.)/' api gui
 forbid 'engine/(study|search|commands/handlers|present/(designs/|report/|\w+_answer))' api cli gui
 forbid '(models|engine)/' include
 # Leaf models and simulations know no scenario, stages no report, and layers and routes no training.
-forbid 'models/scenario/' models/{base,schema,hardware,fabric,collectives,llm,training,serving,site,demand,ledger,finance} engine/sim
+forbid 'models/scenario/' models/{base,schema,hardware,fabric,collectives,llm,training,serving,site,floor,demand,ledger,finance} engine/sim
 forbid 'engine/study/report' engine/study/*/
 forbid 'models/training/' models/{hardware,fabric,collectives,llm,serving} engine/sim/{core,network,serving}
 forbid 'Q[A-Zt]' models engine api cli

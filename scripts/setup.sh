@@ -5,10 +5,11 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # Debian's and Ubuntu's names. Where releases differ, "a|b" means whichever exists.
 build_packages=(g++ cmake ninja-build libboost-graph-dev libboost-program-options-dev libeigen3-dev nlohmann-json3-dev
-  libfmt-dev libhowardhinnant-date-dev libicu-dev libpugixml-dev libtbb-dev libxlsxwriter-dev libzip-dev)
+  libfmt-dev libhowardhinnant-date-dev libicu-dev libpugixml-dev libtbb-dev libxlsxwriter-dev
+  libyaml-cpp-dev libzip-dev)
 gui_packages=(qt6-base-dev 'qt6-charts-dev|libqt6charts6-dev' 'libqt6opengl6-dev|qt6-base-dev' libgl-dev qt6-qpa-plugins
   fonts-dejavu-core)
-test_packages=('libcatch2-dev|catch2' libreoffice-calc python3-openpyxl)
+test_packages=('libcatch2-dev|catch2' libreoffice-calc python3-openpyxl python3-yaml slurmctld slurm-client)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 fuzz_packages=(clang-19 libclang-rt-19-dev)
 

@@ -42,6 +42,10 @@ add_test(NAME fetch_content
                  -DFLOPCAST_URL=${PROJECT_SOURCE_DIR} -DFETCHCONTENT_SOURCE_DIR_FLOPCAST=${PROJECT_SOURCE_DIR})
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+# Debian's own, which has the python3-yaml that the scripts install.
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+add_test(NAME deploy COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/deploy/order_test.py $<TARGET_FILE:flopcast>)
+
 file(GLOB releases CONFIGURE_DEPENDS releases/*)
 foreach(release IN LISTS releases)
   cmake_path(GET release FILENAME version)

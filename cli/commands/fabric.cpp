@@ -18,12 +18,14 @@ ExitStatus run_fabric(Invocation& invocation) {
 Command fabric_command() {
   return {.name = "fabric",
           .summary = "Switches, cables, optics, bisection and cost, with exports for the installers.",
-          .details = "The storage and management networks are counted apart, and are not in the exports.",
+          .details =
+              "The exports have the compute fabric alone, and the graphs one plane of it. deploy cables every network.",
           .scenarios = Times::once,
           .options = {output_option("cables", "FILE", "Write the port-to-port cable list, as CSV."),
                       output_option("graphml", "FILE", "Write the graph as GraphML."),
                       output_option("dot", "FILE", "Write it for Graphviz."),
-                      output_option("slurm", "FILE", "Write Slurm's topology.conf.")},
+                      output_option("slurm", "FILE",
+                                    "Write Slurm's topology.conf: a tree, or blocks for racks that share NVLink.")},
           .examples = {"flopcast fabric cluster.json --cables cables.csv --slurm topology.conf"},
           .run = run_fabric};
 }

@@ -1,4 +1,6 @@
 #include "engine/commands/handlers.hpp"
+#include "engine/io/deploy/order_files.hpp"
+#include "engine/io/deploy/slurm_files.hpp"
 #include "engine/io/readers/test_log.hpp"
 #include "engine/io/writers/fabric_exports.hpp"
 #include "engine/present/check_answer.hpp"
@@ -12,17 +14,15 @@
 namespace flopcast::core {
 namespace {
 
-std::map<FabricFile, std::string> fabric_files_of(const Machine& machine, const std::vector<FabricFile>& wanted) {
+std::map<FabricFile, std::string> fabric_files_of(const Scenario& scenario, const std::vector<FabricFile>& wanted) {
   if (wanted.empty()) return {};
-  const Topology topology(machine);
-  std::optional<CableList> wiring;
+  const auto installed = installed_pool(scenario, 0);
   std::map<FabricFile, std::string> files;
   for (const FabricFile file : wanted) {
-    if (file != FabricFile::slurm && !wiring) wiring = cable_list(machine, topology);
-    files[file] = file == FabricFile::slurm     ? slurm_topology(topology)
-                  : file == FabricFile::cables  ? cable_list_csv(machine, *wiring)
-                  : file == FabricFile::graphml ? graphml(machine, *wiring)
-                                                : graphviz_dot(*wiring);
+    files[file] = file == FabricFile::slurm     ? topology_conf({installed})
+                  : file == FabricFile::cables  ? cables_csv(*installed, true)
+                  : file == FabricFile::graphml ? graphml(installed->pool, installed->fabric_plane())
+                                                : graphviz_dot(installed->fabric_plane());
   }
   return files;
 }
@@ -50,9 +50,9 @@ Outcome handle(const FabricRequest& request, Context& context) {
   PoolInput input = pool_input(resolved.scenario, resolved.scenario.cluster);
   input.idle = true;
   const PoolResult pool = study_pool(input, context);
-  return {.answer = fabric_answer(resolved, pool.fabric, pool.findings),
+  return {.answer = fabric_answer(resolved, pool),
           .scenario = request.scenario,
-          .fabric_files = fabric_files_of(input.machine.with_spares(input.spare_nodes), request.files)};
+          .fabric_files = fabric_files_of(resolved.scenario, request.files)};
 }
 
 }  // namespace flopcast::core

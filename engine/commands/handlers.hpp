@@ -12,6 +12,7 @@ Outcome handle(const AdviseRequest& request, Context& context);
 Outcome handle(const CheckRequest& request, Context& context);
 Outcome handle(const CollectiveTableRequest& request, Context& context);
 Outcome handle(const FabricRequest& request, Context& context);
+Outcome handle(const DeployRequest& request, Context& context);
 Outcome handle(const ValidateRequest& request, Context& context);
 Outcome handle(const ConstantsRequest& request, Context& context);
 Outcome handle(const CalibrateRequest& request, Context& context);

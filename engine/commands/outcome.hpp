@@ -29,7 +29,8 @@ struct Outcome {
   std::shared_ptr<const Report> report;  // of a simulation
   std::vector<ListedDesign> designs;     // of a comparison or a plan, in the order of its rows
   std::map<FabricFile, std::string> fabric_files;
-  std::string fitted_catalog;  // as the text of a catalog file
+  std::map<std::string, std::string> order_files;  // of deploy, by name
+  std::string fitted_catalog;                      // as the text of a catalog file
   bool interrupted = false;
 };
 
@@ -37,6 +38,10 @@ struct Outcome {
 std::string html_report(const Outcome& outcome);
 // In live formulas for a simulation or for designs, and otherwise the answer's rows. Throws std::system_error.
 void write_workbook(const std::string& path, const Outcome& outcome);
+// Of an order: those of its files that the folder has with other contents, such as a bill with a vendor's prices in it.
+std::vector<std::string> files_in_the_way(const std::string& folder, const Outcome& outcome);
+// Makes the folder. Throws std::system_error.
+void write_order(const std::string& folder, const Outcome& outcome);
 // One step as a Chrome trace. It needs a model's simulation at Depth::charts.
 std::string timeline_of(const Outcome& outcome);
 

@@ -77,6 +77,11 @@ struct FabricRequest {
   std::vector<FabricFile> files;
 };
 
+struct DeployRequest {
+  SharedScenario scenario;
+  std::optional<std::string> pool;  // by default the first that is bought
+};
+
 // Tables of runs and nccl-tests logs. With no paths, the measurements that ship with the program.
 struct MeasuredFiles {
   std::vector<std::string> paths;
@@ -111,8 +116,8 @@ struct CatalogRequest {
 };
 
 using Request = std::variant<SimulateRequest, CompareRequest, SweepRequest, PlanRequest, AdviseRequest, CheckRequest,
-                             CollectiveTableRequest, FabricRequest, ValidateRequest, ConstantsRequest, CalibrateRequest,
-                             CatalogRequest>;
+                             CollectiveTableRequest, FabricRequest, DeployRequest, ValidateRequest, ConstantsRequest,
+                             CalibrateRequest, CatalogRequest>;
 
 // The comparison, or a sweep of at most `most_rows` where one document has too many variations to set side by side.
 Request comparison_or_sweep(CompareRequest request, int most_rows);

@@ -52,6 +52,7 @@ enum class ChartKind {
   horizontal_bars,  // stacked from zero both ways, so that two series make a tornado; y is still the value's axis
   timeline,
   network,
+  racks,  // from the front: each category is a rack, and each span a device, from its lowest rack unit
 };
 
 struct Chart {

@@ -5,6 +5,7 @@
 #include "engine/sim/core/parallel.hpp"
 #include "engine/study/fabric/fabric_study.hpp"
 #include "engine/study/run/run_detail.hpp"
+#include "engine/study/site/floor_detail.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -29,22 +30,6 @@ void say_of_pool(const Pool& pool, const std::string& key, Finding& finding) {
   for (std::size_t at = 0; (at = text.find(first, at)) != text.npos; at += key.size())
     text.replace(at, first.size() - 1, key);
   text.insert(0, pool.name + ": ");
-}
-
-std::vector<PoolResult> study_pools(const Scenario& scenario, Context& context) {
-  std::vector<PoolResult> pools;
-  for (const Pool* pool : scenario.pools()) {
-    const std::string key = pool_key(count_of(pools));
-    try {
-      pools.push_back(study_pool(pool_input(scenario, *pool), context));
-    } catch (const InputError& error) {
-      throw error.moved("cluster", key);
-    }
-    if (scenario.more_pools.empty()) continue;
-    for (Finding& finding : pools.back().findings) say_of_pool(*pool, key, finding);
-    if (pools.back().queue_pairs) say_of_pool(*pool, key, *pools.back().queue_pairs);
-  }
-  return pools;
 }
 
 Trained train(const Scenario& scenario, const Options& options, Context& context) {
@@ -105,6 +90,22 @@ SizePrice price_at(const Resolved& resolved, int gpus, const Workloads& work, co
 }
 
 }  // namespace
+
+std::vector<PoolResult> study_pools(const Scenario& scenario, Context& context) {
+  std::vector<PoolResult> pools;
+  for (const Pool* pool : scenario.pools()) {
+    const std::string key = pool_key(count_of(pools));
+    try {
+      pools.push_back(study_pool(pool_input(scenario, *pool), context));
+    } catch (const InputError& error) {
+      throw error.moved("cluster", key);
+    }
+    if (scenario.more_pools.empty()) continue;
+    for (Finding& finding : pools.back().findings) say_of_pool(*pool, key, finding);
+    if (pools.back().queue_pairs) say_of_pool(*pool, key, *pools.back().queue_pairs);
+  }
+  return pools;
+}
 
 Report::Report() = default;
 Report::Report(const Report&) = default;
@@ -176,6 +177,7 @@ Report simulate(const Resolved& resolved, const Options& options, Context& conte
   if (options.depth == Depth::charts) {
     const auto work = report.training ? std::optional(report.training->performance()) : std::nullopt;
     report.fabric_detail = std::make_shared<FabricDetail>(study_fabric_detail(fabric_input(scenario), work, context));
+    report.floor_detail = std::make_shared<FloorDetail>(study_floor_detail(*installed_pool(scenario, 0)));
   }
   return report;
 } catch (const InputError& error) {

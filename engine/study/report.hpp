@@ -9,6 +9,7 @@
 namespace flopcast::core {
 
 struct FabricDetail;
+struct FloorDetail;
 
 // Each stage's result. Only `simulate` makes one.
 struct Report : Workloads {
@@ -18,6 +19,7 @@ struct Report : Workloads {
   CostResult cost;
   FleetSizing sizing;                                 // where jobs are simulated, beyond the depth of figures
   std::shared_ptr<const FabricDetail> fabric_detail;  // of the first pool, at the depth of charts
+  std::shared_ptr<const FloorDetail> floor_detail;    // likewise
 
   // Out of line, since every file that copies one would otherwise compile them again.
   Report();
@@ -36,6 +38,9 @@ struct Report : Workloads {
   // Whether it would work at a site with power enough.
   bool works_given_power() const;
 };
+
+// The hardware of each pool. Throws InputError.
+std::vector<PoolResult> study_pools(const Scenario& scenario, Context& context);
 
 // The scenario with as many GPUs as its service needs, if it leaves their number open. Throws InputError and Cancelled.
 Resolved sized_to_service(Resolved resolved, Context& context);

@@ -10,6 +10,7 @@
 #include "engine/study/run/run_detail.hpp"
 #include "engine/study/serving/service_load.hpp"
 #include "engine/study/workload.hpp"
+#include "models/floor/labels.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -153,10 +154,17 @@ std::optional<Machine> rented_machine(const Scenario& scenario) {
 PoolInput pool_input(const Scenario& scenario, const Pool& pool) {
   const Storage& storage = scenario.cluster.storage;
   const bool first = &pool == &scenario.cluster;
-  PoolInput input{pool, {}, first ? scenario.reliability.spare_nodes.value_or(0) : 0, !first || !scenario.trains()};
+  const Shelves shelves = shelves_of(storage, 1.0 * pool.gpus / most_held(scenario.pools()).gpus);
+  PoolInput input{{pool, scenario.cluster.facility, first ? scenario.reliability.spare_nodes.value_or(0) : 0, shelves},
+                  !first || !scenario.trains()};
   if (storage.has_own_network(pool.nodes()))
     input.storage_network = {std::max(storage.node_read, storage.node_write), std::max(storage.read, storage.write)};
   return input;
+}
+
+std::shared_ptr<const InstalledPool> installed_pool(const Scenario& scenario, int index) {
+  const Pools pools = scenario.pools();
+  return std::make_shared<const InstalledPool>(pool_input(scenario, *pools[index]), pools, index);
 }
 
 FabricInput fabric_input(const Scenario& scenario) {

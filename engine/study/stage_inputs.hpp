@@ -13,6 +13,8 @@
 
 namespace flopcast::core {
 
+struct InstalledPool;
+
 // What each stage needs, taken from the scenario and from the results of the stages before it. Some refer to their
 // arguments.
 
@@ -32,6 +34,8 @@ struct Workloads : Trained {
 };
 
 PoolInput pool_input(const Scenario& scenario, const Pool& pool);
+// It refers to the scenario. Throws InputError.
+std::shared_ptr<const InstalledPool> installed_pool(const Scenario& scenario, int index);
 FabricInput fabric_input(const Scenario& scenario);
 // With the GPUs that a training job leaves, or all of them if it leaves none.
 ServingInput serving_input(const Scenario& scenario);

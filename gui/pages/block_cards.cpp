@@ -154,7 +154,7 @@ struct CardMaker {
   }
 
   QWidget* operator()(const Chart& chart) const {
-    const bool plotted = chart.kind != ChartKind::timeline && chart.kind != ChartKind::network;
+    const bool plotted = !is_diagram(chart);
     DiagramView* diagram = plotted ? nullptr : new DiagramView(chart);
     QWidget* view = plotted ? make_plot_view(chart, on_pick) : diagram;
     view->setMinimumSize(260, static_cast<int>(natural_height(chart)));

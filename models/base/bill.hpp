@@ -22,7 +22,6 @@ struct BillLine {
   Provenance price_source;
   Watts unit_power;  // typical
   Watts unit_peak_power;
-  int unit_rack_units = 0;
 
   Usd cost() const { return quantity * unit_price; }
 };

@@ -3,16 +3,18 @@
 
 namespace flopcast::core {
 
-// Powers of the second, the byte, the FLOP, the joule and the dollar.
+// Powers of the second, the byte, the FLOP, the joule, the dollar, the metre and the coulomb.
 struct Dimension {
-  int time = 0, data = 0, work = 0, energy = 0, money = 0;
+  int time = 0, data = 0, work = 0, energy = 0, money = 0, length = 0, charge = 0;
 
   constexpr bool operator==(const Dimension&) const = default;
   constexpr Dimension operator+(Dimension o) const {
-    return {time + o.time, data + o.data, work + o.work, energy + o.energy, money + o.money};
+    return {time + o.time,   data + o.data,     work + o.work,    energy + o.energy,
+            money + o.money, length + o.length, charge + o.charge};
   }
   constexpr Dimension operator-(Dimension o) const {
-    return {time - o.time, data - o.data, work - o.work, energy - o.energy, money - o.money};
+    return {time - o.time,   data - o.data,     work - o.work,    energy - o.energy,
+            money - o.money, length - o.length, charge - o.charge};
   }
 };
 
@@ -71,10 +73,14 @@ using Bytes = Quantity<Dimension{.data = 1}>;
 using Flops = Quantity<Dimension{.work = 1}>;
 using Joules = Quantity<Dimension{.energy = 1}>;
 using Usd = Quantity<Dimension{.money = 1}>;
+using Metres = Quantity<Dimension{.length = 1}>;
+using Amperes = Quantity<Dimension{.time = -1, .charge = 1}>;
 using Frequency = decltype(1 / Seconds{1});
 using Bandwidth = decltype(Bytes{1} / Seconds{1});
 using FlopRate = decltype(Flops{1} / Seconds{1});
 using Watts = decltype(Joules{1} / Seconds{1});
+using Volts = decltype(Watts{1} / Amperes{1});
+using UsdPerMetre = decltype(Usd{1} / Metres{1});
 using UsdRate = decltype(Usd{1} / Seconds{1});
 using UsdPerJoule = decltype(Usd{1} / Joules{1});
 using UsdPerWatt = decltype(Usd{1} / Watts{1});
@@ -94,6 +100,9 @@ inline constexpr FlopRate tflops{1e12};
 inline constexpr Watts watt{1}, kilowatt{1e3};
 inline constexpr Joules kwh = kilowatt * hour;
 inline constexpr Usd usd{1};
+inline constexpr Metres metre{1};
+inline constexpr Amperes ampere{1};
+inline constexpr Volts volt{1};
 }  // namespace units
 
 }  // namespace flopcast::core

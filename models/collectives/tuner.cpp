@@ -102,7 +102,7 @@ class Candidate {
   Seconds network_hop() const {
     if (bottlenecks_.domains == 1) return {};
     const double overload =
-        bottlenecks_.busiest.of(LinkKind::uplink) / (bottlenecks_.nic_load / machine_.fabric.nic_speed) - 1;
+        bottlenecks_.busiest.of(LinkKind::uplink) / (bottlenecks_.nic_load / machine_.working_nic_speed()) - 1;
     const Seconds per_switch = net_.switch_latency + net_.queueing * std::clamp(overload, 0.0, 1.0);
     return net_.latency + net_.encapsulation + (bottlenecks_.switches - 1) * per_switch + domain_hop() +
            (transfer_.protocol == Protocol::simple ? net_.handshake : Seconds{});

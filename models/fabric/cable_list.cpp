@@ -6,35 +6,30 @@
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/connected_components.hpp>
 
+#include "models/fabric/wiring.hpp"
+
 namespace flopcast::core {
 
 CableList cable_list(const Machine& machine, const Topology& topology) {
   const SwitchNetwork& switches = topology.switches();
+  const FabricSpec& fabric = machine.fabric;
   CableList list;
   for (int node = 0; node < topology.nodes(); ++node) list.devices.push_back({fmt::format("node{}", node), 0});
-  std::vector<int> first_of_tier;
   for (int tier = 0; tier < count_of(switches.switches_per_tier()); ++tier) {
-    first_of_tier.push_back(count_of(list.devices));
     for (int i = 0; i < switches.switches_per_tier()[tier]; ++i)
-      list.devices.push_back({fmt::format("{}{}", tier_name(machine.fabric, tier), i), tier + 1});
+      list.devices.push_back({fmt::format("{}{}", tier_name(fabric.topology, tier), i), tier + 1});
   }
-  if (first_of_tier.empty()) return list;
-
-  std::vector<int> ports_used(list.devices.size());
-  const auto join = [&](int from, int to, int tier, double speed, LinkId outward, LinkId inward) {
-    list.cables.push_back({from, ports_used[from]++, to, ports_used[to]++, tier, speed, outward, inward});
-  };
-  for (int node = 0; node < topology.nodes(); ++node) {
-    for (int nic = 0; nic < topology.nics_per_node(); ++nic) {
-      const LinkId outward = topology.nic_link(node, nic, true);
-      join(node, first_of_tier[0] + switches.leaf_of(node, nic), 0,
-           topology.capacity(outward) / machine.fabric.nic_speed, outward, topology.nic_link(node, nic, false));
-    }
-  }
-  const auto device = [&](SwitchId id) { return first_of_tier[id.tier] + id.index; };
-  switches.for_each_cable([&](Uplink uplink) {
-    join(device(switches.near_end(uplink)), device(switches.far_end(uplink)), uplink.level + 1,
-         topology.speed_of(uplink), topology.switch_link({uplink, true}), topology.switch_link({uplink, false}));
+  const int nodes = topology.nodes();
+  const Wiring wiring(switches, fabric.switch_ports, fabric.switch_model->links_per_cage(fabric.link_speed()));
+  wiring.for_each(nodes, topology.nics_per_node(), [&](const Wire& wire) {
+    const bool of_node = wire.tier == 0;
+    const auto link = [&](bool outward) {
+      return of_node ? topology.nic_link(wire.from, wire.from_port, outward)
+                     : topology.switch_link({wire.uplink, outward});
+    };
+    list.cables.push_back({wire.from + (of_node ? 0 : nodes), wire.from_port, wire.to + nodes, wire.to_port, wire.tier,
+                           of_node ? topology.speed_of(link(true)) : topology.speed_of(wire.uplink), link(true),
+                           link(false)});
   });
   return list;
 }

@@ -1,7 +1,6 @@
 #pragma once
 #include <string>
 
-#include "models/fabric/fabric_bill.hpp"
 #include "models/fabric/topology.hpp"
 
 namespace flopcast::core {
@@ -19,7 +18,7 @@ struct Device {
   int tier = 0;  // nodes are 0 and leaves 1
 };
 
-// The compute fabric, port by port.
+// The compute fabric, port by port. Of several planes, which are wired alike, it has one.
 struct CableList {
   std::vector<Device> devices;
   std::vector<Cable> cables;

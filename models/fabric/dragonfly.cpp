@@ -38,6 +38,12 @@ class Dragonfly final : public SwitchNetwork {
     levels_.push_back({groups_, routers_, routers_, to_each_group * (groups_ - 1)});
   }
 
+  std::vector<int> port_groups(int /*tier*/) const override {
+    std::vector<int> groups = {nics_per_leaf()};
+    for (const Level& level : levels_) groups.push_back(ceil_div(level.uplinks, level.switches));
+    return groups;
+  }
+
   int switches_between(int leaf, int other) const override { return 1 << levels_apart(leaf, other); }
 
   SwitchId near_end(Uplink uplink) const override {

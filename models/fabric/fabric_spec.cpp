@@ -13,6 +13,10 @@ int Switch::ports_at(Bandwidth speed) const {
   return std::clamp(static_cast<int>(std::min(ports * split, 1e6)), 4, std::max({4, ports, max_ports}));
 }
 
+int Switch::links_per_cage(Bandwidth speed) const {
+  return std::max(1, ports_at(std::min(speed, port_speed)) / (cages > 0 ? cages : ports));
+}
+
 const Record& Switch::record() {
   static const Record record =
       Declare<Switch>()
@@ -21,10 +25,15 @@ const Record& Switch::record() {
           .field("port_gbps", &Switch::port_speed, "Their speed.", {.min = 1, .max = 6400})
           .field("max_ports", &Switch::max_ports, "Ports with breakout cables; no more than ports by default.",
                  {.min = 4, .max = 4096})
+          .field("cages", &Switch::cages,
+                 "Sockets for transceivers: half the ports where they are twin-port cages. One a port by default.",
+                 {.min = 1, .max = 4096})
           .field("rack_units", &Switch::rack_units, "Height.", {.min = 1, .max = 48})
           .field("typical_w", &Switch::power, "Draw with passive cables.", {.max = 1e6})
           .field("max_w", &Switch::peak_power, "Rating with every optic fitted.", {.max = 1e6})
-          .field("price_usd", &Switch::price, "Without optics.", {.max = 1e9});
+          .field("price_usd", &Switch::price, "Without optics.", {.max = 1e9})
+          .field("patch_cable_usd", &Switch::patch_cable_price,
+                 "A twisted-pair cable to a port, where it is the out-of-band switch.", {.max = 1e7});
   return record;
 }
 
@@ -44,6 +53,12 @@ const Record& LinkParts::record() {
                  {.max = 1e7})
           .field("long_optics_usd", &LinkParts::long_optics_price, "Single-mode fibre and both ends, up to 500 m.",
                  {.max = 1e7})
+          .field("fibre_usd", &LinkParts::fibre_price,
+                 "A fibre's connectors. The catalog's prices of optics include a fibre of 30 m, or 100 m if "
+                 "single-mode, and change with its length. Your own are for any length.",
+                 {.max = 1e7})
+          .field("fibre_usd_per_metre", &LinkParts::fibre_price_by_length, "What each metre adds to that.",
+                 {.max = 1e5})
           .field("optics_w", &LinkParts::optics_power, "Draw of both ends.", {.max = 1e4});
   return record;
 }
@@ -100,11 +115,16 @@ const Record& FabricSpec::record() {
                  {.primary = true, .fallback = "infiniband"})
           .field("topology", &FabricSpec::topology,
                  "A fat tree has as many tiers as it needs; leaf-spine has exactly two.")
-          .field("nic_gbps", &FabricSpec::nic_speed, "Speed of each NIC and cable; the server's by default.",
+          .field("nic_gbps", &FabricSpec::nic_speed, "Speed of each NIC; the server's by default.",
                  {.min = 1, .max = 1e6, .primary = true})
           .field("nics_per_node", &FabricSpec::nics_per_node, "The server's by default.", {.min = 1, .max = 128})
+          .field("planes", &FabricSpec::planes,
+                 "Separate, identical fabrics. Each NIC has a slower port on every one, and spreads its traffic over "
+                 "them.",
+                 {.min = 1, .max = 8})
           .field("switch_ports", &FabricSpec::switch_ports,
-                 "Ports of a switch at the NICs' speed; the switch's by default. Price and power scale with it.",
+                 "Ports of a switch at a plane's speed, which with one plane is the NICs'; the switch's by default. "
+                 "Price and power scale with it.",
                  {.min = 4, .max = 4096})
           .field("rail_optimized", &FabricSpec::rail_optimized,
                  "NIC i of every node shares a leaf. Otherwise a node's NICs all go to one top-of-rack switch.")

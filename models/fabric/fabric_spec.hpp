@@ -27,12 +27,15 @@ struct Switch : Part {
   int ports = 64;
   Bandwidth port_speed = 400 * units::gbps;
   int max_ports = 0;  // with breakout cables
+  int cages = 0;      // zero where each port has its own
   int rack_units = 1;
   Watts power;  // without optics
   Watts peak_power;
-  Usd price;
+  Usd price, patch_cable_price;
 
   int ports_at(Bandwidth speed) const;
+  // Links of this speed that share one cage, and so one transceiver.
+  int links_per_cage(Bandwidth speed) const;
   static const Record& record();
   auto operator<=>(const Switch&) const = default;
 };
@@ -42,6 +45,8 @@ struct LinkParts : Part {
   static constexpr std::string_view catalog_kind = "links";
   Bandwidth speed;
   Usd nic_price, copper_price, short_optics_price, long_optics_price;
+  Usd fibre_price;
+  UsdPerMetre fibre_price_by_length;
   double compatible_optics_share = 1;
   Watts nic_power, optics_power;
 
@@ -87,7 +92,8 @@ struct FabricSpec {
   Shape topology = Shape::fat_tree;
   Bandwidth nic_speed;
   int nics_per_node = 0;
-  int switch_ports = 0;
+  int planes = 1;
+  int switch_ports = 0;  // at a plane's speed
   bool rail_optimized = true;
   std::vector<double> oversubscription = {1};  // leaves first
   int pod_gpus = 0;
@@ -99,6 +105,8 @@ struct FabricSpec {
   std::optional<LinkParts> link_parts;
   Switch in_band_switch, out_of_band_switch;
 
+  // Of one cable: a NIC has one to each plane.
+  Bandwidth link_speed() const { return nic_speed / planes; }
   double oversubscription_at(int tier) const { return ratio_at(oversubscription, tier); }
   static const Record& record();
   auto operator<=>(const FabricSpec&) const = default;

@@ -57,6 +57,15 @@ class FatTree final : public SwitchNetwork {
     switches_per_tier_.push_back(parents_for(levels_.back(), levels_.back().blocks, ports));
   }
 
+  std::vector<int> port_groups(int tier) const override {
+    const bool top = tier == count_of(levels_);
+    const int up = top ? 0 : per_switch(tier);
+    if (tier == 0) return {nics_per_leaf(), up};
+    const Level& child = levels_[tier - 1];
+    const int children = top ? child.blocks : levels_[tier].leaves_per_block / child.leaves_per_block;
+    return {children * ceil_div(child.uplinks, parents(tier - 1)), up};
+  }
+
   int switches_between(int leaf, int other) const override { return 2 * levels_apart(leaf, other) + 1; }
 
   SwitchId near_end(Uplink uplink) const override {

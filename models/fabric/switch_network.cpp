@@ -10,6 +10,11 @@ int SwitchNetwork::leaf_of(int node, int nic) const {
          (by_rail_ ? in_pod / nics_per_leaf_ * nics_per_node_ + nic : (in_pod * nics_per_node_ + nic) / nics_per_leaf_);
 }
 
+int SwitchNetwork::first_sibling(int level, int block) const {
+  if (level + 1 == count_of(levels_)) return 0;
+  return block - block % (levels_[level + 1].leaves_per_block / levels_[level].leaves_per_block);
+}
+
 int SwitchNetwork::levels_apart(int leaf, int other) const {
   int level = 0;
   while (level < count_of(levels_) && block_of(leaf, level) != block_of(other, level)) ++level;

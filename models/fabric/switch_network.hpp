@@ -40,10 +40,15 @@ class SwitchNetwork {
   const std::vector<Level>& levels() const { return levels_; }
   const std::vector<int>& switches_per_tier() const { return switches_per_tier_; }
   int leaf_of(int node, int nic) const;
+  // The first of the blocks that share this one's parent.
+  int first_sibling(int level, int block) const;
   int block_of(int leaf, int level) const { return leaf / levels_[level].leaves_per_block; }
   // How many levels of blocks lie between two leaves.
   int levels_apart(int leaf, int other) const;
 
+  // The most ports that a switch of this tier gives to each use: downwards first, and then to each level that it
+  // serves.
+  virtual std::vector<int> port_groups(int tier) const = 0;
   virtual int switches_between(int leaf, int other) const = 0;
   virtual SwitchId near_end(Uplink uplink) const = 0;
   virtual SwitchId far_end(Uplink uplink) const = 0;
@@ -76,6 +81,7 @@ class SwitchNetwork {
   int place_nics(const TopologySpec& spec, int room, bool even);
   void place_on_one_switch(const TopologySpec& spec);
   int leaves() const { return leaves_; }
+  int nics_per_leaf() const { return nics_per_leaf_; }
   int leaves_per_pod() const { return leaves_per_pod_; }
 
   std::vector<Level> levels_;

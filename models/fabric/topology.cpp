@@ -25,7 +25,7 @@ Topology::Topology(const TopologySpec& spec)
       queue_pairs_(spec.queue_pairs),
       mesh_(spec.scale_up == ScaleUp::mesh),
       hashes_(spec.routing == Routing::ecmp),
-      relays_(spec.pxn && spec.rail_optimized && spec.scale_up == ScaleUp::switched && domain_size_ >= gpus_per_node_),
+      relays_(spec.relays_to_rail()),
       scale_up_speed_(spec.scale_up_speed),
       nic_speed_(spec.nic_speed),
       host_limit_(spec.host_limit),
@@ -106,6 +106,7 @@ std::string Topology::name_of(LinkId link) const {
 }
 
 void Topology::apply(const Fault& fault, const std::string& key) {
+  if (fault.kind == FaultKind::plane) return;  // it is in every link's speed
   const double speed = fault.speed;
   if (fault.kind == FaultKind::gpu || fault.kind == FaultKind::nic) {
     expect_below(fault.node, nodes(), key + "node");

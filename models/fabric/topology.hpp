@@ -57,13 +57,13 @@ class Topology {
   LinkKind kind_of(LinkId link) const;
   Bandwidth capacity(LinkId link) const;
   bool is_dead(LinkId link) const { return has_faults() && speed_of(link) <= 0; }
-  // The share of its speed that one cable has left.
+  // The share of its speed that a link, or one cable, has left.
+  double speed_of(LinkId link) const;
   double speed_of(Uplink uplink) const;
   std::string name_of(LinkId link) const;
   Crossing crossing_of(LinkId link) const;
 
  private:
-  double speed_of(LinkId link) const;
   void apply(const Fault& fault, const std::string& key);
   void slow_nic(int node, int nic, double speed);
   void slow_cable(Uplink uplink, double speed);

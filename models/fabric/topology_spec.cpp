@@ -3,19 +3,6 @@
 #include <algorithm>
 
 namespace flopcast::core {
-namespace {
-
-// Below this a link is as good as dead, and times would leave the clock's range.
-constexpr double least_speed = 1e-6;
-
-// Each lost packet stalls the link, so its speed falls with the packets that it would otherwise send in a stall.
-double speed_left(const Fault& fault, const FabricSpec& fabric) {
-  const double packets_per_stall = fabric.transport.loss_stall * fabric.nic_speed / fabric.transport.packet;
-  const double speed = fault.speed * (1 - fault.loss) / (1 + fault.loss * packets_per_stall);
-  return speed < least_speed ? 0 : speed;
-}
-
-}  // namespace
 
 TopologySpec topology_spec(const Machine& machine) {
   const Gpu& gpu = machine.gpu;
@@ -28,7 +15,7 @@ TopologySpec topology_spec(const Machine& machine) {
                     .scale_up = gpu.scale_up,
                     .scale_up_speed = gpu.scale_up_bandwidth / peers,
                     .topology = fabric.topology,
-                    .nic_speed = fabric.nic_speed,
+                    .nic_speed = machine.working_nic_speed(),
                     .host_limit = fabric.transport.host_limit,
                     .nics_per_node = fabric.nics_per_node,
                     .switch_ports = fabric.switch_ports,
@@ -39,8 +26,9 @@ TopologySpec topology_spec(const Machine& machine) {
                     .pxn = fabric.pxn,
                     .oversubscription = fabric.oversubscription,
                     .faults = machine.faults};
+  const double of_planes = share_of_planes_left(machine.faults, fabric);
   for (Fault& fault : spec.faults) {
-    if (fault.kind != FaultKind::gpu) fault.speed = speed_left(fault, fabric);
+    if (fault.kind != FaultKind::gpu) fault.speed = share_of_part_left(fault, machine.faults, fabric) / of_planes;
   }
   return spec;
 }

@@ -10,6 +10,7 @@ const Record& Architecture::record() {
   constexpr FieldRules ratio{.min = 0.01, .max = 2};
   static const Record record =
       Declare<A>()
+          .field("vendor", &A::vendor, "Whose driver and device plug-in the schedulers' files name.")
           .field("reference_w", &A::reference_power,
                  "Power limit of the part that the efficiencies describe; the GPU's own by default.",
                  {.min = 10, .max = 1e5})

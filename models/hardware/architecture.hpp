@@ -1,4 +1,5 @@
 #pragma once
+#include "models/base/choice.hpp"
 #include "models/base/units.hpp"
 #include "models/hardware/inference_rates.hpp"
 #include "models/schema/part.hpp"
@@ -47,9 +48,13 @@ struct CollectiveRates {
   auto operator<=>(const CollectiveRates&) const = default;
 };
 
+enum class Vendor { nvidia, amd, intel };
+constexpr auto names_of(Vendor) { return names("nvidia", "amd", "intel"); }
+
 // What GPUs of one design share. Fitted constants live here, so that an H200 learns from H100 runs.
 struct Architecture : Part, KernelRates, CollectiveRates, InferenceRates {
   static constexpr std::string_view catalog_kind = "architectures";
+  Vendor vendor = Vendor::nvidia;
   double attention_power = 0.95, memory_power = 0.7, waiting_power = 0.15;
   double compute_capability = 0;
   double speed_spread = 0.005;

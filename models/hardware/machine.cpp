@@ -39,7 +39,7 @@ void finish_fabric(FabricSpec& fabric, const Server& server, int gpus_per_node, 
                                     fabric.nic_speed);
   }
   if (fabric.switch_ports == 0) {
-    fabric.switch_ports = fabric.switch_model->ports_at(std::min(fabric.nic_speed, fabric.switch_model->port_speed));
+    fabric.switch_ports = fabric.switch_model->ports_at(std::min(fabric.link_speed(), fabric.switch_model->port_speed));
   }
   if (fabric.in_network_reduction && transport.in_network_efficiency == 0) {
     reading.refuse(
@@ -72,17 +72,19 @@ void Machine::finish(Reading& reading) {
                                               power_cap / units::watt, 1.5 * gpu.idle / units::watt));
   }
   finish_fabric(fabric, server, gpus_per_node, reading);
-  if (1.0 * nodes() * fabric.nics_per_node > most_nics) {
+  if (1.0 * nodes() * fabric.nics_per_node * fabric.planes > most_nics) {
     reading.refuse("fabric.nics_per_node",
-                   fmt::format("{} makes more than {} NICs in all. Lower it.", fabric.nics_per_node, most_nics));
+                   fmt::format("{} makes more than {} NIC ports in all. Lower it.", fabric.nics_per_node, most_nics));
   }
+  for (std::size_t i = 0; i < faults.size(); ++i) {
+    if (faults[i].plane.value_or(0) < fabric.planes) continue;
+    return reading.refuse(fmt::format("faults.{}.plane", i),
+                          fmt::format("{} does not exist. Give 0 to {}.", *faults[i].plane, fabric.planes - 1));
+  }
+  if (working_nic_speed() == Bandwidth{}) reading.refuse("faults", "leave no plane of the fabric working. Remove one.");
 }
 
-Machine Machine::with_spares(int spare_nodes) const {
-  Machine all = *this;
-  if (spare_nodes > 0) all.gpus = (nodes() + spare_nodes) * gpus_per_node;
-  return all;
-}
+Bandwidth Machine::working_nic_speed() const { return fabric.nic_speed * share_of_planes_left(faults, fabric); }
 
 Machine Machine::without_bottlenecks() const {
   Machine ideal = *this;

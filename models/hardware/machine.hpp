@@ -22,8 +22,8 @@ struct Machine {
   std::vector<Fault> faults;
 
   int nodes() const { return ceil_div(gpus, gpus_per_node); }
-  // Spare nodes are racked and cabled like the others.
-  Machine with_spares(int spare_nodes) const;
+  // What is left of a NIC's speed after the faults of whole planes.
+  Bandwidth working_nic_speed() const;
   // With no faults, and switches that hold nothing up.
   Machine without_bottlenecks() const;
   // Whether NICs of this speed would offer a GPU more than its PCIe link carries.

@@ -1,6 +1,7 @@
 #include "models/hardware/pool.hpp"
 
 #include <fmt/format.h>
+#include "models/hardware/host_pattern.hpp"
 #include "models/schema/declare.hpp"
 
 namespace flopcast::core {
@@ -29,12 +30,21 @@ const Record& Pool::record() {
                  "GPUs that share NVLink or its like; the server's by default.", {.min = 1, .max = 1024})
           .field("power_cap_w", &Pool::power_cap, "A limit on each GPU, which trades speed for watts.",
                  {.min = 1, .max = 1e5})
+          .field("host_names", &Pool::host_names,
+                 "What its nodes are called, such as \"gpu{node:001}\" or \"r{rack:01}-n{slot:01}\". After a colon "
+                 "stands the first number, as it is written. By default node0, node1 and so on, after the pool's name "
+                 "in a further pool.")
           .field("fabric", &Pool::fabric, "The compute network.", {.shorthand = "transport"});
   return record;
 }
 
 void Pool::finish(Reading& reading) {
   Machine::finish(reading);
+  try {
+    if (!host_names.empty()) HostPattern::check(host_names);
+  } catch (const InputError& error) {
+    reading.refuse("host_names", error.problems().front().message);
+  }
   if (end_month && *end_month <= start_month) {
     reading.refuse("end_month", fmt::format("{} is not after start_month, {}. Raise it.", *end_month, start_month));
   }

@@ -11,6 +11,7 @@ inline constexpr int most_pools = 64;
 // GPUs of one type on one fabric, bought and sold together. No job spans two pools.
 struct Pool : Machine, HoldingPeriod {
   std::string name;
+  std::string host_names;           // a HostPattern
   std::optional<Usd> market_value;  // today, of one that is already owned
 
   static const Record& record();

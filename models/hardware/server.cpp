@@ -15,6 +15,12 @@ const Record& Server::record() {
                  {.min = 1, .max = 1024})
           .field("nics", &Server::nics, "Compute-fabric NICs in the usual build.", {.min = 1, .max = 128})
           .field("nic_gbps", &Server::nic_speed, "Their speed.", {.min = 1, .max = 6400})
+          .field("nics_per_cage", &Server::nics_per_cage,
+                 "NICs that share one transceiver: 2 where they have twin-port cages.", {.min = 1, .max = 8})
+          .field("sockets", &Server::sockets, "CPUs, for the scheduler's files.", {.min = 1, .max = 64})
+          .field("cores_per_socket", &Server::cores_per_socket, "Cores of each.", {.min = 1, .max = 1024})
+          .field("threads_per_core", &Server::threads_per_core, "Threads of each core.", {.min = 1, .max = 8})
+          .field("memory_gib", &Server::memory, "The host's memory.", {.min = 1, .max = 1e6})
           .field("host_price_usd", &Server::host_price, "The node without its GPUs and compute-fabric NICs.",
                  {.max = 1e9})
           .field("host_idle_w", &Server::host_idle, "Idle draw, without GPUs and compute-fabric NICs.", draw)

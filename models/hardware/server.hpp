@@ -13,6 +13,9 @@ struct Server : Part {
   int scale_up_domain = 8;
   int nics = 8;
   Bandwidth nic_speed = 400 * units::gbps;
+  int nics_per_cage = 1;
+  int sockets = 2, cores_per_socket = 56, threads_per_core = 2;
+  Bytes memory = 2048 * units::gib;
   Usd host_price = 60'000 * units::usd;
   Watts host_idle, host_busy;  // without GPUs and compute NICs
   Watts host_peak;             // the node's rating less its GPUs' limits, so with its NICs

@@ -86,6 +86,12 @@ const std::vector<Spelling>& spellings() {
                                             {"", "GW", 1e6 * kilowatt},
                                             {"kwh", "kWh", kwh},
                                             {"", "MWh", 1e3 * kwh},
+                                            {"metres", "metres", metre},
+                                            {"metre", "metre", metre},
+                                            {"", "meters", metre},
+                                            {"", "ft", 0.3048 * metre},
+                                            {"amps", "A", ampere},
+                                            {"volts", "V", volt},
                                             {"usd", "USD", usd}};
   return all;
 }

@@ -28,7 +28,8 @@ Seconds ReplicaLinks::send(Bytes size, int gpus) const {
   if (gpus <= machine_.scale_up_domain) return machine_.gpu.architecture.one_shot + size / peer_rate(2);
   const FabricSpec& fabric = machine_.fabric;
   const Transport& transport = fabric.transport;
-  Bandwidth node = fabric.nics_per_node * fabric.nic_speed * transport.payload_share() / fabric.oversubscription_at(0);
+  Bandwidth node =
+      fabric.nics_per_node * machine_.working_nic_speed() * transport.payload_share() / fabric.oversubscription_at(0);
   if (transport.host_limit > Bandwidth{}) node = std::min(node, transport.host_limit);
   return transport.latency + transport.handshake + size / (node / machine_.gpus_per_node);
 }

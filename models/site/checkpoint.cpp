@@ -10,7 +10,7 @@ namespace flopcast::core {
 namespace {
 
 Bandwidth node_fabric_bandwidth(const Machine& machine) {
-  return machine.fabric.nics_per_node * machine.fabric.nic_speed;
+  return machine.fabric.nics_per_node * machine.working_nic_speed();
 }
 
 // What `nodes` nodes together get of the shared system.

@@ -12,6 +12,8 @@ Watts node_peak_power(const Machine& machine) {
   return node_gpus(machine) * machine.power_cap + host_share(machine) * machine.gpu.server.host_peak;
 }
 
+Bytes memory_for_jobs(const Machine& machine) { return 0.95 * machine.gpu.server.memory; }
+
 int node_rack_units(const Machine& machine) {
   const Server& server = machine.gpu.server;
   return ceil_div(server.rack_units * node_gpus(machine), server.gpus);

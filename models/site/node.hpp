@@ -10,5 +10,7 @@ double host_share(const Machine& machine);
 // Nameplate, after any cap and with its NICs.
 Watts node_peak_power(const Machine& machine);
 int node_rack_units(const Machine& machine);
+// What the operating system and the daemons leave.
+Bytes memory_for_jobs(const Machine& machine);
 
 }  // namespace flopcast::core

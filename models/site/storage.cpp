@@ -29,6 +29,11 @@ Bandwidth default_read(const Storage& storage, int gpus, int nodes, Bytes checkp
   return kind.most_read > Bandwidth{} ? std::min(usable, kind.most_read) : usable;
 }
 
+double shelves_filled(const Storage& storage) {
+  return std::max(storage.capacity / storage.kind->shelf_capacity,
+                  std::max(storage.read, storage.write) / storage.kind->shelf_bandwidth);
+}
+
 }  // namespace
 
 const Record& StorageKind::record() {
@@ -126,17 +131,29 @@ std::string storage_size_text(Bytes size) {
   return size < units::terabyte ? rounded(size / units::gigabyte) + " GB" : rounded(size / units::terabyte) + " TB";
 }
 
+Shelves shelves_of(const Storage& storage, double share) {
+  constexpr double most_shelves = 1 << 20;
+  const StorageKind& kind = *storage.kind;
+  const double filled = share * shelves_filled(storage), count = std::max(1.0, std::ceil(filled - 1e-9));
+  if (count > most_shelves) {
+    throw InputError("cluster.storage",
+                     fmt::format("fills {} shelves, and the limit is {}. Lower its capacity or its speed.",
+                                 with_commas(count), with_commas(most_shelves)));
+  }
+  return {static_cast<int>(count), kind.shelf_rack_units,
+          filled / count * std::max(kind.shelf_power, kind.shelf_peak_power)};
+}
+
 Bill storage_bill(const Storage& storage, int nodes, double share) {
   const StorageKind& kind = *storage.kind;
   const Bandwidth bandwidth = std::max(storage.read, storage.write);
   const Usd for_capacity = storage.capacity * kind.capacity_price, for_bandwidth = bandwidth * kind.bandwidth_price;
-  const double shelves = share * std::max(storage.capacity / kind.shelf_capacity, bandwidth / kind.shelf_bandwidth);
+  const double shelves = share * shelves_filled(storage);
   Bill bill{{BillCategory::storage, fmt::format("{}, {}", kind.name, storage_size_text(share * storage.capacity)), 1,
              share * storage.price.value_or(for_capacity + for_bandwidth),
              storage.price ? Provenance{FigureKind::user, "Given by the user"}
                            : kind.provenance(for_capacity > for_bandwidth ? "usd_per_tb" : "usd_per_gb_s"),
-             shelves * kind.shelf_power, shelves * std::max(kind.shelf_power, kind.shelf_peak_power),
-             static_cast<int>(std::min(std::round(shelves) * kind.shelf_rack_units, 1e9))}};
+             shelves * kind.shelf_power, shelves * std::max(kind.shelf_power, kind.shelf_peak_power)}};
   if (kind.has_local_drives() && !storage.price) {
     bill.push_back({BillCategory::storage, "Local drives of one node", static_cast<double>(nodes), kind.local_price,
                     kind.provenance("local_price_usd")});

@@ -67,6 +67,14 @@ struct Storage {
   auto operator<=>(const Storage&) const = default;
 };
 
+// The enclosures of a pool's share of the storage.
+struct Shelves {
+  int count = 0, rack_units = 0;
+  Watts peak_power;  // of one
+};
+// Throws an InputError for more than can be laid out.
+Shelves shelves_of(const Storage& storage, double share);
+
 // "2.29 TB": storage is sold in decimal units.
 std::string storage_size_text(Bytes size);
 // For a pool of so many nodes, which brings `share` of the shared system.

@@ -101,13 +101,48 @@ void check_tcp_against_roce(const Printed& printed) {
   CHECK(value_at(comparison, "cheapest") == value_at(comparison, "designs.1.name"));
 }
 
+void check_planes(const Printed& printed) {
+  const Value &comparison = printed.at(0), &degraded = printed.at(1);
+  // One plane of 64-port switches needs three tiers, which is five ports a NIC. Four planes need two, which is three.
+  const double switches_saved = 16384.0 * (5 - 3) / 64;
+  const double saved =
+      number_at(comparison, "designs.0.fabric_cost_usd") - number_at(comparison, "designs.1.fabric_cost_usd");
+  // An 800G link has two optics, at $550 to $1,102.
+  CHECK(saved > switches_saved * published::ethernet_switch_usd + 16384 * 2 * 550);
+  CHECK(saved < switches_saved * published::ethernet_switch_usd + 16384 * 2 * 1102);
+  // DeepSeek measured no difference between planes and rails (arXiv 2505.09343, table 4).
+  CHECK(second_over_first(comparison, "step_time_s") == Approx(1).margin(0.01));
+  CHECK(value_at(comparison, "cheapest") == value_at(comparison, "designs.1.name"));
+  // With three planes of four, the job goes on, and loses less than if it did nothing but send.
+  const double slowdown = number_at(degraded, "step.time_s") / number_at(comparison, "designs.1.step_time_s");
+  CHECK(slowdown > 1.001);
+  CHECK(slowdown < 4.0 / 3);
+}
+
+void check_gb300_order(const Printed& printed) {
+  const Value& order = printed.at(0);
+  const auto quantity = [&](const char* item) {
+    return number_at(item_with(value_at(order, "bom"), "item", item), "quantity");
+  };
+  CHECK(quantity("GB300") == 8 * 72);
+  // NVIDIA's table for 576 GPUs on Q3400s has 8 leaves and 4 spines, and 576 cables in each tier.
+  CHECK(quantity("Q3400 InfiniBand switch (leaf)") == 8);
+  CHECK(quantity("Q3400 InfiniBand switch (spine)") == 4);
+  CHECK(number_at(item_with(value_at(order, "floor.cables"), "role", "leaf to spine"), "count") == 576);
+  // A rack is rated at 132 to 140 kW, and costs just under $5.0M (datagravity.dev, 2026-08-31).
+  CHECK(number_at(order, "floor.fullest_rack_kw") == Approx(136).margin(4));
+  CHECK(number_at(order, "estimate_usd") > 8 * 4.9e6);
+  CHECK(number_at(order, "estimate_usd") < 8 * 5e6 * 1.2);
+}
+
 }  // namespace
 
 ExampleChecks fabric_examples() {
-  return {{"infiniband-or-roce-64", check_64},          {"infiniband-or-roce-256", check_256},
-          {"infiniband-or-roce-4096", check_4096},      {"one-bad-cable", check_bad_cable},
-          {"oversubscription", check_oversubscription}, {"tcp-10g", check_tcp_against_roce},
-          {"roce-100g", check_tcp_against_roce}};
+  return {{"infiniband-or-roce-64", check_64},           {"infiniband-or-roce-256", check_256},
+          {"infiniband-or-roce-4096", check_4096},       {"one-bad-cable", check_bad_cable},
+          {"oversubscription", check_oversubscription},  {"tcp-10g", check_tcp_against_roce},
+          {"roce-100g", check_tcp_against_roce},         {"one-plane-or-four", check_planes},
+          {"order-eight-gb300-racks", check_gb300_order}};
 }
 
 }  // namespace flopcast::core

@@ -1,9 +1,12 @@
 #include <algorithm>
 
+#include "engine/io/deploy/order_files.hpp"
+#include "engine/io/deploy/slurm_files.hpp"
 #include "engine/io/json/json.hpp"
 #include "engine/io/writers/chrome_trace.hpp"
 #include "engine/io/writers/fabric_exports.hpp"
 #include "engine/sim/step/step.hpp"
+#include "engine/study/stage_inputs.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"
@@ -18,16 +21,17 @@ int occurrences(const std::string& text, const std::string& word) {
 }
 
 TEST_CASE("every export has each cable of a 64-node SuperPOD", "[exports]") {
-  const Cluster cluster = scenario_of(R"({"cluster": {"gpu": "b200", "gpus": 512}})").cluster;
-  const Topology topology(cluster);
-  const CableList list = cable_list(cluster, topology);
-  const std::string cables = cable_list_csv(cluster, list);
+  const Scenario scenario = scenario_of(R"({"cluster": {"gpu": "b200", "gpus": 512}})");
+  const Cluster& cluster = scenario.cluster;
+  const auto installed = installed_pool(scenario, 0);
+  const CableList list = installed->fabric_plane();
+  const std::string cables = cables_csv(*installed, true);
   CHECK(occurrences(cables, "\n") == 1 + 512 + 512);
   CHECK(contains(cables, "\nnode33,2,leaf10,1,400,"));  // rail 2 of the second unit
   CHECK(occurrences(graphml(cluster, list), "<edge ") == 1024);
   CHECK(occurrences(graphml(cluster, list), "<node ") == 64 + 16 + 8);
   CHECK(occurrences(graphviz_dot(list), " -- ") == 1024);
-  CHECK(contains(slurm_topology(topology),
+  CHECK(contains(topology_conf({installed}),
                  "SwitchName=leaf0 Nodes=node[0-31]\nSwitchName=leaf1 Nodes=node[32-63]\nSwitchName=tier1-0 "
                  "Switches=leaf[0-1]\n"));
 }

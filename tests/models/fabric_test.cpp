@@ -8,6 +8,7 @@
 #include "models/collectives/pattern.hpp"
 #include "models/fabric/cable_list.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/fabrics.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenarios.hpp"
 
@@ -37,8 +38,7 @@ TEST_CASE("switches and cables equal NVIDIA's SuperPOD tables", "[fabric]") {
         Row{72, 144, {8, 4}, {576, 576}}, Row{144, 144, {16, 8}, {1152, 1152}}, Row{288, 144, {32, 18}, {2304, 2304}},
         Row{576, 144, {64, 36}, {4608, 4608}}, Row{1296, 144, {144, 72}, {10368, 10368}}}) {
     CAPTURE(row.nodes, row.ports);
-    const FabricSummary fabric =
-        summarize_fabric(cluster_of(8 * row.nodes, fmt::format(R"("switch_ports": {})", row.ports)));
+    const FabricSummary fabric = fabric_of(cluster_of(8 * row.nodes, fmt::format(R"("switch_ports": {})", row.ports)));
     CHECK(fabric.switches_per_tier == row.switches);
     CHECK(fabric.cables_per_tier == row.cables);
   }
@@ -46,8 +46,7 @@ TEST_CASE("switches and cables equal NVIDIA's SuperPOD tables", "[fabric]") {
 
 TEST_CASE("the storage network is sized to the storage", "[fabric]") {
   const auto switches_for = [](double node_gb_s, double system_gb_s) {
-    const Bill bill =
-        summarize_fabric(cluster_of(8 * 127), {{node_gb_s * units::gb_s, system_gb_s * units::gb_s}}).bill;
+    const Bill bill = fabric_of(cluster_of(8 * 127), {{node_gb_s * units::gb_s, system_gb_s * units::gb_s}}).bill;
     return std::ranges::find(bill, BillCategory::storage_network, &BillLine::category)->quantity;
   };
   // NVIDIA's SuperPOD has 16 for 127 nodes that read 40 GB/s each.
@@ -57,16 +56,16 @@ TEST_CASE("the storage network is sized to the storage", "[fabric]") {
 }
 
 TEST_CASE("part-filled leaves are built and priced", "[fabric]") {
-  const FabricSummary full = summarize_fabric(cluster_of(32 * 8, R"("switch_ports": 32)"));
-  const FabricSummary one_more = summarize_fabric(cluster_of(33 * 8, R"("switch_ports": 32)"));
+  const FabricSummary full = fabric_of(cluster_of(32 * 8, R"("switch_ports": 32)"));
+  const FabricSummary one_more = fabric_of(cluster_of(33 * 8, R"("switch_ports": 32)"));
   CHECK(full.switches_per_tier[0] == 2 * 8);
   CHECK(one_more.switches_per_tier[0] == 3 * 8);
   CHECK(one_more.cost > full.cost * 33 / 32);
 }
 
 TEST_CASE("oversubscription divides the bisection and saves money", "[fabric]") {
-  const FabricSummary full = summarize_fabric(cluster_of(512)),
-                      thin = summarize_fabric(cluster_of(512, R"("oversubscription": "4:1")"));
+  const FabricSummary full = fabric_of(cluster_of(512)),
+                      thin = fabric_of(cluster_of(512, R"("oversubscription": "4:1")"));
   CHECK(full.bisection / units::gbps == Approx(256 * 400));
   CHECK(thin.bisection / units::gbps == Approx(64 * 400));
   CHECK(thin.cost < full.cost);
@@ -172,8 +171,8 @@ TEST_CASE("a dead top-of-rack switch cuts off its nodes", "[fabric]") {
 }
 
 TEST_CASE("a fabric buys no uplinks for half-empty leaves or a last pod that is not there", "[fabric]") {
-  CHECK(summarize_fabric(cluster_of(256, R"("switch_ports": 128)")).cables_per_tier == Counts{256, 256});
-  CHECK(summarize_fabric(cluster_of(2304)).cables_per_tier == Counts{2304, 2304, 2304});
+  CHECK(fabric_of(cluster_of(256, R"("switch_ports": 128)")).cables_per_tier == Counts{256, 256});
+  CHECK(fabric_of(cluster_of(2304)).cables_per_tier == Counts{2304, 2304, 2304});
 }
 
 TEST_CASE("a fault is located by the keys of its kind, and a switch must suit its transport", "[fabric]") {
@@ -189,7 +188,7 @@ TEST_CASE("a speed between two kinds of port costs no more than the faster", "[f
   const auto cost_at = [](int gbps) {
     const Scenario scenario = scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 1024}})",
                                           {fmt::format("cluster.fabric.nic_gbps={}", gbps)});
-    return summarize_fabric(scenario.cluster).cost;
+    return fabric_of(scenario.cluster).cost;
   };
   for (const auto& [odd, next] : {std::pair{101, 200}, {201, 400}, {399, 400}, {401, 800}})
     CHECK(cost_at(odd) <= cost_at(next));
@@ -198,7 +197,7 @@ TEST_CASE("a speed between two kinds of port costs no more than the faster", "[f
 TEST_CASE("Ethernet takes cheaper optics, unless the scenario prices them", "[fabric]") {
   const auto optics = [](std::initializer_list<std::string> settings) {
     const Scenario scenario = scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 64}})", settings);
-    const Bill bill = summarize_fabric(scenario.cluster).bill;
+    const Bill bill = fabric_of(scenario.cluster).bill;
     return std::ranges::find(bill, BillCategory::optics, &BillLine::category)->unit_price / units::usd;
   };
   // A 400G link has one twin-port optic's worth: $612 to $1,102 branded, and $550 compatible.

@@ -4,6 +4,7 @@
 #include "engine/study/stage_inputs.hpp"
 #include "models/collectives/process_groups.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/fabrics.hpp"
 #include "tests/support/scenarios.hpp"
 
 namespace flopcast::core {
@@ -18,7 +19,7 @@ Scenario h100_cluster(Settings settings) {
 std::string codes(Settings settings) {
   const Cluster cluster = h100_cluster(settings).cluster;
   std::string all;
-  for (const Finding& finding : design_findings(cluster, summarize_fabric(cluster))) all += finding.code;
+  for (const Finding& finding : design_findings(cluster, fabric_of(cluster))) all += finding.code;
   return all;
 }
 

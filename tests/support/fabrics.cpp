@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "models/scenario/scenario.hpp"
+
 namespace flopcast::core {
 
 std::string random_small_cluster(RandomStream& random, int gpus) {
@@ -23,6 +25,10 @@ std::string random_small_cluster(RandomStream& random, int gpus) {
   return fmt::format(R"({{"gpu": "{}", "gpus": {}, "gpus_per_node": 4, "faults": [{}],
                          "fabric": {{{}, "transport": {}, "rail_optimized": {}, "nics_per_node": {}, "nic_gbps": 100}}}})",
                      gpu, gpus, fault, shape, routing, rails, nics);
+}
+
+FabricSummary fabric_of(const Cluster& cluster, const std::optional<StorageTraffic>& storage) {
+  return summarize_fabric(Floor({cluster, cluster.facility, 0, {1, 2}, storage}));
 }
 
 }  // namespace flopcast::core

@@ -33,12 +33,15 @@ std::string scenario_text(const Document& document, std::string_view original, c
   return original.empty() ? json_text(own) : patched_json(original, own);
 }
 
+Value portable(Value scenario) {
+  rewrite_paths(scenario, [](const Value& path) {
+    return path.text().empty() ? "" : fs::weakly_canonical(fs::absolute(Reading::path(path).path)).string();
+  });
+  return scenario;
+}
+
 Answer with_portable_scenarios(Answer plan) {
-  for (Value& design : plan.data.find("designs")->items()) {
-    rewrite_paths(*design.find("scenario"), [](const Value& path) {
-      return path.text().empty() ? "" : fs::weakly_canonical(fs::absolute(Reading::path(path).path)).string();
-    });
-  }
+  for (Value& design : plan.data.find("designs")->items()) design.set("scenario", portable(*design.find("scenario")));
   return plan;
 }
 

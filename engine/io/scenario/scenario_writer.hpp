@@ -11,7 +11,9 @@ namespace flopcast::core {
 // changed is rewritten, so comments and layout survive. Relative paths are made to lead to the same files from `path`.
 std::string scenario_text(const Document& document, std::string_view original, const std::string& path);
 
-// A printed plan has left its folder, so the files that its designs name get their whole paths.
+// For a scenario that leaves its folder: the files that it names get their whole paths.
+Value portable(Value scenario);
+// The same for each design of a plan.
 Answer with_portable_scenarios(Answer plan);
 
 }  // namespace flopcast::core

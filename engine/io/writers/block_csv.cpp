@@ -41,7 +41,7 @@ std::string table_csv(const Table& table) {
 }
 
 std::string chart_csv(const Chart& chart) {
-  if (chart.kind == ChartKind::timeline) return spans_csv(chart);
+  if (chart.kind == ChartKind::timeline || chart.kind == ChartKind::racks) return spans_csv(chart);
   if (chart.kind == ChartKind::network) return links_csv(chart);
   const bool by_category = has_rows(chart) || has_columns(chart);
   std::string csv =

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/present/drawing/network_drawing.hpp"
+#include "engine/present/drawing/rack_drawing.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -96,6 +97,7 @@ bool is_wide(const Table& table) {
 
 Drawing draw(const Chart& chart, const Canvas& canvas) {
   if (chart.kind == ChartKind::network) return draw_network(chart, canvas);
+  if (chart.kind == ChartKind::racks) return draw_racks(chart, canvas);
   PlotFrame frame = frame_of(chart, canvas);
   Drawing drawing = std::move(frame.behind);
   if (chart.kind == ChartKind::timeline) {
@@ -112,7 +114,7 @@ Drawing draw(const Chart& chart, const Canvas& canvas) {
 bool is_wide(const Block& block) {
   if (const auto* table = std::get_if<Table>(&block)) return is_wide(*table);
   const auto* chart = std::get_if<Chart>(&block);
-  return chart == nullptr || chart->kind == ChartKind::timeline || chart->kind == ChartKind::network;
+  return chart == nullptr || is_diagram(*chart);
 }
 
 std::vector<bool> full_widths(const Page& page) {
@@ -124,6 +126,7 @@ std::vector<bool> full_widths(const Page& page) {
 }
 
 double natural_height(const Chart& chart) {
+  if (chart.kind == ChartKind::racks) return 440;
   if (!has_rows(chart)) return chart.kind == ChartKind::network ? 380 : 280;
   return std::clamp((chart.series.size() > 3 ? 130 : 90) + 20 * static_cast<double>(chart.categories.size()), 170.0,
                     520.0);

@@ -7,6 +7,10 @@ namespace flopcast::core {
 // Everything but the title.
 Drawing draw(const Chart& chart, const Canvas& canvas);
 
+// Of spans or links, rather than of points.
+inline bool is_diagram(const Chart& chart) {
+  return chart.kind == ChartKind::timeline || chart.kind == ChartKind::network || chart.kind == ChartKind::racks;
+}
 // Whether a block needs the whole width of a page that has two columns.
 bool is_wide(const Block& block);
 // For each of a page's blocks: it is wide, or it would stand beside a gap.

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "engine/present/collective_answer.hpp"
+#include "engine/present/report/racks_page.hpp"
 #include "engine/present/report/report_answer.hpp"
 #include "engine/present/report/report_sections.hpp"
 #include "engine/study/fabric/fabric_study.hpp"
@@ -33,6 +34,7 @@ Value fabric_data(const Scenario& scenario, const FabricSummary& fabric) {
   return Value::object({{"transport", spec.transport.id},
                         {"topology", name_of(spec.topology)},
                         {"routing", name_of(*spec.routing)},
+                        {"planes", spec.planes},
                         {"switch_ports", spec.switch_ports},
                         {"switches_per_tier", Value::list_of(fabric.switches_per_tier)},
                         {"cables_per_tier", Value::list_of(fabric.cables_per_tier)},
@@ -67,6 +69,8 @@ std::string description(const FabricSpec& spec, const FabricSummary& fabric) {
                                                                      spec.queue_pairs == 1 ? "" : "s")
                                                        : "adaptive routing");
   }
+  if (spec.planes > 1)
+    shape = fmt::format("{} planes of {:g}G, each {}", spec.planes, spec.link_speed() / units::gbps, shape);
   return fmt::format("{} x {:g}G {} a node, on {}.", spec.nics_per_node, spec.nic_speed / units::gbps,
                      spec.transport.name, shape);
 }
@@ -123,11 +127,14 @@ void add_fabric(const Scenario& scenario, const Report& report, Answer& answer) 
   answer.pages.push_back(fabric_page(scenario, report.pools.front().fabric, report.fabric_detail.get()));
 }
 
-Answer fabric_answer(const Resolved& resolved, const FabricSummary& fabric, const Findings& findings) {
+Answer fabric_answer(const Resolved& resolved, const PoolResult& pool) {
+  const FabricSummary& fabric = pool.fabric;
+  const Findings& findings = pool.findings;
   Answer answer = blank_answer(resolved);
   answer.data.set("fabric", fabric_data(resolved.scenario, fabric));
   answer.pages.push_back(fabric_page(resolved.scenario, fabric, nullptr));
   if (!findings.empty()) answer.pages.back().blocks.insert(answer.pages.back().blocks.begin(), findings);
+  add_floor(resolved.scenario.cluster.facility, pool, nullptr, answer);
   record_findings(findings, answer);
   return answer;
 }

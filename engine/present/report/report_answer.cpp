@@ -98,7 +98,8 @@ Answer present(const Resolved& resolved, const Report& report) {
   Answer answer = blank_answer(resolved);
   const Findings findings = report.findings();
   answer.pages.push_back(overview(resolved.scenario, report, findings));
-  for (const auto add : {add_pools, add_training, add_serving, add_fabric, add_run_and_site, add_fleet, add_cost})
+  for (const auto add :
+       {add_pools, add_training, add_serving, add_fabric, add_racks, add_run_and_site, add_fleet, add_cost})
     add(resolved.scenario, report, answer);
   record_findings(findings, answer);
   return answer;

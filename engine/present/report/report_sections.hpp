@@ -13,6 +13,7 @@ Value model_data(const Transformer& model);
 void add_training(const Scenario& scenario, const Report& report, Answer& answer);
 void add_serving(const Scenario& scenario, const Report& report, Answer& answer);
 void add_fabric(const Scenario& scenario, const Report& report, Answer& answer);
+void add_racks(const Scenario& scenario, const Report& report, Answer& answer);
 void add_run_and_site(const Scenario& scenario, const Report& report, Answer& answer);
 void add_pools(const Scenario& scenario, const Report& report, Answer& answer);
 void add_fleet(const Scenario& scenario, const Report& report, Answer& answer);

@@ -30,6 +30,26 @@ void check_ratio(const FabricSpec& spec, const std::vector<int>& cables, int tie
                                   built, asked)});
 }
 
+void check_reach(const std::vector<CableOrder>& orders, Findings& findings) {
+  for (const CableOrder& order : orders) {
+    const int beyond = order.longer_than(reach_of(order.medium));
+    if (beyond == 0) continue;
+    return findings.push_back(
+        {Severity::warning, "cable_too_long",
+         fmt::format("{} of the {} cables are beyond the reach of {}. Shorten cluster.facility.racks_per_row or "
+                     "row_pitch_metres, or raise rack_kw to make the floor smaller.",
+                     with_commas(beyond), order.role, name_of(order.medium))});
+  }
+}
+
+void check_planes(const Machine& machine, Findings& findings) {
+  const FabricSpec& spec = machine.fabric;
+  if (machine.working_nic_speed() == spec.nic_speed) return;
+  findings.push_back({Severity::note, "plane_lost",
+                      fmt::format("Faults of whole planes leave each {:g}G NIC {:.3g}G. Jobs go on at that speed.",
+                                  spec.nic_speed / units::gbps, machine.working_nic_speed() / units::gbps)});
+}
+
 }  // namespace
 
 Findings design_findings(const Machine& machine, const FabricSummary& fabric) {
@@ -43,7 +63,9 @@ Findings design_findings(const Machine& machine, const FabricSummary& fabric) {
                                     "priced. Add them to cluster.gpu.server.host_price_usd.",
                                     server.name, server.scale_up_domain, machine.scale_up_domain)});
   }
-  if (machine.nodes() == 1) return findings;
+  if (fabric.bill.empty()) return findings;
+  check_reach(fabric.cables, findings);
+  check_planes(machine, findings);
   for (int tier = 0; tier < count_of(spec.oversubscription); ++tier)
     check_ratio(spec, fabric.cables_per_tier, tier, findings);
   if (machine.outruns_host(spec.nic_speed)) {

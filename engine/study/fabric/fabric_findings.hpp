@@ -3,7 +3,7 @@
 
 #include "engine/sim/core/context.hpp"
 #include "models/base/finding.hpp"
-#include "models/fabric/fabric_bill.hpp"
+#include "models/floor/fabric_bill.hpp"
 
 namespace flopcast::core {
 

@@ -1,7 +1,7 @@
 #pragma once
 #include "engine/study/fabric/collective_study.hpp"
 #include "engine/study/performance.hpp"
-#include "models/fabric/fabric_bill.hpp"
+#include "models/floor/fabric_bill.hpp"
 
 namespace flopcast::core {
 

@@ -7,10 +7,29 @@
 
 namespace flopcast::core {
 
+namespace {
+
+FloorFigures figures_of(const Floor& floor) {
+  FloorFigures figures{count_of(floor.racks),
+                       ceil_div(floor.nodes(), floor.nodes_per_rack),
+                       floor.nodes_per_rack,
+                       floor.rows,
+                       0,
+                       floor.width,
+                       floor.depth};
+  for (const Rack& rack : floor.racks) {
+    figures.circuits += floor.facility.feeds * floor.facility.circuits_for(rack.peak_power);
+    figures.fullest_rack = std::max(figures.fullest_rack, rack.peak_power);
+  }
+  return figures;
+}
+
+}  // namespace
+
 PoolResult study_pool(const PoolInput& input, Context& context) {
-  const Machine cabled = input.machine.with_spares(input.spare_nodes);
-  PoolResult pool{server_bill(input.machine), summarize_fabric(cabled, input.storage_network)};
-  pool.findings = design_findings(cabled, pool.fabric);
+  const Floor floor(input);
+  PoolResult pool{server_bill(input.machine), summarize_fabric(floor), figures_of(floor)};
+  pool.findings = design_findings(input.machine, pool.fabric);
   pool.queue_pairs = queue_pairs_assumed(input.machine.fabric, pool.fabric);
   if (pool.queue_pairs) pool.findings.push_back(*pool.queue_pairs);
   if (input.idle) std::ranges::move(fault_findings(input.machine, context), std::back_inserter(pool.findings));

@@ -25,11 +25,12 @@ void check_rack_split(const Machine& machine, const PoolRacks& racks, const Faci
   const Server& server = machine.gpu.server;
   if (racks.nodes_per_rack < std::min(server.max_per_rack, machine.nodes()) &&
       server.max_per_rack * racks.node_peak_power > facility.rack_limit) {
-    findings.push_back({Severity::warning, "rack_split",
-                        fmt::format("{} is sold in racks of {} nodes and {}, but a rack here takes {}. Raise "
-                                    "cluster.facility.rack_kw, or lower cluster.scale_up_domain to what one holds.",
-                                    machine.gpu.name, server.max_per_rack,
-                                    readable(server.max_per_rack * racks.node_peak_power), racks.nodes_per_rack)});
+    findings.push_back(
+        {Severity::warning, "rack_split",
+         fmt::format("{} is sold in racks of {} nodes and {}, but a rack here takes {}. Raise "
+                     "cluster.facility.{}, or lower cluster.scale_up_domain to what one holds.",
+                     machine.gpu.name, server.max_per_rack, readable(server.max_per_rack * racks.node_peak_power),
+                     racks.nodes_per_rack, facility.rack_limit_key())});
   }
 }
 
@@ -43,10 +44,11 @@ bool check_cooling(const Machine& machine, const PoolRacks& racks, const Facilit
                                     "cluster.facility.cooling to \"direct-liquid\".",
                                     cooling.name, machine.gpu.name, readable(racks.node_peak_power))});
   } else if (racks.node_peak_power > facility.rack_limit) {
-    findings.push_back({Severity::error, "cooling_too_weak",
-                        fmt::format("One node is rated at {}, but a rack may take only {}. Raise "
-                                    "cluster.facility.rack_kw, with cooling to match, or cap the GPUs' power.",
-                                    readable(racks.node_peak_power), readable(facility.rack_limit))});
+    findings.push_back(
+        {Severity::error, "cooling_too_weak",
+         fmt::format("One node is rated at {}, but a rack may take only {}. Raise "
+                     "cluster.facility.{}, with cooling to match, or cap the GPUs' power.",
+                     readable(racks.node_peak_power), readable(facility.rack_limit), facility.rack_limit_key())});
   } else if (racks.rack_peak_power > cooling.rack_limit) {
     findings.push_back({Severity::warning, "cooling_too_weak",
                         fmt::format("Racks are packed to {}, but {} cooling takes about {} from one. Lower "

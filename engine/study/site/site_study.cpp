@@ -13,12 +13,6 @@ namespace {
 // Of its limit, for a GPU whose work is not described. Measured nodes under heavy jobs imply about this.
 constexpr double busy_share_without_model = 0.9;
 
-// Everything but the nodes: the networks and the storage.
-struct Equipment {
-  Watts peak_power;
-  double rack_units = 0;
-};
-
 double servers_of(const Machine& machine) { return machine.nodes() * host_share(machine); }
 
 Watts& power_of(PowerUse& use, BillCategory category) {
@@ -27,17 +21,17 @@ Watts& power_of(PowerUse& use, BillCategory category) {
   return category == BillCategory::storage ? use.storage : use.switches;
 }
 
-void add_equipment(const Bill& bill, PowerUse& use, Equipment& equipment) {
+// Gives the rating of everything but the nodes.
+Watts add_equipment(const Bill& bill, PowerUse& use) {
+  Watts peak_power;
   for (const BillLine& line : bill) {
     power_of(use, line.category) += line.quantity * line.unit_power;
-    if (line.category == BillCategory::nic) continue;  // in the node's rating
-    equipment.peak_power += line.quantity * line.unit_peak_power;
-    equipment.rack_units += line.quantity * line.unit_rack_units;
+    peak_power += line.quantity * line.unit_peak_power;
   }
+  return peak_power;
 }
 
-// Nodes fill racks of their own, by power and by height.
-PoolRacks rack_pool(const HostedPool& pool, const Facility& facility) {
+PoolRacks rack_pool(const HostedPool& pool) {
   const Machine& machine = pool.machine;
   const Server& server = machine.gpu.server;
   PoolRacks racks;
@@ -49,16 +43,15 @@ PoolRacks rack_pool(const HostedPool& pool, const Facility& facility) {
   racks.node_power =
       node_gpus(machine) * racks.gpu_power + (servers_of(machine) * server.host_busy + nics) / machine.nodes();
   racks.node_peak_power = node_peak_power(machine);
-  const double by_power = std::floor(facility.rack_limit / racks.node_peak_power + 1e-9);
-  const int by_height = server.max_per_rack > 0 ? server.max_per_rack : facility.rack_units / node_rack_units(machine);
-  const int racked = machine.nodes() + pool.spare_nodes;
-  racks.nodes_per_rack = std::clamp(static_cast<int>(std::min<double>(by_power, by_height)), 1, racked);
-  racks.compute_racks = ceil_div(racked, racks.nodes_per_rack);
+  const FloorFigures& floor = pool.hardware.floor;
+  racks.racks = floor.racks;
+  racks.nodes_per_rack = floor.nodes_per_rack;
+  racks.compute_racks = floor.compute_racks;
   racks.rack_peak_power = racks.nodes_per_rack * racks.node_peak_power;
   return racks;
 }
 
-void add_up_power(const Machine& machine, const Equipment& equipment, PoolRacks& pool) {
+void add_up_power(const Machine& machine, Watts equipment_peak, PoolRacks& pool) {
   const Server& server = machine.gpu.server;
   const double servers = servers_of(machine);
   PowerUse idle = pool.busy;
@@ -69,18 +62,7 @@ void add_up_power(const Machine& machine, const Equipment& equipment, PoolRacks&
   pool.busy_it_power = pool.busy.total();
   pool.idle_it_power = idle.total();
   const Watts nameplate = machine.gpus * machine.power_cap + servers * server.host_peak;
-  pool.peak_power = std::max(pool.busy_it_power, nameplate + equipment.peak_power);
-}
-
-// The equipment joins the nodes only if it all fits in the last compute rack.
-int equipment_racks(const HostedPool& pool, const PoolRacks& racks, const Facility& facility,
-                    const Equipment& equipment) {
-  const auto racks_with = [&](int nodes) {
-    return std::ceil(std::max((equipment.peak_power + nodes * racks.node_peak_power) / facility.rack_limit,
-                              (equipment.rack_units + nodes * node_rack_units(pool.machine)) / facility.rack_units));
-  };
-  const int in_last_rack = pool.machine.nodes() + pool.spare_nodes - (racks.compute_racks - 1) * racks.nodes_per_rack;
-  return racks_with(in_last_rack) <= 1 ? 0 : static_cast<int>(std::min(racks_with(0), 1e9));
+  pool.peak_power = std::max(pool.busy_it_power, nameplate + equipment_peak);
 }
 
 void add_spares(const HostedPool& pool, Bill& bill) {
@@ -106,15 +88,12 @@ RunFootprint run_footprint(const RunOnSite& run, const SiteLoad& pool, const Fac
 // The storage is sized for `most_gpus_held`, and each pool brings its share.
 PoolRacks house(const HostedPool& hosted, const Site& site, int most_gpus_held) {
   const Pool& machine = hosted.machine;
-  PoolRacks pool = rack_pool(hosted, site.facility);
+  PoolRacks pool = rack_pool(hosted);
   pool.gpus = machine.gpus;
   pool.bought = !machine.owned();
   pool.bill = storage_bill(site.storage, machine.nodes(), 1.0 * machine.gpus / most_gpus_held);
-  Equipment equipment;
-  add_equipment(hosted.hardware.fabric.bill, pool.busy, equipment);
-  add_equipment(pool.bill, pool.busy, equipment);
-  add_up_power(machine, equipment, pool);
-  pool.racks = pool.compute_racks + equipment_racks(hosted, pool, site.facility, equipment);
+  const Watts networks = add_equipment(hosted.hardware.fabric.bill, pool.busy);
+  add_up_power(machine, networks + add_equipment(pool.bill, pool.busy), pool);
   add_spares(hosted, pool.bill);
   return pool;
 }
