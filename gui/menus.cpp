@@ -72,11 +72,19 @@ void MainWindow::add_import_menu(QMenu* menu) {
       [](Document& document, const std::string& path) { document.set("model", Value::object({{"hf_config", path}})); });
   add("&Job trace...", "Traces (*.csv *.swf *.txt *.log)", [](Document& document, const std::string& path) {
     // A trace takes the place of the other ways to state the demand.
-    for (const char* key : {"demand.utilization", "demand.jobs"}) document.set(key, {});
+    for (const char* key : {"demand.utilization", "demand.jobs", "demand.usage"}) document.set(key, {});
     const Value* demand = document.own.find("demand");
     if (demand != nullptr && !demand->is(Value::Type::object)) document.set("demand", {});
     document.set("demand.trace", path);
   });
+  add("Measured &use or a cloud bill...", "Usage (*.json *.csv *.txt *.log)",
+      [](Document& document, const std::string& path) {
+        for (const char* key : {"demand.utilization", "demand.jobs", "demand.trace", "demand.services"})
+          document.set(key, {});
+        const Value* demand = document.own.find("demand");
+        if (demand != nullptr && !demand->is(Value::Type::object)) document.set("demand", {});
+        document.set("demand.usage", path);
+      });
   add("Vendor &quote...", "Quotes (*.csv *.tsv *.txt)",
       [](Document& document, const std::string& path) { document.set("finance.quote", path); });
   add_scenario_action(menu, "&nccl-tests log or serving benchmark...", {}, [this] {

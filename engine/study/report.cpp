@@ -170,8 +170,10 @@ Report simulate(const Resolved& resolved, const Options& options, Context& conte
   report.site = std::move(owned.site);
   report.cost = std::move(owned.cost);
 
-  if (report.fleet.detail && options.depth != Depth::figures) {
-    const auto price = [&](int gpus, const FleetResult& use) { return price_at(resolved, gpus, report, use, context); };
+  const auto price = [&](int gpus, const FleetResult& use) { return price_at(resolved, gpus, report, use, context); };
+  if (report.fleet.measured && options.depth != Depth::figures) {
+    report.sizing = study_measured_sizing(demand, *report.fleet.measured, price);
+  } else if (report.fleet.detail && options.depth != Depth::figures) {
     report.sizing = study_sizing({demand, *report.fleet.detail, report.cost.present_cost_of_owning, price}, context);
   }
   if (options.depth == Depth::charts) {

@@ -7,6 +7,7 @@
 #include "engine/study/cost/term_curve.hpp"
 #include "engine/study/fleet/fleet_detail.hpp"
 #include "engine/study/fleet/fleet_speed.hpp"
+#include "engine/study/fleet/measured_fleet.hpp"
 #include "engine/study/run/run_detail.hpp"
 #include "engine/study/serving/service_load.hpp"
 #include "engine/study/workload.hpp"
@@ -110,8 +111,11 @@ void add_pools(const Scenario& scenario, const FleetResult& fleet, const SiteRes
 
 // Where every year is billed alike, the whole span stands for each term.
 std::vector<double> curve_of_a_term(const Finance& finance, const FleetResult& fleet) {
+  const Seconds term = std::max(finance.reserved_term, units::year);
+  if (fleet.measured && fleet.measured->moments.size() > fleet.demand_curve.size())
+    return term_curve(fleet.measured->moments, finance.horizon / term);
   if (!fleet.detail || fleet.cloud_use_by_year.empty()) return fleet.demand_curve;
-  return term_curve(fleet.detail->demand_history, fleet.detail->span / std::max(finance.reserved_term, units::year));
+  return term_curve(fleet.detail->demand_history, fleet.detail->span / term);
 }
 
 Bill bill_of_pool(const PoolResult& pool, const PoolRacks& housed) {
@@ -206,6 +210,13 @@ SiteInput site_input(const Scenario& scenario, const std::vector<PoolResult>& po
   first.spare_nodes = scenario.reliability.spare_nodes.value_or(0);
   if (work.training) first.gpu_power = work.training->performance().gpu_power;
   if (work.serves()) first.gpu_power = std::max(first.gpu_power.value_or(Watts{}), work.serving->outcome.gpu_power);
+  if (scenario.demand.measured) {
+    for (HostedPool& pool : input.pools) {
+      const MeasuredPower power = measured_power(*scenario.demand.measured, pool.machine.gpu, pool.machine.power_cap);
+      if (power.busy) pool.gpu_power = power.busy;
+      pool.idle_gpu_power = power.idle;
+    }
+  }
   if (work.finishes()) {
     // GPUs draw their training power for work that is later lost too.
     const RunOutcomes& run = *work.run->detail->outcomes;
@@ -228,6 +239,7 @@ CostInput cost_input(const Resolved& resolved, const Workloads& work, const Flee
                      const Resolved* worked_on) {
   const Scenario& scenario = resolved.scenario;
   const char* stated = scenario.demand.utilization ? "The scenario"
+                       : scenario.demand.measured  ? "Measured, in demand.usage"
                        : work.serves()             ? "The service's load"
                                                    : "Flopcast's default";
   // These can throw, and GCC 12 would then destroy the aggregate's nested members twice.

@@ -38,6 +38,13 @@ void check_one_form(const Demand& demand, Reading& reading) {
                                               "utilization. Remove one or the other.",
                                               *demand.utilization));
   }
+  if (!demand.usage_files.empty() && (demand.utilization || demand.simulated())) {
+    reading.refuse(demand.utilization         ? "utilization"
+                   : !demand.jobs.empty()     ? "jobs"
+                   : !demand.services.empty() ? "services"
+                                              : "trace",
+                   "cannot stand beside usage, which measures all of the demand. Remove one or the other.");
+  }
   if (!demand.trace_file.empty() && !demand.jobs.empty()) {
     reading.refuse("jobs", "cannot stand beside a trace. Remove one or the other.");
   }
@@ -234,9 +241,16 @@ const Record& Demand::record() {
           .field("trace_growth_per_year", &T::trace_growth,
                  "0.3 is 30% more of its jobs each year. If it is given, the trace is played over the whole horizon.",
                  {.min = -0.9, .max = 10})
+          .field("usage", &T::usage_files,
+                 "Measured use, in place of jobs: DCGM metrics from Prometheus' query_range, nvidia-smi CSV or a cloud "
+                 "bill in FOCUS columns.")
+          .field("usage_scale", &T::usage_scale, "Multiplies the measured use.", {.min = 0.001, .max = 1e5})
+          .field("usage_growth_per_year", &T::usage_growth, "0.3 is 30% more of the measured use each year.",
+                 {.min = -0.9, .max = 10})
           .field("services", &T::services, "Inference services, which come before every job.")
           .field("measured_on", &T::measured_on,
-                 "The GPU that durations and services were measured on; the cluster's own by default.")
+                 "The GPU that durations and services were measured on; the cluster's own by default. For usage, the "
+                 "one that its files name.")
           .field("measured_power_cap_w", &T::measured_power_cap,
                  "The power cap of the measured_on GPU at the time; none by default.", {.min = 1, .max = 1e5})
           .field("reference_model", &T::reference_model,
@@ -270,6 +284,7 @@ const Record& Demand::record() {
 }
 
 void Demand::finish(Reading& reading) {
+  std::erase(usage_files, FilePath{});
   check_one_form(*this, reading);
   check_teams(*this, reading);
   check_length("jobs", jobs.size(), longest_list, reading);

@@ -17,6 +17,7 @@
 namespace flopcast::core {
 
 struct JobTrace;
+struct MeasuredDemand;
 
 enum class SchedulerKind { backfill, fifo };
 constexpr auto names_of(SchedulerKind) { return names("backfill", "fifo"); }
@@ -100,6 +101,8 @@ struct Demand {
   double trace_scale = 1;
   int trace_repeat = 1;
   std::optional<double> trace_growth;
+  std::vector<FilePath> usage_files;
+  double usage_scale = 1, usage_growth = 0;
   std::vector<Service> services;
   std::optional<Watts> measured_power_cap;
   std::optional<Gpu> measured_on;
@@ -121,6 +124,7 @@ struct Demand {
 
   std::shared_ptr<const JobTrace> trace;  // what `trace_file` holds
   bool trace_fills_horizon = false;       // it grows, or pools come and go, so no one stretch can stand for the rest
+  std::shared_ptr<const MeasuredDemand> measured;  // what `usage_files` hold
 
   // Out of line, since every file that copies one would otherwise compile them again.
   Demand();

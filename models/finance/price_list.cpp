@@ -1,6 +1,7 @@
 #include "models/finance/price_list.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <set>
 
@@ -32,9 +33,10 @@ std::optional<FormFactor> form_named(std::string_view word) {
   return word == "nvl" ? std::optional(FormFactor::nvl) : std::nullopt;
 }
 
-bool is_same_part(const GpuVariant& offered, const GpuVariant& wanted) {
-  return offered.model == wanted.model && (!wanted.form || wanted.form == offered.form.value_or(FormFactor::sxm)) &&
-         (!wanted.memory_gb || !offered.memory_gb || wanted.memory_gb == offered.memory_gb);
+// Words that tell no part from another. Google's H100-MEGA is the same GPU on a faster network.
+bool is_brand(std::string_view word) {
+  constexpr std::array words = {"nvidia", "amd", "geforce", "tesla", "instinct", "tensor", "core", "gpu", "mega"};
+  return std::ranges::count(words, word) > 0 || word.starts_with("hbm");
 }
 
 std::vector<const RentalOffer*> offers_of(const std::vector<RentalOffer>& offers, std::span<const std::string> names) {
@@ -68,11 +70,16 @@ GpuVariant variant_named(std::string_view name) {
       variant.form = variant.form.value_or(*form);
     } else if (error == std::errc() && (unit == std::string_view("gb") || unit == std::string_view("g"))) {
       variant.memory_gb = number;
-    } else if (word != "nvidia" && word != "amd" && word != "mega" && !word.starts_with("hbm")) {
-      variant.model += word;  // Google's H100-MEGA is the same GPU on a faster network
+    } else if (!is_brand(word)) {
+      variant.model += word;
     }
   }
   return variant;
+}
+
+bool is_same_part(const GpuVariant& offered, const GpuVariant& wanted) {
+  return offered.model == wanted.model && (!wanted.form || wanted.form == offered.form.value_or(FormFactor::sxm)) &&
+         (!wanted.memory_gb || !offered.memory_gb || wanted.memory_gb == offered.memory_gb);
 }
 
 std::vector<std::string> PriceList::regions() const {

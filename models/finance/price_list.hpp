@@ -23,6 +23,8 @@ struct GpuVariant {
   std::optional<FormFactor> form;
 };
 GpuVariant variant_named(std::string_view name);
+// An offer with no form is SXM. What `wanted` leaves open matches anything.
+bool is_same_part(const GpuVariant& offered, const GpuVariant& wanted);
 
 // One kind of instance in one zone.
 struct RentalOffer {
@@ -30,6 +32,7 @@ struct RentalOffer {
   std::string region;
   double gpus = 1;
   RentalPrices prices;
+  std::string instance_type;
 };
 
 struct PriceList {

@@ -8,6 +8,7 @@
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 #include "models/base/version.hpp"
+#include "models/scenario/usage_defaults.hpp"
 #include "models/schema/declare.hpp"
 
 namespace flopcast::core {
@@ -140,6 +141,7 @@ void Scenario::finish(Reading& reading) {
   cluster.storage.fit_to(most.gpus, most.nodes, storage_need(), reading);
   cluster.facility.fit_to(pools(), reading);
   demand.fit_to(pools(), finance.horizon, reading);
+  take_measured_usage(*this, reading);
   finance.fit_to(cluster.gpu, training.precision, reading);
   if (serving && model) finance.fit_to_served(*model, reading);
 }

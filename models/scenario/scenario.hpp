@@ -56,7 +56,9 @@ struct Scenario {
   // Anything but one pool, bought in month 0 and kept to the horizon.
   bool has_pools() const { return !more_pools.empty() || cluster.dated(); }
   bool trains() const { return model && (training_given || !serving); }
-  bool only_serves() const { return serving && !trains() && !demand.simulated() && more_pools.empty(); }
+  bool only_serves() const {
+    return serving && !trains() && !demand.simulated() && demand.usage_files.empty() && more_pools.empty();
+  }
   StorageNeed storage_need() const;
   std::string description() const;  // "Llama 3 70B on 512 H100"
 

@@ -2,6 +2,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "models/schema/catalog.hpp"
 #include "models/schema/part.hpp"
@@ -9,6 +10,7 @@
 namespace flopcast::core {
 
 struct JobTrace;
+struct MeasuredUsage;
 struct RequestTrace;
 struct Quote;
 struct PriceList;
@@ -26,6 +28,9 @@ struct Library {
   Reader<RequestTrace> read_request_trace;
   Reader<Quote> read_quote;
   Reader<PriceList> read_price_list;
+  // The price list, if there is one, tells the GPUs of a bill's instance types.
+  std::function<std::shared_ptr<const MeasuredUsage>(const std::vector<FilePath>&, const FilePath& price_list)>
+      read_usage;
   std::function<std::shared_ptr<const PublishedSweeps>()> read_published_sweeps;
 };
 

@@ -164,8 +164,11 @@ PriceList read_price_list(const std::string& path) {
       const double each = dollars.value_or(0) / listing.gpus;
       return each < lowest_rent ? std::nullopt : std::optional(each * units::usd / units::hour);
     };
-    list.offers.push_back(
-        {variant_listed(listing), listing.region, listing.gpus, {per_gpu(listing.on_demand), per_gpu(listing.spot)}});
+    list.offers.push_back({variant_listed(listing),
+                           listing.region,
+                           listing.gpus,
+                           {per_gpu(listing.on_demand), per_gpu(listing.spot)},
+                           listing.instance});
   }
   tell_cards_apart(listings, list.offers);
   list.missing_hosts.assign(missing_hosts.begin(), missing_hosts.end());

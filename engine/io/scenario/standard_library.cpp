@@ -15,16 +15,32 @@
 #include "engine/io/readers/price_readers.hpp"
 #include "engine/io/readers/request_traces.hpp"
 #include "engine/io/readers/trace_readers.hpp"
+#include "engine/io/readers/usage_files.hpp"
 #include "engine/io/scenario/embedded_catalog.hpp"
 #include "models/schema/input_error.hpp"
 
 namespace flopcast::core {
 namespace {
 
+std::string memory_key(const FilePath& file) { return file.path; }
+std::string memory_key(const std::vector<FilePath>& files) {
+  std::string key;
+  for (const FilePath& file : files) key += file.path + '\n';
+  return key;
+}
+
+std::string memory_stamp(const Value& options) { return options.brief(); }
+std::string memory_stamp(const FilePath& file) { return file.path + file_stamp(file.path); }
+std::string memory_stamp(const std::vector<FilePath>& files) {
+  std::string stamp;
+  for (const FilePath& file : files) stamp += memory_stamp(file);
+  return stamp;
+}
+
 // Sweeps and plans resolve one document hundreds of times, from several threads. Each file's last result, or its
 // refusal, is kept.
-template <class Result, class... Options>
-void remember(std::function<Result(const FilePath&, const Options&...)>& reader) {
+template <class Result, class Files, class... Options>
+void remember(std::function<Result(const Files&, const Options&...)>& reader) {
   struct Outcome {
     std::string stamp;
     Result result;
@@ -35,10 +51,10 @@ void remember(std::function<Result(const FilePath&, const Options&...)>& reader)
     std::map<std::string, Outcome> by_path;
   };
   if (!reader) return;
-  reader = [read = reader, memory = std::make_shared<Memory>()](const FilePath& file, const Options&... options) {
-    const std::string stamp = (file_stamp(file.path) + ... + options.brief());
+  reader = [read = reader, memory = std::make_shared<Memory>()](const Files& file, const Options&... options) {
+    const std::string stamp = (memory_stamp(file) + ... + memory_stamp(options));
     const std::lock_guard lock(memory->mutex);
-    Outcome& known = memory->by_path[file.path];
+    Outcome& known = memory->by_path[memory_key(file)];
     if (known.stamp != stamp) {
       try {
         known = {stamp, read(file, options...)};
@@ -73,12 +89,16 @@ Library standard_library() {
   library.read_request_trace = [](const FilePath& file, const Value& /*options*/) {
     return std::make_shared<const RequestTrace>(read_request_trace(file.path));
   };
+  library.read_usage = [](const std::vector<FilePath>& files, const FilePath& price_list) {
+    return std::make_shared<const MeasuredUsage>(read_usage(files, price_list));
+  };
   add_trace_readers(library);
   add_price_readers(library);
   remember(library.read_json);
   remember(library.read_model_config);
   remember(library.read_job_trace);
   remember(library.read_request_trace);
+  remember(library.read_usage);
   remember(library.read_quote);
   remember(library.read_price_list);
   return library;

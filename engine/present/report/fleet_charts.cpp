@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/study/fleet/fleet_sizes.hpp"
+#include "engine/study/fleet/measured_fleet.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {
@@ -45,11 +46,10 @@ Chart queue_over_time(const FleetDetail& fleet) {
   return chart;
 }
 
-Chart duration_curve(const FleetDetail& fleet) {
+Chart duration_curve(const std::vector<double>& demand_curve, double owned, std::size_t pools) {
   Chart chart{"Demand duration curve", ChartKind::line, {"Share of the time", NumberStyle::share}, {"GPUs"}};
-  const double owned = fleet.gpus;
-  chart.series = {spread_over("In use", fleet.demand_curve, 1, 1),
-                  {fleet.pools.size() > 1 ? "Most owned" : "Owned", {{0, owned}, {1, owned}}}};
+  chart.series = {spread_over("In use", demand_curve, 1, 1),
+                  {pools > 1 ? "Most owned" : "Owned", {{0, owned}, {1, owned}}}};
   return chart;
 }
 
@@ -90,9 +90,22 @@ std::string size_label(const SizeWaits& band) {
 }
 
 std::vector<Chart> fleet_charts(const FleetDetail& fleet) {
-  std::vector<Chart> charts = {use_over_time(fleet), duration_curve(fleet)};
+  std::vector<Chart> charts = {use_over_time(fleet),
+                               duration_curve(fleet.demand_curve, fleet.gpus, fleet.pools.size())};
   if (fleet.waits.longest > Seconds{}) charts.insert(charts.end(), {queue_over_time(fleet), waits_by_size(fleet)});
   return charts;
+}
+
+std::vector<Chart> measured_charts(const UsageCurve& curve, const MeasuredFleet& fleet, int owned_gpus) {
+  constexpr int most_points = 750;  // a month by the hour
+  const int intervals = count_of(curve.times), points = std::min(intervals, most_points);
+  const std::vector<double> means = stretch_means(fleet.history, points);
+  Series in_use{"In use"};
+  for (int i = 0; i < points; ++i)
+    in_use.points.push_back({curve.times[i * intervals / points] / units::day, means[i]});
+  Chart over_time{"Measured use over time", ChartKind::line, {"Time", NumberStyle::days}, {"GPUs"}};
+  over_time.series = {std::move(in_use)};
+  return {std::move(over_time), duration_curve(fleet.demand_curve, owned_gpus, fleet.speeds.size())};
 }
 
 std::vector<Chart> size_charts(const FleetDetail& fleet, const FleetSizing& sizing) {

@@ -1,7 +1,9 @@
 #include "engine/present/report/fleet_data.hpp"
 
+#include "engine/present/report/fleet_usage.hpp"
 #include "engine/present/report/modelled_work_views.hpp"
 #include "engine/study/fleet/fleet_detail.hpp"
+#include "engine/study/fleet/measured_fleet.hpp"
 #include "engine/study/report.hpp"
 #include "models/scenario/scenario.hpp"
 
@@ -136,11 +138,19 @@ Value fleet_data(const Scenario& scenario, const Report& report) {
   Seconds used;
   for (const PoolUse& pool : report.fleet.pools)
     used = std::accumulate(pool.allocated_by_year.begin(), pool.allocated_by_year.end(), used);
-  return Value::object({{"utilization", report.fleet.utilization},
-                        {"jobs", {}},
-                        {"gpu_hours", used / hour},
-                        {"wait_s", {}},
-                        {"demand", scenario.demand.utilization ? "utilization" : "assumed"}});
+  Value data = Value::object({{"utilization", report.fleet.utilization},
+                              {"jobs", {}},
+                              {"gpu_hours", used / hour},
+                              {"wait_s", {}},
+                              {"demand", scenario.demand.utilization ? "utilization" : "assumed"}});
+  if (!report.fleet.measured) return data;
+  const std::vector<Seconds>& cloud = report.fleet.measured->cloud_by_year;
+  data.set("demand", "usage");
+  data.set("cloud_gpu_hours", std::accumulate(cloud.begin(), cloud.end(), Seconds{}) / hour);
+  data.set("usage", measured_usage_data(scenario, *report.fleet.measured));
+  data.set("cluster_sizes", Value::list_of(report.sizing.sizes, size_data));
+  data.set("demand_curve_gpus", Value::list_of(report.fleet.demand_curve));
+  return data;
 }
 
 }  // namespace flopcast::core

@@ -4,6 +4,7 @@
 
 #include "engine/present/report/fleet_charts.hpp"
 #include "engine/present/report/fleet_data.hpp"
+#include "engine/present/report/fleet_usage.hpp"
 #include "engine/present/report/modelled_work_views.hpp"
 #include "engine/present/report/report_sections.hpp"
 #include "engine/study/fleet/fleet_detail.hpp"
@@ -42,7 +43,8 @@ Page plain_page(const Scenario& scenario, const Report& report) {
                                  ? fmt::format("Utilization is {}, as given.", utilization)
                                  : fmt::format("No demand is given, so a utilization of {} is assumed.", utilization);
   return {"Fleet",
-          {Paragraph{source + " It decides buy against rent: give demand.jobs or demand.trace to have it simulated."}}};
+          {Paragraph{source + " It decides buy against rent: give demand.jobs or demand.trace to have it simulated, or "
+                              "demand.usage to have it measured."}}};
 }
 
 std::string knee_sentence(const Demand& demand, const FleetDetail& fleet, const FleetSizing& sizing) {
@@ -194,8 +196,9 @@ Page simulated_page(const Scenario& scenario, const FleetDetail& fleet, const Fl
 }  // namespace
 
 void add_fleet(const Scenario& scenario, const Report& report, Answer& answer) {
-  answer.pages.push_back(report.fleet.detail ? simulated_page(scenario, *report.fleet.detail, report.sizing)
-                                             : plain_page(scenario, report));
+  answer.pages.push_back(report.fleet.detail     ? simulated_page(scenario, *report.fleet.detail, report.sizing)
+                         : report.fleet.measured ? measured_fleet_page(scenario, report)
+                                                 : plain_page(scenario, report));
   answer.data.set("fleet", fleet_data(scenario, report));
 }
 

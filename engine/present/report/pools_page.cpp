@@ -1,6 +1,7 @@
 #include <numeric>
 #include "engine/present/report/report_sections.hpp"
 #include "engine/study/fleet/fleet_detail.hpp"
+#include "engine/study/fleet/measured_fleet.hpp"
 #include "engine/study/report.hpp"
 #include "models/base/format.hpp"
 
@@ -106,6 +107,8 @@ std::vector<Seconds> rented_by_year(const Report& report) {
   for (std::size_t year = 0; year < years.size(); ++year) {
     if (fleet.cloud_use_by_year.empty()) {
       for (const PoolUse& pool : fleet.pools) years[year] += fleet.burst_share * pool.owned_by_year[year];
+    } else if (fleet.measured) {
+      years[year] = fleet.measured->cloud_by_year[year];
     } else if (year < fleet.detail->cloud_by_year.size()) {
       years[year] = fleet.detail->cloud_by_year[year];
     }

@@ -3,6 +3,7 @@
 #include <bit>
 #include <set>
 #include "engine/study/fleet/fleet_speed.hpp"
+#include "engine/study/fleet/measured_fleet.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
 
@@ -51,6 +52,26 @@ Value pool_of(const Value& gpu, const Document& document) {
   return pool;
 }
 
+// Measured use leaves the document, and what it gave stays.
+void keep_measured_figures(const Scenario& scenario, double mean_gpus, Document& document, Findings& findings) {
+  const Finance& finance = scenario.finance;
+  document.set("demand.jobs.0.growth_per_year", scenario.demand.usage_growth);
+  if (const std::optional<BilledPrices>& billed = scenario.demand.measured->prices) {
+    if (finance.rented_gpu && !given(document, "finance.rented_gpu"))
+      document.set("finance.rented_gpu", finance.rented_gpu->id);
+    for (const auto& [pricing, key] : {std::pair{Pricing::standard, "finance.on_demand_usd_per_gpu_hour"},
+                                       {Pricing::committed, "finance.reserved_usd_per_gpu_hour"},
+                                       {Pricing::dynamic, "finance.spot_usd_per_gpu_hour"}}) {
+      if ((*billed)[pricing].applied) document.set(key, *billed->price(pricing) * units::hour / units::usd);
+    }
+  }
+  findings.push_back(
+      {Severity::note, "steady_demand_assumed",
+       fmt::format("The measured use is planned for as a steady {} GPUs, with its growth and without its peaks or its "
+                   "power readings. Simulate the plan's pools with demand.usage to see those.",
+                   rounded(mean_gpus))});
+}
+
 // A utilization says nothing of what other pools would do, so it becomes a steady stream of the same work.
 void turn_utilization_into_jobs(const Resolved& resolved, Document& document, Findings& findings, Context& context) {
   constexpr int jobs_in_smallest_pool = 16, days_each = 2;
@@ -63,10 +84,12 @@ void turn_utilization_into_jobs(const Resolved& resolved, Document& document, Fi
     if (pools[i]->held_in(0)) work += pools[i]->gpus * speeds[i];
     smallest = std::min(smallest, pools[i]->gpus);
   }
-  const double utilization = scenario.demand.utilization.value_or(Demand::assumed_utilization);
+  const Demand& demand = scenario.demand;
+  const double busy = demand.measured ? measure_fleet(fleet_input(resolved, {}), context).mean
+                                      : demand.utilization.value_or(Demand::assumed_utilization) * work;
   const auto gpus = std::bit_floor(static_cast<unsigned>(std::max(1, smallest / jobs_in_smallest_pool)));
   const Value jobs = Value::object({{"name", "today's work"},
-                                    {"arrivals_per_day", utilization * work / gpus / days_each},
+                                    {"arrivals_per_day", busy / gpus / days_each},
                                     {"arrivals", "regular"},
                                     {"gpus", gpus},
                                     {"duration_hours", 24 * days_each},
@@ -74,11 +97,12 @@ void turn_utilization_into_jobs(const Resolved& resolved, Document& document, Fi
                                     {"network", Value::object({{"all_reduce_share", 0}, {"all_to_all_share", 0}})}});
   document.set("demand", {});
   document.set("demand.jobs", Value::list({jobs}));
+  if (demand.measured) return keep_measured_figures(scenario, busy, document, findings);
   findings.push_back(
       {Severity::note, "steady_demand_assumed",
        fmt::format("The work is taken to stay what keeps today's pools {} busy. Give demand.jobs, services "
                    "or a trace, with their growth, to plan for more.",
-                   percent(utilization, 0))});
+                   percent(demand.utilization.value_or(Demand::assumed_utilization), 0))});
 }
 
 void rent_the_rest(const Scenario& scenario, Document& document) {

@@ -178,7 +178,9 @@ Findings plain_demand_findings(const FleetInput& input, double utilization) {
        fmt::format("The training run alone needs {} of the horizon's GPU-hours, but costs assume a utilization of "
                    "{}, the run included. Raise {}.",
                    percent(needed, 0), percent(utilization, 0),
-                   needed > 1 ? "finance.years or cluster.gpus" : "demand.utilization")});
+                   needed > 1              ? "finance.years or cluster.gpus"
+                   : input.demand.measured ? "demand.usage_scale"
+                                           : "demand.utilization")});
   return findings;
 }
 

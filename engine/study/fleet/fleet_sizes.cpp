@@ -7,6 +7,7 @@
 #include "engine/sim/core/parallel.hpp"
 #include "engine/study/fleet/fleet_result.hpp"
 #include "engine/study/fleet/fleet_work.hpp"
+#include "engine/study/fleet/measured_fleet.hpp"
 #include "models/schema/input_error.hpp"
 
 namespace flopcast::core {
@@ -36,12 +37,9 @@ std::vector<int> default_sizes(const FleetInput& input, const FleetSummary& flee
   return sizes;
 }
 
-SizePoint point_at(const SizingInput& input, const FleetSummary& fleet) {
-  const Seconds used = fleet.chain.allocated + fleet.cloud;
-  SizePoint point{fleet.gpus,           fleet.utilization(), fleet.waits,
-                  fleet.jobs.too_large, fleet.jobs.waiting,  used > Seconds{} ? fleet.cloud / used : 0};
+SizePoint priced_size(SizePoint point, const FleetResult& use, const PriceOfSize& price_of) {
   try {
-    const SizePrice price = input.price(fleet.gpus, fleet_result(input.fleet, fleet));
+    const SizePrice price = price_of(point.gpus, use);
     point.site_carries_it = price.site_carries_it;
     point.present_cost = price.present_cost;
     point.gpu_rate = price.gpu_rate;
@@ -49,6 +47,25 @@ SizePoint point_at(const SizingInput& input, const FleetSummary& fleet) {
     point.present_cost.reset();  // the fabric cannot be built at this size; its waits still stand
   }
   return point;
+}
+
+SizePoint point_at(const SizingInput& input, const FleetSummary& fleet) {
+  const Seconds used = fleet.chain.allocated + fleet.cloud;
+  return priced_size({fleet.gpus, fleet.utilization(), fleet.waits, fleet.jobs.too_large, fleet.jobs.waiting,
+                      used > Seconds{} ? fleet.cloud / used : 0},
+                     fleet_result(input.fleet, fleet), input.price);
+}
+
+// In whole nodes: what demand exceeds for these shares of the time.
+std::vector<int> sizes_along_curve(const std::vector<double>& busiest_first, int gpus_per_node) {
+  std::vector<int> sizes;
+  for (const double share : {0.9, 0.75, 0.5, 0.25, 0.1, 0.0}) {
+    const double gpus = busiest_first[static_cast<std::size_t>(share * count_of(busiest_first))];
+    const int step = gpus < gpus_per_node ? 1 : gpus_per_node;
+    const double whole = std::ceil(gpus / step - 1e-9) * step;
+    if (whole >= 1 && whole <= most_gpus) sizes.push_back(static_cast<int>(whole));
+  }
+  return sizes;
 }
 
 std::vector<SizePoint> points_of(const SizingInput& input, Context& context) {
@@ -80,6 +97,23 @@ FleetSizing study_sizing(const SizingInput& input, Context& context) {
   for (const TeamUse& team : input.summary.teams) sizing.team_costs.push_back(team.share * input.present_cost);
   // With bursting, waits are short at any size.
   if (!demand.burst_after) sizing.knee_gpus = knee_of(sizing.sizes, input.summary.service_peak, demand.target_wait);
+  return sizing;
+}
+
+FleetSizing study_measured_sizing(const FleetInput& input, const MeasuredFleet& fleet, const PriceOfSize& price) {
+  if (input.has_pools()) return {};
+  const std::vector<int>& listed = input.demand.cluster_sizes;
+  std::set<int> wanted = {input.pool.gpus};
+  for (const int gpus : listed.empty() ? sizes_along_curve(fleet.demand_curve, input.pool.gpus_per_node) : listed)
+    wanted.insert(gpus);
+  if (wanted.size() == 1) return {};
+  const std::vector<int> sizes(wanted.begin(), wanted.end());
+  FleetSizing sizing{.sizes = std::vector<SizePoint>(sizes.size())};
+  for_each_index(count_of(sizes), [&](int i) {
+    const FleetResult use = measured_use(input, fleet, sizes[i]);
+    sizing.sizes[i] =
+        priced_size({.gpus = sizes[i], .utilization = use.utilization, .cloud_share = cloud_share_of(use)}, use, price);
+  });
   return sizing;
 }
 

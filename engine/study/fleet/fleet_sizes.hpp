@@ -33,15 +33,19 @@ struct SizePrice {
   UsdRate gpu_rate;
 };
 
+// Of owning so many GPUs for that use. Threads call it together. Throws InputError if they cannot be built.
+using PriceOfSize = std::function<SizePrice(int gpus, const FleetResult& use)>;
+
 struct SizingInput {
   const FleetInput& fleet;
   const FleetSummary& summary;  // on the pool as it is
   Usd present_cost;
-  // Of owning so many GPUs for that use. Threads call it together. Throws InputError if they cannot be built.
-  std::function<SizePrice(int gpus, const FleetResult& use)> price;
+  PriceOfSize price;
 };
 
 // What each team costs, and the same work on smaller and larger clusters.
 FleetSizing study_sizing(const SizingInput& input, Context& context);
+// Measured use on smaller and larger clusters, each of which rents what it cannot hold.
+FleetSizing study_measured_sizing(const FleetInput& input, const MeasuredFleet& fleet, const PriceOfSize& price);
 
 }  // namespace flopcast::core

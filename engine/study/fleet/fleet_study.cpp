@@ -5,6 +5,7 @@
 #include "engine/study/fleet/fleet_findings.hpp"
 #include "engine/study/fleet/fleet_result.hpp"
 #include "engine/study/fleet/fleet_speed.hpp"
+#include "engine/study/fleet/measured_fleet.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -59,6 +60,7 @@ FleetResult plain_fleet(const FleetInput& input, Context& context) {
 }  // namespace
 
 FleetResult study_fleet(const FleetInput& input, const Options& options, Context& context) {
+  if (input.demand.measured) return study_measured_fleet(input, context);
   if (!input.demand.simulated()) return plain_fleet(input, context);
   const FleetWork work(input, context);
   FleetDetail detail{*work.summary_on(input.pool.gpus, context), work.time_factor(), work.nodes_fail(),

@@ -12,6 +12,7 @@
 namespace flopcast::core {
 
 struct FleetDetail;
+struct MeasuredFleet;
 
 struct PoolUse {
   double utilization = 0;
@@ -28,9 +29,10 @@ struct FleetResult {
   double shortfall = 0;        // the share of the work that the cluster refuses, or falls behind with
   int jobs_not_run = 0;        // too large, or still waiting at the end
   std::vector<PoolUse> pools;
-  std::vector<double> cloud_use_by_year;      // over its mean; empty unless demand grows, or pools come and go
-  std::optional<Seconds> p95_wait;            // where jobs are simulated
-  std::shared_ptr<const FleetDetail> detail;  // null for a plain utilization
+  std::vector<double> cloud_use_by_year;          // over its mean; empty unless demand grows, or pools come and go
+  std::optional<Seconds> p95_wait;                // where jobs are simulated
+  std::shared_ptr<const FleetDetail> detail;      // null unless jobs or services are simulated
+  std::shared_ptr<const MeasuredFleet> measured;  // null unless use was measured
   Findings findings;
 };
 

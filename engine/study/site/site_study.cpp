@@ -51,13 +51,14 @@ PoolRacks rack_pool(const HostedPool& pool) {
   return racks;
 }
 
-void add_up_power(const Machine& machine, Watts equipment_peak, PoolRacks& pool) {
+void add_up_power(const HostedPool& hosted, Watts equipment_peak, PoolRacks& pool) {
+  const Machine& machine = hosted.machine;
   const Server& server = machine.gpu.server;
   const double servers = servers_of(machine);
   PowerUse idle = pool.busy;
   pool.busy.gpus = machine.gpus * pool.gpu_power;
   pool.busy.hosts = servers * server.host_busy;
-  idle.gpus = machine.gpus * std::min(machine.gpu.idle, pool.gpu_power);
+  idle.gpus = machine.gpus * std::min(hosted.idle_gpu_power.value_or(machine.gpu.idle), pool.gpu_power);
   idle.hosts = servers * server.host_idle;
   pool.busy_it_power = pool.busy.total();
   pool.idle_it_power = idle.total();
@@ -93,7 +94,7 @@ PoolRacks house(const HostedPool& hosted, const Site& site, int most_gpus_held) 
   pool.bought = !machine.owned();
   pool.bill = storage_bill(site.storage, machine.nodes(), 1.0 * machine.gpus / most_gpus_held);
   const Watts networks = add_equipment(hosted.hardware.fabric.bill, pool.busy);
-  add_up_power(machine, networks + add_equipment(pool.bill, pool.busy), pool);
+  add_up_power(hosted, networks + add_equipment(pool.bill, pool.busy), pool);
   add_spares(hosted, pool.bill);
   return pool;
 }

@@ -13,8 +13,9 @@ namespace flopcast::core {
 struct HostedPool {
   const Pool& machine;
   const PoolResult& hardware;
-  std::optional<Watts> gpu_power;  // the mean of one GPU under its workload, where that is simulated
+  std::optional<Watts> gpu_power;  // the mean of one GPU under its workload, where that is simulated or measured
   int spare_nodes = 0;
+  std::optional<Watts> idle_gpu_power;  // where that is measured
 };
 
 // A training run that finishes.
