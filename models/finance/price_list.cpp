@@ -59,10 +59,15 @@ std::vector<const RentalOffer*> offers_of(const std::vector<RentalOffer>& offers
 }  // namespace
 
 GpuVariant variant_named(std::string_view name) {
+  constexpr std::string_view no_break_space = "\u00A0";
+  std::string spaced(name);
+  for (std::size_t at = 0; (at = spaced.find(no_break_space, at)) != spaced.npos;)
+    spaced.replace(at, no_break_space.size(), "  ");
+  std::string_view rest = spaced;
   GpuVariant variant;
-  while (!name.empty()) {
-    const std::string_view written = name.substr(0, name.find_first_of(" -_:()"));
-    name.remove_prefix(std::min(written.size() + 1, name.size()));
+  while (!rest.empty()) {
+    const std::string_view written = rest.substr(0, rest.find_first_of(" \t\n-_:()"));
+    rest.remove_prefix(std::min(written.size() + 1, rest.size()));
     const std::string word = normalized(written);
     int number = 0;
     const auto [unit, error] = std::from_chars(word.data(), word.data() + word.size(), number);

@@ -172,18 +172,36 @@ void check_blend(const Printed& printed) {
   CHECK(saved < 0.2);
 }
 
+void check_dcgm_month(const Printed& printed) {
+  const Value &report = printed.at(0), &cost = value_at(report, "cost");
+  // As the example says it was made up. June 2026 has 22 weekdays.
+  const double mean_gpus = (22 * (9 * 15 + 15 * 11) / 24.0 + 8 * 8) / 30;
+  CHECK(number_at(report, "fleet.utilization") == Approx(mean_gpus / 16));
+  CHECK(number_at(report, "fleet.usage.models.0.busy_gpu_watts") == Approx(0.9 * 580 + 0.1 * 130).epsilon(0.01));
+  // Support adds 2% to the rent, and a renter keeps half of the staff.
+  const auto renting = [](double usd_an_hour) {
+    return (1.02 * usd_an_hour * hours_a_year + 0.125 * 240'000) * three_years();
+  };
+  CHECK(number_at(cost, "options.on_demand.present_cost_usd") == Approx(renting(3.9 * mean_gpus)).epsilon(0.05));
+  // A ninth GPU is wanted 22 days in 30, which is less than the reserved price over the on-demand one. So reserve 8.
+  const double blended = renting(3.1 * 8 + 3.9 * (mean_gpus - 8));
+  CHECK(number_at(cost, "options.blended.present_cost_usd") == Approx(blended).epsilon(0.05));
+  // Colocation is $195 a month for each kW, and three months are rented while the order arrives.
+  const double kw = 2 * published::h100_node_kw, wait = 3.9 * mean_gpus * hours_a_year / 4;
+  const double owning =
+      present_cost_of_owning(cluster_usd(16, published::h100_server_usd), 6 / 52.0, 0.25, kw, 195 * 12 * kw) + wait;
+  CHECK(number_at(cost, "options.buy.present_cost_usd") == Approx(owning).epsilon(0.2));
+  CHECK(value_at(cost, "cheapest") == Value("blended"));
+}
+
 }  // namespace
 
 ExampleChecks buying_examples() {
-  return {{"70b-in-45-days", check_45_days},
-          {"b200-in-one-megawatt", check_one_megawatt},
-          {"best-for-8m", check_eight_million},
-          {"busy-88-a100", check_busy_a100s},
-          {"buy-or-rent-512-h100", check_buy_or_rent},
-          {"suspect-quote", check_suspect_quote},
-          {"burst-to-cloud", check_burst},
-          {"european-buyer", check_european_buyer},
-          {"reserve-buy-or-blend", check_blend},
+  return {{"70b-in-45-days", check_45_days},           {"b200-in-one-megawatt", check_one_megawatt},
+          {"best-for-8m", check_eight_million},        {"busy-88-a100", check_busy_a100s},
+          {"buy-or-rent-512-h100", check_buy_or_rent}, {"buy-or-rent-from-dcgm", check_dcgm_month},
+          {"suspect-quote", check_suspect_quote},      {"burst-to-cloud", check_burst},
+          {"european-buyer", check_european_buyer},    {"reserve-buy-or-blend", check_blend},
           {"research-lab", check_research_lab}};
 }
 

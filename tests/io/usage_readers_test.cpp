@@ -34,7 +34,8 @@ std::string dcgm_series(const std::string& metric, const std::string& labels, co
                         int first_hour = 0) {
   std::vector<std::string> points;
   for (int i = 0; i < std::ssize(values); ++i) {
-    if (!values[i].empty()) points.push_back(fmt::format(R"([{},"{}"])", 1767225600 + 3600 * (first_hour + i), values[i]));
+    if (!values[i].empty())
+      points.push_back(fmt::format(R"([{},"{}"])", 1767225600 + 3600 * (first_hour + i), values[i]));
   }
   return fmt::format(R"({{"metric":{{"__name__":"DCGM_FI_{}",{}}},"values":[{}]}})", metric, labels, joined(points));
 }
@@ -48,7 +49,8 @@ constexpr auto first_gpu = R"("Hostname":"a","gpu":"0")", second_gpu = R"("Hostn
 TEST_CASE_METHOD(UsageFiles, "A GPU is in use while it holds over 1 GiB or reports any utilization", "[usage]") {
   const std::string busy = dcgm_series("DEV_GPU_UTIL", first_gpu, {"0", "0", "1", "0"}),
                     memory = dcgm_series("DEV_FB_USED", first_gpu, {"1024", "1025", "0", "0"}),
-                    power = dcgm_series("DEV_BOARD_POWER_WATTS", R"("hostname":"a","gpu":"0")", {"70", "100", "600", "80"});
+                    power =
+                        dcgm_series("DEV_BOARD_POWER_WATTS", R"("hostname":"a","gpu":"0")", {"70", "100", "600", "80"});
   const UsageCurve curve = usage_of({range_answer({busy, memory, power})}).curve;
   CHECK(curve.models.at(0).in_use == Gpus{0, 1, 1, 0});
   CHECK(*curve.models[0].busy_power / units::watt == Approx(350));
@@ -59,10 +61,12 @@ TEST_CASE_METHOD(UsageFiles, "A GPU is in use while it holds over 1 GiB or repor
 
 TEST_CASE_METHOD(UsageFiles, "MIG instances and overlapping files count a GPU once", "[usage]") {
   const auto instance = [](int id) { return fmt::format(R"("UUID":"GPU-1","GPU_I_ID":"{}")", id); };
-  const UsageCurve curve = usage_of({range_answer({dcgm_series("PROF_GR_ENGINE_ACTIVE", instance(1), {"0.5", "0", "0"}),
-                                                   dcgm_series("PROF_GR_ENGINE_ACTIVE", instance(2), {"0.1", "0.2", "0"}),
-                                                   dcgm_series("DEV_POWER_USAGE", instance(1), {"300", "200", "50"}),
-                                                   dcgm_series("DEV_POWER_USAGE", instance(2), {"300", "200", "50"})})}).curve;
+  const UsageCurve curve =
+      usage_of({range_answer({dcgm_series("PROF_GR_ENGINE_ACTIVE", instance(1), {"0.5", "0", "0"}),
+                              dcgm_series("PROF_GR_ENGINE_ACTIVE", instance(2), {"0.1", "0.2", "0"}),
+                              dcgm_series("DEV_POWER_USAGE", instance(1), {"300", "200", "50"}),
+                              dcgm_series("DEV_POWER_USAGE", instance(2), {"300", "200", "50"})})})
+          .curve;
   CHECK(curve.gpus == 1);
   CHECK(curve.models.at(0).in_use == Gpus{1, 1, 0});
   CHECK(*curve.models[0].busy_power / units::watt == Approx(250));
@@ -73,16 +77,19 @@ TEST_CASE_METHOD(UsageFiles, "MIG instances and overlapping files count a GPU on
 TEST_CASE_METHOD(UsageFiles, "A gap in the readings is not idleness", "[usage]") {
   // The second GPU misses an hour, both miss another, and the second then leaves.
   const UsageCurve curve = usage_of({range_answer({dcgm_series("DEV_GPU_UTIL", first_gpu, {"9", "9", "", "0", "9"}),
-                                                   dcgm_series("DEV_GPU_UTIL", second_gpu, {"0", "NaN", "", "9"})})}).curve;
+                                                   dcgm_series("DEV_GPU_UTIL", second_gpu, {"0", "NaN", "", "9"})})})
+                               .curve;
   CHECK(curve.models.at(0).in_use == Gpus{1, 2, 1, 1});
   CHECK(curve.span == 5 * units::hour);
   CHECK(curve.unread_share == Approx(1 / 7.0));
-  CHECK(in_use({range_answer({dcgm_series("DEV_FB_USED", first_gpu, {"5000", "9223372036854775794", "0"})})}) == Gpus{1, 0});
+  CHECK(in_use({range_answer({dcgm_series("DEV_FB_USED", first_gpu, {"5000", "9223372036854775794", "0"})})}) ==
+        Gpus{1, 0});
 }
 
 TEST_CASE_METHOD(UsageFiles, "An answer that holds no use is refused with its cause", "[usage]") {
   const std::string good = range_answer({dcgm_series("DEV_GPU_UTIL", first_gpu, {"9", "9"})});
-  CHECK(refuses(R"({"status":"error","errorType":"bad_data","error":"exceeded maximum resolution"})", "exceeded maximum"));
+  CHECK(refuses(R"({"status":"error","errorType":"bad_data","error":"exceeded maximum resolution"})",
+                "exceeded maximum"));
   CHECK(refuses(R"({"status":"success","data":{"resultType":"vector","result":[]}})", "instant query"));
   CHECK(refuses(range_answer({}), "matched no series"));
   CHECK(refuses(range_answer({R"({"metric":{"gpu":"0"},"values":[[1,"1"]]})"}), "no __name__"));
@@ -102,15 +109,18 @@ TEST_CASE_METHOD(UsageFiles, "Measured use has limits", "[usage]") {
   const std::string good = range_answer({dcgm_series("DEV_GPU_UTIL", first_gpu, {"9", "9", "9"})});
   std::map<std::string, int> skipped;
   GpuReadings readings(2);
-  CHECK(contains(refusal_of([&] { read_prometheus_range({write("few", good)}, readings, skipped); }), "over 2 readings"));
+  CHECK(
+      contains(refusal_of([&] { read_prometheus_range({write("few", good)}, readings, skipped); }), "over 2 readings"));
   const std::string huge = write("huge", good + std::string(1 << 20, ' '));
   std::filesystem::resize_file(huge, most_prometheus_bytes + 1);
   CHECK(contains(refusal_of([&] { read_prometheus_range({huge}, readings, skipped); }), "1 GiB"));
   CHECK(contains(refusal_of([] { read_usage(std::vector<FilePath>(most_usage_files + 1)); }), "4,096"));
   CHECK(refuses(range_answer({dcgm_series("DEV_GPU_UTIL", first_gpu, {"9", "9"}),
-                              dcgm_series("DEV_GPU_UTIL", second_gpu, {"9", "9"}, 11 * 8760)}), "10 years"));
+                              dcgm_series("DEV_GPU_UTIL", second_gpu, {"9", "9"}, 11 * 8760)}),
+                "10 years"));
   FocusBill bill({}, 2);
-  CHECK(contains(refusal_of([&] { bill.read({FLOPCAST_SOURCE_DIR "/fuzz/inputs/focus_bill/bill.csv"}, skipped); }), "over 2 rows"));
+  CHECK(contains(refusal_of([&] { bill.read({FLOPCAST_SOURCE_DIR "/fuzz/inputs/focus_bill/bill.csv"}, skipped); }),
+                 "over 2 rows"));
 }
 
 TEST_CASE_METHOD(UsageFiles, "nvidia-smi's log is read with and without units, a host a file", "[usage]") {
@@ -128,6 +138,7 @@ TEST_CASE_METHOD(UsageFiles, "nvidia-smi's log is read with and without units, a
   CHECK(curve.models.at(0).in_use == Gpus{1, 2, 0});
   CHECK(*curve.models[0].busy_power / units::watt == Approx(300));
   CHECK(*curve.models[0].idle_power / units::watt == Approx(75));
+  CHECK(refuses(first + "timestamp, index, power.draw [W]\n", "other columns"));
   CHECK(refuses(first + second, "several hosts"));
   CHECK(refuses(header + "2026/03/04 10:00:00.000, 0, 0 %, 4 GiB, 70 W\n", "in MiB"));
   CHECK(refuses("timestamp, utilization.gpu [%], memory.used [MiB]\n", "cannot be told apart"));
@@ -137,10 +148,9 @@ TEST_CASE_METHOD(UsageFiles, "A FOCUS bill gives GPU-hours and their effective c
   const std::string bill = read_text(FLOPCAST_SOURCE_DIR "/fuzz/inputs/focus_bill/bill.csv");
   const MeasuredUsage usage = GENERATE(false, true) ? usage_of({bill, bill}) : usage_of({bill});
   CHECK(usage.curve.covered() == 4 * units::day);  // the last has only storage
+  REQUIRE(usage.curve.models.size() == 1);         // an NVIDIA H100 is what a p5.48xlarge has
   Gpus at_noon(4);
-  for (const ModelUsage& model : usage.curve.models) {
-    for (int day = 0; day < 4; ++day) at_noon[day] += model.in_use.at(24 * day + 12);
-  }
+  for (int day = 0; day < 4; ++day) at_noon[day] = usage.curve.models[0].in_use.at(24 * day + 12);
   CHECK_THAT(at_noon, Catch::Approx(Gpus{(48 - 6) * 8 / 24.0, 18 * 8 / 24.0, 12.5 * 8 / 24, 0}));
   std::map<Pricing, double> costs;
   for (const BilledUse& use : usage.billed) costs[use.pricing] += use.effective_cost;
@@ -157,7 +167,8 @@ TEST_CASE_METHOD(UsageFiles, "A bill's instance types come from the price list t
       "2026-01-14 00:00,2026-01-14 01:00,Correction,5,Hours,50,big-4\n";
   CHECK(refuses(bill, "finance.price_list"));
   const UsageCurve curve =
-      usage_of({bill}, {write("vms.csv", "InstanceType,AcceleratorName,AcceleratorCount,Price\nbig-4,L40S,4,10\n")}).curve;
+      usage_of({bill}, {write("vms.csv", "InstanceType,AcceleratorName,AcceleratorCount,Price\nbig-4,L40S,4,10\n")})
+          .curve;
   CHECK(curve.models.at(0).name == "L40S");
   CHECK(curve.models[0].in_use == Gpus{8});
 }

@@ -32,15 +32,19 @@ struct MeasuredCase : ScratchFolder {
   // A day of 8 GPUs on demand at 5 an hour, and of 8 committed at 3.
   std::string bill_of(const std::string& name, const std::string& currency = "USD") const {
     const auto row = [&](const char* pricing, int price) {
-      return fmt::format(R"(2026-03-04,2026-03-05,{},24,Hours,{},{},"{{""GpuCount"":8,""GpuType"":""{}""}}")" "\n",
+      return fmt::format(R"(2026-03-04,2026-03-05,{},24,Hours,{},{},"{{""GpuCount"":8,""GpuType"":""{}""}}")"
+                         "\n",
                          pricing, 8 * 24 * price, currency, name);
     };
-    return write("bill.csv", "ChargePeriodStart,ChargePeriodEnd,PricingCategory,ConsumedQuantity,ConsumedUnit,"
-                             "EffectiveCost,BillingCurrency,SkuPriceDetails\n" + row("Standard", 5) + row("Committed", 3));
+    return write("bill.csv",
+                 "ChargePeriodStart,ChargePeriodEnd,PricingCategory,ConsumedQuantity,ConsumedUnit,"
+                 "EffectiveCost,BillingCurrency,SkuPriceDetails\n" +
+                     row("Standard", 5) + row("Committed", 3));
   }
 
   static Resolved measured(const std::string& file, Changes changes = {}) {
-    return resolved_of(fmt::format(R"({{"cluster": {{"gpu": "h100-sxm", "gpus": 8}}, "demand": {{"usage": "{}"}}}})", file), changes);
+    return resolved_of(
+        fmt::format(R"({{"cluster": {{"gpu": "h100-sxm", "gpus": 8}}, "demand": {{"usage": "{}"}}}})", file), changes);
   }
   static Report report_on(const Resolved& resolved) {
     Context context;
@@ -65,10 +69,12 @@ TEST_CASE_METHOD(MeasuredCase, "Measured use is the demand curve, and what does 
   CHECK(number_in(small, "fleet.utilization") == Approx((2 + 4 + 4 + 2) / 16.0));
   CHECK(number_in(small, "fleet.cloud_gpu_hours") == Approx(3 * 8760));
   // The same work costs as much to rent, whatever would have been bought.
-  const std::string rent = "cost.options.on_demand.present_cost_usd";
-  const Changes bare_small = {"cluster.gpus=4", "finance.rented_staff_share=0", "finance.rented_storage_tb=0", "finance.egress_usd_per_gb=0"};
-  CHECK(number_in(answer_to(log, bare_small), rent) ==
-        Approx(number_in(answer_to(log, {"finance.rented_staff_share=0", "finance.rented_storage_tb=0", "finance.egress_usd_per_gb=0"}), rent)));
+  const auto rent = [&](const char* size) {
+    return number_in(answer_to(log, {size, "finance.rented_staff_share=0", "finance.rented_storage_tb=0",
+                                     "finance.egress_usd_per_gb=0"}),
+                     "cost.options.on_demand.present_cost_usd");
+  };
+  CHECK(rent("cluster.gpus=4") == Approx(rent("cluster.gpus=8")));
   CHECK(number_in(answer_to(log, {"demand.usage_scale=0.5"}), "fleet.utilization") == Approx(0.25));
   CHECK_FALSE(finding_in(answer_to(log_of(driver_h100, {8, 8, 8, 2})), "usage_saturated").empty());
   CHECK(contains(refusal_of([&] { measured(log, {"demand.utilization=0.5"}); }), "beside usage"));
@@ -78,7 +84,8 @@ TEST_CASE_METHOD(MeasuredCase, "Measured use grows, and fills pools in their ord
   const std::string log = log_of(driver_h100, {4, 4});
   const Answer grown = answer_to(log, {"cluster.gpus=32", "demand.usage_growth_per_year=1"});
   CHECK(number_in(grown, "fleet.gpu_hours") == Approx(4 * 8760 * (8 - 1) / std::log(2)).epsilon(0.001));
-  const Answer pools = answer_to(log, {"demand.usage_scale=3", R"(pools=[{"gpu": "h100-sxm", "gpus": 8, "start_month": 12}])"});
+  const Answer pools =
+      answer_to(log, {"demand.usage_scale=3", R"(pools=[{"gpu": "h100-sxm", "gpus": 8, "start_month": 12}])"});
   CHECK(number_in(pools, "pools.0.utilization") == Approx(1));
   CHECK(number_in(pools, "pools.1.utilization") == Approx(0.5));
   CHECK(number_in(pools, "fleet.cloud_gpu_hours") == Approx(4 * 8760));
@@ -89,7 +96,8 @@ TEST_CASE_METHOD(MeasuredCase, "Power readings replace the estimate for the same
   const auto load = [&](Changes changes) { return report_on(measured(log, changes)).site.pools.front(); };
   CHECK(load({}).gpu_power / units::watt == Approx(500));
   CHECK(load({"cluster.power_cap_w=400"}).gpu_power / units::watt == Approx(400));
-  CHECK((load({}).idle_it_power - load({"cluster.gpu.idle_w=60"}).idle_it_power) / units::watt == Approx(8 * (100 - 60)));
+  CHECK((load({}).idle_it_power - load({"cluster.gpu.idle_w=60"}).idle_it_power) / units::watt ==
+        Approx(8 * (100 - 60)));
   CHECK(load({"cluster.gpu=h200-sxm"}).gpu_power / units::watt == Approx(0.9 * 700));
 }
 
@@ -99,6 +107,8 @@ TEST_CASE_METHOD(MeasuredCase, "Use of another GPU counts by its speed", "[usage
   const double gpus = number_in(converted, "fleet.usage.mean_gpus");
   CHECK(gpus > 4 / 3.2);
   CHECK(gpus < 4 / 1.6);
+  CHECK(number_in(answer_to(log_of("NVIDIA\u00A0A100\u00A0SXM4 80GB", {4, 4})), "fleet.usage.mean_gpus") ==
+        Approx(gpus));
   const std::string unknown = log_of("Tesla T4", {4, 4});
   CHECK(contains(finding_in(answer_to(unknown), "usage_gpu_unknown"), "Tesla T4"));
   CHECK(number_in(answer_to(unknown, {"demand.measured_on=a100-sxm-80gb"}), "fleet.usage.mean_gpus") == Approx(gpus));
@@ -116,8 +126,9 @@ TEST_CASE_METHOD(MeasuredCase, "A bill's prices replace the catalog's, and not t
 
 TEST_CASE_METHOD(MeasuredCase, "Renting a bill's GPU costs what the bill does, whatever would be bought", "[usage]") {
   const std::string bill = bill_of("A100 80GB");
-  const Answer answer = answer_to(bill, {"finance.rented_staff_share=0", "finance.rented_storage_tb=0", "finance.egress_usd_per_gb=0",
-                                         "finance.cloud_support_share=0", "finance.rent_trend_per_year=0", "finance.discount_rate=0"});
+  const Answer answer =
+      answer_to(bill, {"finance.rented_staff_share=0", "finance.rented_storage_tb=0", "finance.egress_usd_per_gb=0",
+                       "finance.cloud_support_share=0", "finance.rent_trend_per_year=0", "finance.discount_rate=0"});
   CHECK(number_in(answer, "cost.options.on_demand.present_cost_usd") == Approx(16 * 5 * 3 * 8760));
   CHECK_FALSE(finding_in(answer_to(bill, {"finance.rented_gpu=h100-sxm"}), "bill_prices_unused").empty());
 }

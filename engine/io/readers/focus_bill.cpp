@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
 #include "engine/io/json/json.hpp"
 #include "engine/io/readers/price_readers.hpp"
@@ -172,18 +173,6 @@ std::optional<InstanceGpus> FocusBill::gpus_of_row(TableReader& table) {
   return gpus.count > 0 ? std::optional(gpus) : std::nullopt;
 }
 
-int FocusBill::model_called(const std::string& name, const TableReader& table) {
-  const auto known = std::ranges::find(models_, normalized(name), normalized);
-  if (known != models_.end()) return static_cast<int>(known - models_.begin());
-  if (count_of(models_) == most_usage_models) {
-    throw InputError(
-        "", fmt::format("there are over {} models of GPU, which is the limit. Check GpuType.", most_usage_models),
-        table.row_origin());
-  }
-  models_.push_back(name);
-  return count_of(models_) - 1;
-}
-
 // Each export of a month so far has the rows of the one before. Within one file, equal rows are different charges.
 bool FocusBill::is_in_earlier_file(const TableReader& table) {
   using Column = FocusColumn;
@@ -219,7 +208,7 @@ std::optional<FocusBill::Charge> FocusBill::charge_of_row(TableReader& table, Ti
     if (!charge.corrects || !table.blank(Column::quantity)) {
       const std::optional<Seconds> unit = consumed_unit(table.text(Column::unit)).time;
       if (!unit) return skip("rows of GPU instances whose unit is no time");
-      if (table.blank(Column::quantity)) return skip("rows of GPU instances with no ConsumedQuantity");
+      if (table.blank(Column::quantity)) table.refuse(Column::quantity, "is no quantity. Give the time that was used.");
       charge.gpu_time = figure_in_bill(table, Column::quantity) * gpus->count * *unit;
     }
   }
@@ -228,7 +217,7 @@ std::optional<FocusBill::Charge> FocusBill::charge_of_row(TableReader& table, Ti
   charge.currency = currency_of_row(table);
   if (table.row_refused()) return std::nullopt;
   if (is_in_earlier_file(table)) return skip("rows that an earlier file has too");
-  if (gpus) charge.model = model_called(gpus->model, table);
+  if (gpus) charge.model = models_.number_of(gpus->model, table.row_origin());
   return charge;
 }
 
@@ -279,7 +268,8 @@ void FocusBill::finish(MeasuredUsage& usage) const {
   std::vector<TimeSpan> periods = periods_;
   join_spans(periods, longest_idle_between_bills);
   const UsageBins empty({periods.front().from, periods.back().to}, units::hour);
-  std::vector<UsageBins> in_use(models_.size(), empty);
+  const std::vector<std::string>& models = models_.names();
+  std::vector<UsageBins> in_use(models.size(), empty);
   std::map<std::tuple<std::string, Pricing, CurrencyCode>, BilledUse> sums;
   for (const Charge& charge : charges_) {
     const auto committed = model_of_commitment.find(charge.commitment);
@@ -296,8 +286,8 @@ void FocusBill::finish(MeasuredUsage& usage) const {
     }
     const int model = charge.model ? *charge.model : committed->second;
     in_use[model].add(charge.period, charge.gpu_time / charge.period.length());
-    BilledUse& sum = sums[{models_[model], charge.pricing, charge.currency}];
-    sum = {models_[model], charge.pricing, charge.currency, sum.gpu_time + charge.gpu_time,
+    BilledUse& sum = sums[{models[model], charge.pricing, charge.currency}];
+    sum = {models[model], charge.pricing, charge.currency, sum.gpu_time + charge.gpu_time,
            sum.effective_cost + charge.cost};
   }
   for (const auto& [key, sum] : sums) usage.billed.push_back(sum);
@@ -311,9 +301,9 @@ void FocusBill::finish(MeasuredUsage& usage) const {
   }
   usage.curve = empty.curve_of(kept);
   usage.curve.resolution = percentile_in_place(lengths, 0.5);
-  for (std::size_t model = 0; model < models_.size(); ++model) {
+  for (std::size_t model = 0; model < models.size(); ++model) {
     const std::vector<double> means = in_use[model].means();
-    ModelUsage own{models_[model], std::vector<double>(kept.size())};
+    ModelUsage own{models[model], std::vector<double>(kept.size())};
     std::ranges::transform(kept, own.in_use.begin(), [&](int bin) { return means[bin]; });
     if (own.mean_in_use() > 0) usage.curve.models.push_back(std::move(own));
   }

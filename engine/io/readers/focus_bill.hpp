@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/io/readers/gpu_instances.hpp"
+#include "engine/io/readers/gpu_models.hpp"
 #include "engine/io/readers/usage_bins.hpp"
 #include "engine/io/table/table_reader.hpp"
 
@@ -48,14 +49,13 @@ class FocusBill {
   std::optional<InstanceGpus> gpus_of_row(TableReader& table);
   std::optional<Charge> charge_of_row(TableReader& table, TimeSpan period, std::map<std::string, int>& skipped);
   bool is_in_earlier_file(const TableReader& table);
-  int model_called(const std::string& name, const TableReader& table);
 
   FilePath price_list_;  // until it is read
   int most_charges_;
   GpuInstances instances_;
   std::unordered_map<std::string, SkuDetails> details_;  // by their JSON
   std::unordered_map<std::size_t, Repeats> repeats_;     // by a hash of the row
-  std::vector<std::string> models_;
+  GpuModels models_;
   std::vector<Charge> charges_;
   std::vector<TimeSpan> periods_;  // that the files cover
   int files_ = 0;

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "models/base/format.hpp"
-#include "models/base/spelling.hpp"
 #include "models/hardware/machine.hpp"
 #include "models/schema/input_error.hpp"
 
@@ -65,21 +65,12 @@ double sum_of_bins(const std::vector<double>& means, const std::vector<int>& kep
 
 void GpuReadings::refuse(const std::string& message) const { throw InputError("", message, file_); }
 
-int GpuReadings::model_called(std::string_view name) {
-  const auto known = std::ranges::find(models_, normalized(clipped(name)), normalized);
-  if (known != models_.end()) return static_cast<int>(known - models_.begin());
-  if (count_of(models_) > most_usage_models)
-    refuse(fmt::format("there are over {} models of GPU, which is the limit. Check the names.", most_usage_models));
-  models_.emplace_back(clipped(name));
-  return count_of(models_) - 1;
-}
-
 int GpuReadings::gpu_called(const std::string& id, std::string_view model) {
   const auto [entry, is_new] = ids_.try_emplace(id, count_of(devices_));
   if (is_new && count_of(devices_) == most_gpus)
     refuse(fmt::format("there are over {} GPUs, which is the limit. Export fewer.", with_commas(most_gpus)));
   Device& device = is_new ? devices_.emplace_back() : devices_[entry->second];
-  if (device.model == 0 && !model.empty()) device.model = model_called(model);
+  if (device.model == GpuModels::unnamed) device.model = models_.number_of(model, file_);
   return entry->second;
 }
 
@@ -91,6 +82,7 @@ void GpuReadings::add(int gpu, GpuMetric metric, Seconds time, std::optional<dou
   auto& samples = devices_[gpu].samples;
   if (samples[0].empty() && samples[1].empty() && samples[2].empty()) in_file_.push_back(gpu);
   const bool possible = value && *value >= 0 && *value <= largest_gpu_reading[index_of(metric)];
+  // Whole milliseconds, so that the same moment is the same number in every file.
   samples[index_of(metric)].push_back(
       {std::round(time / units::millisecond) / 1000 * units::second, possible ? *value : -1});
 }
@@ -167,7 +159,7 @@ ModelUsage GpuReadings::model_usage(int model, const UsageBins& empty, const std
       idle.add(reading.power, known(span) - worked);
     }
   }
-  ModelUsage usage{models_[model], {}, busy.mean(), idle.mean()};
+  ModelUsage usage{models_.names()[model], {}, busy.mean(), idle.mean()};
   const std::vector<double> all = present.means(), seen = read.means(), used = in_use.means();
   usage.in_use.reserve(kept.size());
   for (const int bin : kept)
@@ -182,7 +174,7 @@ UsageCurve GpuReadings::curve() {
                      "and DCGM_FI_DEV_FB_USED, or utilization.gpu and memory.used.");
   }
   std::optional<TimeSpan> window;
-  std::vector<bool> has_gpus(models_.size());
+  std::vector<bool> has_gpus(models_.names().size());
   for (Device& device : devices_) {
     if (!device.present) continue;
     join_spans(device.read);
@@ -211,7 +203,7 @@ UsageCurve GpuReadings::curve() {
   curve.has_utilization = has_utilization_;
   curve.has_memory = has_memory_;
   const double busy_share = sum_of_bins(in_use.means(), kept) / sum_of_bins(seen, kept);
-  for (int model = 0; model < count_of(models_); ++model) {
+  for (int model = 0; model < count_of(has_gpus); ++model) {
     if (has_gpus[model]) curve.models.push_back(model_usage(model, empty, kept, busy_share));
   }
   std::ranges::sort(curve.models, {}, &ModelUsage::name);

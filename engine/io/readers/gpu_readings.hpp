@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/io/readers/gpu_models.hpp"
 #include "engine/io/readers/usage_bins.hpp"
 #include "models/schema/origin.hpp"
 
@@ -40,14 +41,13 @@ class GpuReadings {
     Watts power;
   };
   struct Device {
-    int model = 0;
+    int model = GpuModels::unnamed;
     std::array<std::vector<Sample>, 3> samples;  // of the open file, by metric
     std::optional<TimeSpan> present;             // from its first reading to its last
     std::vector<TimeSpan> read, in_use;
     std::vector<PowerSpan> power;
   };
 
-  int model_called(std::string_view name);
   Seconds usual_step();
   void hold(Device& device, GpuMetric metric, Seconds step);
   ModelUsage model_usage(int model, const UsageBins& empty, const std::vector<int>& kept, double busy_share);
@@ -58,7 +58,7 @@ class GpuReadings {
   std::unordered_map<std::string, int> ids_;
   std::vector<Device> devices_;
   std::vector<int> in_file_;  // devices with samples
-  std::vector<std::string> models_ = {""};
+  GpuModels models_;
   std::vector<Seconds> steps_;  // by file
   bool has_utilization_ = false, has_memory_ = false;
 };

@@ -74,6 +74,17 @@ class IndexHistory {
   int rows_ = 0, steps_back_ = 0, clashes_ = 0;
 };
 
+// A logger that is started again writes its header again, perhaps for other columns.
+bool is_smi_header(TableReader& table) {
+  const std::string_view time = table.text(SmiColumn::time);
+  if (time.empty() || is_digit(time[0]) || heading_key(time) != heading_key(table.heading(SmiColumn::time)))
+    return false;
+  if (!std::ranges::equal(table.cells(), table.headings(), {}, heading_key, heading_key))
+    table.refuse_row("this header has other columns than the first. Put the rows from here on in a file of their own.");
+  table.throw_problems();
+  return true;
+}
+
 void check_smi_columns(const TableReader& table) {
   if (!table.has(SmiColumn::uuid) && !table.has(SmiColumn::index))
     throw InputError(
@@ -105,6 +116,7 @@ void read_nvidia_smi_log(const TableSource& source, GpuReadings& readings, std::
   readings.begin_file(file_origin(source.path));
   std::map<int, IndexHistory> known_by_index;
   while (table.next()) {
+    if (is_smi_header(table)) continue;
     const std::string uuid = text(SmiColumn::uuid), index = text(SmiColumn::index), host = text(SmiColumn::host);
     // The driver's complaints go to the same output, and a logger that is stopped leaves half a line.
     if (table.cells().size() < 2 || (uuid.empty() && index.empty())) {

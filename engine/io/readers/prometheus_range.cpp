@@ -90,8 +90,9 @@ class RangeAnswer final : public nlohmann::ordered_json::json_sax_t {
                    const nlohmann::ordered_json::exception& /*error*/) override {
     file_.line = 1 + static_cast<int>(std::ranges::count(text_.substr(0, position - 1), '\n'));
     refuse(position > text_.size() ? "the file ends too soon, so the download was cut short. Export it again."
-           : places_.empty()       ? "there is more after the answer's end. Give each answer a file of its own."
-                             : fmt::format("is not JSON at byte {}. Give Prometheus' answer unchanged.", position));
+           : places_.empty() && has_result_
+               ? "there is more after the answer's end. Give each answer a file of its own."
+               : fmt::format("is not JSON at byte {}. Give Prometheus' answer unchanged.", position));
   }
 
  private:

@@ -6,7 +6,7 @@
 
 namespace flopcast::core {
 
-inline constexpr int most_usage_intervals = 100'000, most_usage_models = 64, most_usage_years = 10;
+inline constexpr int most_usage_intervals = 100'000, most_usage_years = 10;
 
 // On the files' own clock.
 struct TimeSpan {

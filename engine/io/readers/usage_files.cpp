@@ -34,7 +34,7 @@ UsageFormat usage_format_of(const TableSource& source) {
   const auto refusal = [&](const char* why) { return InputError("", why, file_origin(source.path)); };
   const std::size_t first = text.find_first_not_of(" \t\n");
   if (first == text.npos) throw refusal("the file is empty. Check the command that wrote it.");
-  if (text[first] == '{') return UsageFormat::prometheus;
+  if (text[first] == '{' || text.find("\"resultType\"") != text.npos) return UsageFormat::prometheus;
   if (has({"chargeperiodstart", "effectivecost"}) && !has({"lineitemusage"})) return UsageFormat::focus;
   if (has({"lineitemusage"}))
     throw refusal("is an AWS Cost and Usage Report. Export the bill in FOCUS columns, as AWS Data Exports can.");

@@ -30,6 +30,7 @@ std::string unit_cost_text(double gap, CostMetric metric) {
 // What the price of the same jobs leaves out.
 std::string queue_text(const Report& from, const Report& to) {
   constexpr double noticeable = 0.001;
+  if (!from.fleet.detail || !to.fleet.detail) return "";  // measured use has no queue
   std::string text;
   const FleetDetail &before = *from.fleet.detail, &after = *to.fleet.detail;
   if (readable(before.waits.p95) != readable(after.waits.p95))

@@ -51,8 +51,10 @@ CostMetric metric_of(const std::vector<Compared>& designs) {
   };
   if (all([](const Scenario& scenario) { return scenario.trains(); })) return CostMetric::token;
   if (all([](const Scenario& scenario) { return scenario.serving.has_value(); })) return CostMetric::served_token;
-  return all([](const Scenario& scenario) { return scenario.demand.simulated(); }) ? CostMetric::jobs
-                                                                                   : CostMetric::reference_job;
+  const auto has_work = [](const Scenario& scenario) {
+    return scenario.demand.simulated() || scenario.demand.measured;
+  };
+  return all(has_work) ? CostMetric::jobs : CostMetric::reference_job;
 }
 
 std::optional<Usd> unit_cost(const Design& design, CostMetric metric) {

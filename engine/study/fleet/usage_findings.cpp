@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "engine/study/fleet/fleet_findings.hpp"
 #include "engine/study/fleet/measured_fleet.hpp"
 #include "models/base/format.hpp"
@@ -24,7 +27,7 @@ void note_measured_time(const UsageCurve& curve, Seconds horizon, Findings& find
   if (const double lost = 1 - curve.covered() / curve.span; lost > least_usage_share_told) {
     findings.push_back({severity_of_share(lost), "usage_gaps",
                         fmt::format("Nothing was measured for {}, which is {} of the period, and that time is left "
-                                    "out. If the GPUs were off then, set demand.usage_scale to {:.2g}.",
+                                    "out. If the GPUs were off then, scale use by {:.2g} with demand.usage_scale.",
                                     readable(curve.span - curve.covered()), percent(lost), 1 - lost)});
   }
   if (curve.unread_share > least_usage_share_told) {
@@ -61,9 +64,9 @@ void note_measured_fleet(const FleetInput& input, const MeasuredFleet& fleet, Fi
   if (seen <= input.pool.gpus / 2.0 && input.demand.usage_growth <= 0) {
     findings.push_back(
         {Severity::warning, "usage_partial",
-         fmt::format("The files' {} GPUs could fill at most {} of the cluster's {}. If they are a "
+         fmt::format("The GPUs in the files ({}) could fill at most {} of the cluster's {}. If they are a "
                      "sample of the fleet, give demand.usage_scale.",
-                     rounded(*curve.gpus), percent(seen / input.pool.gpus, 0), with_commas(input.pool.gpus))});
+                     with_commas(*curve.gpus), percent(seen / input.pool.gpus, 0), with_commas(input.pool.gpus))});
   }
 }
 
