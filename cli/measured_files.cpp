@@ -3,7 +3,9 @@
 namespace flopcast::core {
 
 Operand measured_files_operand() {
-  return {"FILE", "A table of runs or serving tests (.csv or .tsv), or the output of nccl-tests or vllm bench serve.",
+  return {"FILE",
+          "A table of runs or serving tests (.csv or .tsv), or the output of nccl-tests, Megatron-LM, torchtitan or "
+          "vllm bench serve.",
           Times::any};
 }
 

@@ -17,7 +17,7 @@ ExitStatus run_calibrate(Invocation& invocation) {
 
 Command calibrate_command() {
   return {.name = "calibrate",
-          .summary = "Fits the model's constants to your own runs and nccl-tests logs.",
+          .summary = "Fits the model's constants to your own runs and logs.",
           .details =
               "Constants stay within their physical bounds, and near the catalog's unless the data says otherwise. A "
               "scenario uses the result through \"catalog\": \"FILE\".",
@@ -30,7 +30,8 @@ Command calibrate_command() {
                        "Fit the shipped measurements from the unfitted catalog, as the shipped constants were."},
                       {"serving", "", "With --shipped, fit those of inference, which rest on the fit of the others."}},
           .examples = {"flopcast calibrate our-runs.csv --output ours.json",
-                       "flopcast calibrate all_reduce.log --scenario cluster.json --output ours.json"},
+                       "flopcast calibrate all_reduce.log --scenario cluster.json --output ours.json",
+                       "flopcast calibrate megatron.log --scenario job.json --output ours.json"},
           .run = run_calibrate};
 }
 

@@ -18,6 +18,16 @@
 namespace flopcast::core {
 namespace {
 
+std::string why_scenario(LogKind kind, const std::string& path) {
+  if (kind == LogKind::serving)
+    return fmt::format("missing, and the benchmark \"{}\" names no GPU or layout. Give the service's.", path);
+  if (kind == LogKind::training)
+    return fmt::format("missing, and the training log \"{}\" does not describe the cluster. Give the job's.", path);
+  return fmt::format(
+      "missing, and \"{}\" is read as an nccl-tests log, which needs it. A table of runs must end in .csv or .tsv.",
+      path);
+}
+
 std::vector<Measurement> measurements_in(const std::string& path, const MeasuredFiles& files, const Library& library) {
   const std::string extension = normalized(std::filesystem::path(path).extension().string());
   if (extension == ".csv" || extension == ".tsv") {
@@ -27,25 +37,25 @@ std::vector<Measurement> measurements_in(const std::string& path, const Measured
     return std::move(table.runs);
   }
   std::error_code unknown;
-  if (std::filesystem::is_regular_file(path, unknown) && is_serving_benchmark(path)) {
-    if (!files.describes_cluster)
-      throw InputError(
-          "--scenario",
-          fmt::format("missing, and the benchmark \"{}\" names no GPU or layout. Give the service's.", path));
-    return read_benchmarked_tests(path, resolve(files.base, library));
-  }
-  if (extension == ".json") {
+  const LogKind kind = std::filesystem::is_regular_file(path, unknown) ? log_kind_of(path) : LogKind::collectives;
+  if (kind == LogKind::collectives && extension == ".json") {
     throw InputError(
         "FILE",
         fmt::format("\"{0}\" is not a file of measurements. To check a scenario, run \"flopcast simulate {0}\".",
                     path));
   }
-  if (!files.describes_cluster) {
-    throw InputError("--scenario", fmt::format("missing, and \"{}\" is read as an nccl-tests log, which needs it. A "
-                                               "table of runs must end in .csv or .tsv.",
-                                               path));
+  if (!files.describes_cluster && kind != LogKind::fabric) throw InputError("--scenario", why_scenario(kind, path));
+  const TestLog log = read_test_log(path);
+  if (log.fabric) {
+    throw InputError("FILE", fmt::format("\"{0}\" is the output of ibnetdiscover, which has nothing to fit. Run "
+                                         "\"flopcast check SCENARIO {0}\".",
+                                         path));
   }
-  return read_logged_collectives(path, resolve(files.base, library));
+  LoggedMeasurements logged = logged_measurements(log, path, resolve(files.base, library));
+  for (const std::string& remark : logged.remarks) {
+    if (files.notify) files.notify(remark);
+  }
+  return std::move(logged.measurements);
 }
 
 std::vector<Measurement> measurements_of(const MeasuredFiles& files, const Library& library) {

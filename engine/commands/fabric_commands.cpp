@@ -1,12 +1,9 @@
 #include "engine/commands/handlers.hpp"
 #include "engine/io/deploy/order_files.hpp"
 #include "engine/io/deploy/slurm_files.hpp"
-#include "engine/io/readers/test_log.hpp"
 #include "engine/io/writers/fabric_exports.hpp"
-#include "engine/present/check_answer.hpp"
 #include "engine/present/collective_answer.hpp"
 #include "engine/present/report/fabric_page.hpp"
-#include "engine/present/serving_check_answer.hpp"
 #include "engine/study/stage_inputs.hpp"
 #include "models/fabric/topology.hpp"
 #include "models/scenario/resolved.hpp"
@@ -28,14 +25,6 @@ std::map<FabricFile, std::string> fabric_files_of(const Scenario& scenario, cons
 }
 
 }  // namespace
-
-Outcome handle(const CheckRequest& request, Context& context) {
-  const Resolved& resolved = *request.scenario;
-  const TestLog log = request.log ? read_test_log(*request.log) : TestLog{};
-  if (!log.serving.empty())
-    return {serving_check_answer(resolved, study_serving_check(resolved, log.serving, context)), request.scenario};
-  return {check_answer(resolved, study_check(resolved, log.collectives, context)), request.scenario};
-}
 
 Outcome handle(const CollectiveTableRequest& request, Context& context) {
   CollectiveRequest collective = request.collective;

@@ -64,7 +64,7 @@ struct AdviseRequest {
 
 struct CheckRequest {
   SharedScenario scenario;
-  std::optional<std::string> log;  // of nccl-tests or a serving benchmark; without one, it lists the tests to run
+  std::optional<std::string> log;  // any that read_test_log knows; without one, it lists the tests to run
 };
 
 struct CollectiveTableRequest {
@@ -82,7 +82,7 @@ struct DeployRequest {
   std::optional<std::string> pool;  // by default the first that is bought
 };
 
-// Tables of runs and nccl-tests logs. With no paths, the measurements that ship with the program.
+// Tables of runs, and logs. With no paths, the measurements that ship with the program.
 struct MeasuredFiles {
   std::vector<std::string> paths;
   Document base;                   // gives whatever a table's columns leave out

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 #include <filesystem>
 
-#include "engine/io/readers/nccl_log.hpp"
+#include "engine/io/files/text_file.hpp"
 #include "engine/io/readers/scenario_table.hpp"
-#include "engine/io/readers/test_log.hpp"
 #include "engine/study/check/as_tested.hpp"
+#include "engine/study/check/logged_job.hpp"
+#include "engine/study/check/step_times.hpp"
 #include "models/base/spelling.hpp"
 #include "models/scenario/resolved.hpp"
 
@@ -25,6 +26,56 @@ void require_batch(ScenarioTable& table, const Document& run) {
     if (given.at_path("training." + key) == nullptr && !table->row_refused())
       table->refuse_row(fmt::format("this run has no {0}. Add a column {0}, or give training.{0} in --scenario.", key));
   }
+}
+
+std::vector<Measurement> measured_collectives(const std::vector<MeasuredSweep>& log, const std::string& file,
+                                              const Resolved& resolved) {
+  std::vector<Measurement> tests;
+  for (const MeasuredSweep& sweep : log) {
+    const std::optional<Collective> collective = named<Collective>(sweep.op);
+    if (!collective || sweep.points.empty()) continue;
+    tests.push_back({fmt::format("{}:{} {}", file, sweep.line, sweep.op), file, as_tested(resolved, sweep)});
+    for (const MeasuredPoint& point : sweep.points)
+      tests.back().data.push_back(collective_datum({*collective, point.bytes}, point.time));
+  }
+  return tests;
+}
+
+std::vector<Measurement> measured_serving(const std::vector<ServingBenchmark>& log, const std::string& file,
+                                          const Resolved& resolved) {
+  std::vector<Measurement> tests;
+  for (const ServingBenchmark& test : log) {
+    tests.push_back({fmt::format("{}:{}", file, test.origin.line), file, as_tested(resolved, test)});
+    std::vector<Datum>& data = tests.back().data;
+    data.push_back({Measured::throughput, test.output_token_rate.base(), ServingProbe{}});
+    if (test.tpot.mean) data.push_back({Measured::tpot, test.tpot.mean->base(), ServingProbe{}});
+    if (test.ttft.mean) data.push_back({Measured::ttft, test.ttft.mean->base(), ServingProbe{}});
+  }
+  return tests;
+}
+
+LoggedMeasurements measured_training(const std::vector<LoggedRun>& log, const std::string& file,
+                                     const Resolved& resolved) try {
+  LoggedMeasurements result;
+  for (const LoggedRun& run : log) {
+    const LoggedJob job = logged_job(resolved, run);
+    const Training training = resolve(job.document, *resolved.library).scenario.training;
+    // A fit would blame the hardware for all that a guessed layout gains.
+    if (!training.layout.tp || !training.layout.pp) {
+      throw InputError("training.layout",
+                       fmt::format("needs tp and pp, since {} does not state them. Give them as the job ran.", file));
+    }
+    Measurement measured{fmt::format("{}:{}", file, run.origin.line), file, job.document};
+    measured.data.push_back({Measured::step_time, step_times(run, training).median.base()});
+    if (run.peak_allocated) measured.data.push_back({Measured::memory, run.peak_allocated->base()});
+    if (!job.differences.empty())
+      result.remarks.push_back(
+          fmt::format("{}: the job is taken as it ran, with {}.", measured.id, job.differences_text()));
+    result.measurements.push_back(std::move(measured));
+  }
+  return result;
+} catch (const InputError& error) {
+  throw resolved.document.located(error);
 }
 
 }  // namespace
@@ -73,31 +124,13 @@ RunTable read_runs(const TableSource& source, const Document& base) {
   return {std::move(runs), table->unused_headings()};
 }
 
-std::vector<Measurement> read_logged_collectives(const std::string& path, const Resolved& resolved) {
-  const std::string file = std::filesystem::path(path).filename().string();
-  std::vector<Measurement> tests;
-  for (const MeasuredSweep& sweep : read_nccl_log(path)) {
-    const std::optional<Collective> collective = named<Collective>(sweep.op);
-    if (!collective || sweep.points.empty()) continue;
-    tests.push_back({fmt::format("{}:{} {}", file, sweep.line, sweep.op), file, as_tested(resolved, sweep)});
-    for (const MeasuredPoint& point : sweep.points)
-      tests.back().data.push_back(collective_datum({*collective, point.bytes}, point.time));
-  }
+LoggedMeasurements logged_measurements(const TestLog& log, const std::string& path, const Resolved& resolved) {
+  const std::string file = std::filesystem::path(shown_path(path)).filename().string();
+  if (!log.training.empty()) return measured_training(log.training, file, resolved);
+  if (!log.serving.empty()) return {measured_serving(log.serving, file, resolved)};
+  std::vector<Measurement> tests = measured_collectives(log.collectives, file, resolved);
   if (tests.empty()) throw InputError(path, "has no test of a collective that is simulated. Run all_reduce_perf.");
-  return tests;
-}
-
-std::vector<Measurement> read_benchmarked_tests(const std::string& path, const Resolved& resolved) {
-  const std::string file = std::filesystem::path(path).filename().string();
-  std::vector<Measurement> tests;
-  for (const ServingBenchmark& test : read_test_log(path).serving) {
-    tests.push_back({fmt::format("{}:{}", file, test.origin.line), file, as_tested(resolved, test)});
-    std::vector<Datum>& data = tests.back().data;
-    data.push_back({Measured::throughput, test.output_token_rate.base(), ServingProbe{}});
-    if (test.tpot.mean) data.push_back({Measured::tpot, test.tpot.mean->base(), ServingProbe{}});
-    if (test.ttft.mean) data.push_back({Measured::ttft, test.ttft.mean->base(), ServingProbe{}});
-  }
-  return tests;
+  return {std::move(tests)};
 }
 
 }  // namespace flopcast::core

@@ -1,4 +1,5 @@
 #pragma once
+#include "engine/io/readers/test_log.hpp"
 #include "engine/io/table/table_rows.hpp"
 #include "engine/search/calibration/measurement.hpp"
 
@@ -11,9 +12,12 @@ struct RunTable {
 // A table of training runs. `base` gives whatever its columns leave out. Rows of quality C, which rest on a major
 // guess, are passed over.
 RunTable read_runs(const TableSource& source, const Document& base);
-// The tests of an nccl-tests log, taken to have run on the scenario's cluster.
-std::vector<Measurement> read_logged_collectives(const std::string& path, const Resolved& resolved);
-// Those of a serving benchmark, taken to have run on the scenario's service.
-std::vector<Measurement> read_benchmarked_tests(const std::string& path, const Resolved& resolved);
+
+struct LoggedMeasurements {
+  std::vector<Measurement> measurements;
+  std::vector<std::string> remarks;  // where the log and the scenario differ
+};
+// The collectives, serving tests or training runs of the log at `path`, taken to have run on the scenario's cluster.
+LoggedMeasurements logged_measurements(const TestLog& log, const std::string& path, const Resolved& resolved);
 
 }  // namespace flopcast::core

@@ -5,6 +5,7 @@
 
 #include "engine/io/files/text_file.hpp"
 #include "engine/io/json/json.hpp"
+#include "engine/io/readers/log_lines.hpp"
 #include "engine/io/readers/nccl_json.hpp"
 #include "engine/io/readers/nccl_test.hpp"
 #include "engine/io/readers/nccl_words.hpp"
@@ -15,22 +16,7 @@ namespace flopcast::core {
 namespace nccl {
 namespace {
 
-constexpr std::size_t npos = std::string::npos, most_log_bytes = std::size_t{1} << 30, longest_line = 8192;
-
-// mpirun puts [1,0]<stdout>: wherever output was flushed, even inside a row; terminals add colours.
-std::string without_tags(std::string_view text) {
-  std::string line(text.substr(0, longest_line));
-  for (const std::string_view tag : {"<stdout>:", "<stderr>:"}) {
-    for (std::size_t at = 0; (at = line.find(tag)) != npos;) {
-      const std::size_t open = std::min(line.rfind('[', at), at);
-      line.replace(open, at + tag.size() - open, " ");
-    }
-  }
-  for (std::size_t at = 0; (at = line.find("\033[")) != npos;) {
-    line.replace(at, std::min(line.find_first_not_of("0123456789;", at + 2), line.size()) + 1 - at, " ");
-  }
-  return line;
-}
+constexpr std::size_t npos = std::string::npos, most_log_bytes = std::size_t{1} << 30;
 
 class LogReader {
  public:
@@ -168,7 +154,7 @@ std::vector<MeasuredSweep> read_nccl_log(const std::string& path) {
   nccl::LogReader reader;
   do {
     text.erase(0, reader.take_lines(text));
-    text.resize(std::min(text.size(), nccl::longest_line));
+    text.resize(std::min(text.size(), longest_log_line));
   } while (stream.append_to(text));
   return reader.finish(text, path);
 }

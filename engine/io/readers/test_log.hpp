@@ -1,21 +1,29 @@
 #pragma once
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "models/collectives/measured_sweep.hpp"
+#include "models/fabric/discovered_fabric.hpp"
 #include "models/serving/serving_benchmark.hpp"
+#include "models/training/logged_run.hpp"
 
 namespace flopcast::core {
 
-// What was measured on a cluster. One of the two has tests.
+// What was measured on a cluster. Only one of these is filled.
 struct TestLog {
   std::vector<MeasuredSweep> collectives;
   std::vector<ServingBenchmark> serving;
+  std::vector<LoggedRun> training;
+  std::optional<DiscoveredFabric> fabric;
 };
 
-// The output of nccl-tests or of a serving benchmark, known by its words. Throws InputError.
+enum class LogKind { collectives, serving, training, fabric };
+
+// The output of nccl-tests, a serving benchmark, a training job or ibnetdiscover, known by its words. Throws
+// InputError.
 TestLog read_test_log(const std::string& path);
-// Whether a regular file is the second.
-bool is_serving_benchmark(const std::string& path);
+// Of a regular file. One with no known words is taken for nccl-tests' rows.
+LogKind log_kind_of(const std::string& path);
 
 }  // namespace flopcast::core

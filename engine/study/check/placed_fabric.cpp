@@ -1,0 +1,123 @@
+#include "engine/study/check/placed_fabric.hpp"
+
+#include <algorithm>
+
+#include "engine/study/check/switch_matching.hpp"
+
+namespace flopcast::core {
+namespace {
+
+// Each pass takes what the surer ones before it have left.
+enum class Agreement { port, device, none };
+
+class FabricPlacer {
+ public:
+  FabricPlacer(const CablingPlan& plan, const DiscoveredFabric& fabric)
+      : plan_(plan), nic_taken_(plan.list.cables.size()), in_order_(plan.list.devices.size()) {
+    placed_.hosts = host_ports(plan, fabric);
+    placed_.planned_switch = match_switches(plan, fabric, placed_.hosts);
+    for (const DiscoveredLink& link : fabric.links) {
+      const auto [one, other] = link.ends;
+      placed_.ends.push_back({DevicePort{placed_.planned_switch[one.device], one.port},
+                              DevicePort{placed_.planned_switch[other.device], other.port}});
+    }
+    placed_.planned_cable.assign(fabric.links.size(), -1);
+    placed_.found_link.assign(plan.list.cables.size(), -1);
+  }
+
+  PlacedFabric place() && {
+    for (const Agreement wanted : {Agreement::port, Agreement::device, Agreement::none}) {
+      for (const HostPort& host : placed_.hosts) place_named(host, wanted);
+    }
+    for (const Agreement wanted : {Agreement::port, Agreement::device}) {
+      for (const HostPort& host : placed_.hosts) place_unnamed(host, wanted);
+    }
+    using Ends = const std::array<DevicePort, 2>&;
+    const auto same_devices = [](Ends one, Ends other) {
+      return one[0].device == other[0].device && one[1].device == other[1].device;
+    };
+    pair_links([](Ends found, Ends planned) { return found == planned; });
+    pair_links([&](Ends found, Ends planned) {
+      return same_devices(found, planned) && (found[0] == planned[0] || found[1] == planned[1]);
+    });
+    pair_links(same_devices);
+    pair_links([](Ends found, Ends planned) { return found[0] == planned[0]; });
+    pair_links([](Ends found, Ends planned) { return found[1] == planned[1]; });
+    pair_links([](Ends found, Ends planned) { return found[0] == planned[1] || found[1] == planned[0]; });
+    pair_links([](Ends found, Ends planned) { return found[0].device == planned[0].device; });
+    return std::move(placed_);
+  }
+
+ private:
+  bool take_nic(const HostPort& host, DevicePort nic, Agreement wanted) {
+    const int cable = plan_.cable_at(nic);
+    if (cable < 0 || nic_taken_[cable]) return false;
+    const DevicePort planned = plan_.peer_of(nic), found = placed_.ends[host.link][1 - host.side];
+    if (wanted == Agreement::port && planned != found) return false;
+    if (wanted == Agreement::device && planned.device != found.device) return false;
+    nic_taken_[cable] = true;
+    placed_.ends[host.link][host.side] = nic;
+    return true;
+  }
+
+  void place_named(const HostPort& host, Agreement wanted) {
+    if (placed_.ends[host.link][host.side].device >= 0) return;
+    for (int nic = host.first_nic; nic <= host.last_nic; ++nic) {
+      if (!take_nic(host, {host.node, nic}, wanted)) continue;
+      if (wanted != Agreement::none)
+        in_order_[plan_.peer_of({host.node, nic}).device] += wanted == Agreement::port ? 1 : -1;
+      return;
+    }
+  }
+
+  // Only where a leaf's ports do not follow the plan may one in another port stand for a NIC that is lacking.
+  void place_unnamed(const HostPort& host, Agreement wanted) {
+    const int leaf = placed_.ends[host.link][1 - host.side].device;
+    if (!host.host.empty() || leaf < 0 || placed_.ends[host.link][host.side].device >= 0) return;
+    if (wanted == Agreement::device && in_order_[leaf] >= 0) return;
+    for (int port = 0; port < count_of(plan_.cables_of(leaf)); ++port) {
+      const DevicePort nic = plan_.peer_of({leaf, port});
+      if (nic.device < 0 || !plan_.is_node(nic.device) || !take_nic(host, nic, wanted)) continue;
+      ++placed_.placed_by_port;
+      return;
+    }
+  }
+
+  // A node's cable is known by its NIC, whatever is at its other end.
+  bool may_be(const std::array<DevicePort, 2>& found, int cable) const {
+    const DevicePort lower = plan_.ends_of(cable)[0];
+    return plan_.is_node(lower.device) || plan_.is_node(found[0].device) ? lower == found[0] : true;
+  }
+
+  template <class Fits>
+  void pair_links(Fits fits) {
+    for (int link = 0; link < count_of(placed_.ends); ++link) {
+      if (placed_.planned_cable[link] >= 0 || !placed_.in_plan(link)) continue;
+      const std::array<DevicePort, 2> found = placed_.ordered_ends(link);
+      const auto pair_with = [&](int cable) {
+        if (cable < 0 || placed_.found_link[cable] >= 0) return false;
+        if (!may_be(found, cable) || !fits(found, plan_.ends_of(cable))) return false;
+        placed_.found_link[cable] = link;
+        placed_.planned_cable[link] = cable;
+        return true;
+      };
+      if (pair_with(plan_.cable_at(found[0])) || pair_with(plan_.cable_at(found[1]))) continue;
+      for (const int cable : plan_.cables_of(found[0].device)) {
+        if (pair_with(cable)) break;
+      }
+    }
+  }
+
+  const CablingPlan& plan_;
+  PlacedFabric placed_;
+  std::vector<bool> nic_taken_;  // by planned cable
+  std::vector<int> in_order_;    // by leaf: its hosts in the planned port, less those in another
+};
+
+}  // namespace
+
+PlacedFabric place_fabric(const CablingPlan& plan, const DiscoveredFabric& fabric) {
+  return FabricPlacer(plan, fabric).place();
+}
+
+}  // namespace flopcast::core

@@ -1,0 +1,17 @@
+#pragma once
+#include "engine/study/training/training_study.hpp"
+
+namespace flopcast::core {
+
+// The pass mark for a training job's median step.
+struct StepLimit {
+  Seconds expected;
+  double least_share = 0;  // of the expected speed, below which a healthy cluster falls once in a hundred jobs
+
+  Seconds longest() const { return expected / least_share; }
+  Seconds shortest() const { return expected * least_share; }  // that the scenario explains
+};
+
+StepLimit step_limit(const TrainingResult& predicted);
+
+}  // namespace flopcast::core
