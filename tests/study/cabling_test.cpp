@@ -136,7 +136,7 @@ TEST_CASE("Each planted miscabling is found once, and by name", "[cabling]") {
     CHECK_FALSE(workable(result.findings));
   }
   SECTION("an uplink is missing, and its fault is that cable's") {
-    const DevicePort uplink = built.uplinks(GENERATE_COPY(leaf + 1, below_top + 2)).at(5);
+    const DevicePort uplink = built.uplinks(GENERATE(true, false) ? leaf + 1 : below_top + 2).at(5);
     built.unplug(uplink);
     const CablingCheck result = built.expect(
         Kind::missing_cable,
@@ -164,13 +164,13 @@ TEST_CASE("Each planted miscabling is found once, and by name", "[cabling]") {
                  {built.name(nic) + " NIC 3", built.name(nic) + " NIC 8"});
   }
   SECTION("two uplinks are swapped") {
-    const int first = GENERATE_COPY(leaf, below_top);
+    const int first = GENERATE(true, false) ? leaf : below_top;
     const DevicePort one = built.uplinks(first).front(), other = built.uplinks(first + 1).back();
     std::swap(built.wire_at(one).upper, built.wire_at(other).upper);
     built.expect(Kind::crossed_cable, {built.name(one), built.name(other)});
   }
   SECTION("a cable is in another port of the right switch") {
-    const DevicePort moved = GENERATE_COPY(nic, built.uplinks(below_top).front());
+    const DevicePort moved = GENERATE(true, false) ? nic : built.uplinks(below_top).front();
     built.wire_at(moved).upper.port = 40;
     CHECK(workable(built.expect(Kind::wrong_port, {built.name(moved), "port 41"}).findings));
   }
@@ -191,7 +191,8 @@ TEST_CASE("Each planted miscabling is found once, and by name", "[cabling]") {
     built.expect(Kind::absent_node, {built.name({5})});
   }
   SECTION("a switch is absent") {
-    const int device = GENERATE_COPY(leaf, leaf + 3, leaf + 7, built.first_of_tier(2) + 1, count_of(built.devices) - 1);
+    const std::array devices = {leaf, leaf + 3, leaf + 7, built.first_of_tier(2) + 1, count_of(built.devices) - 1};
+    const int device = devices.at(GENERATE(range(0, 5)));
     built.remove(device);
     built.expect(Kind::absent_switch, {built.name({device})});
   }
@@ -222,6 +223,11 @@ TEST_CASE("Each planted miscabling is found once, and by name", "[cabling]") {
     const CablingCheck result = built.check();
     CHECK(result.faults.empty());
     CHECK(result.unnamed_adapters == 16);
+  }
+  SECTION("a host with no name has swapped a cable with one that has") {
+    built.devices[6].name = "";
+    std::swap(built.wire_at(nic).upper, built.wire_at({6, 5}).upper);
+    built.expect(Kind::crossed_cable, {built.name(nic), built.plan.list.devices[6].name});
   }
   SECTION("the installer chose every port at random, which is harmless") {
     std::mt19937 random(GENERATE(1, 2, 3));
@@ -270,6 +276,12 @@ TEST_CASE("With no host of the plan's name, only speeds are checked", "[cabling]
   const Answer answer = cabling_answer(built.resolved, built.expect(Kind::slow_link, {"other-2 mlx5_3"}));
   CHECK(contains(finding_in(answer, "hosts_unmatched"), "cluster.floor.host_names"));
   CHECK_FALSE(answer.workable);
+}
+
+TEST_CASE("A fabric of another design is called so", "[cabling]") {
+  Built built(shapes[2]);
+  built.wires = Built(shapes[3]).wires;
+  CHECK_FALSE(finding_in(cabling_answer(built.resolved, built.check()), "other_design").empty());
 }
 
 TEST_CASE("A long list of cabling faults is cut in the text, and whole in the data", "[cabling]") {

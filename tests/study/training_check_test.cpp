@@ -50,7 +50,6 @@ TEST_CASE("A Megatron-LM log gives its median step, with start-up and a checkpoi
   CHECK(finding_in(answer, "log_differs").empty());
 }
 
-// torchtitan's own benchmark of this job gives 5,762 tokens a second on each H100.
 TEST_CASE("A torchtitan log is predicted as it ran, and its rate gives the step", "[training_log]") {
   const Answer answer = checked(sample("torchtitan.log"));
   CHECK(answer.workable);
@@ -60,11 +59,13 @@ TEST_CASE("A torchtitan log is predicted as it ran, and its rate gives the step"
     CHECK_THAT(finding_in(answer, "log_differs"), Catch::Contains(difference));
 }
 
-TEST_CASE("A job fails just beyond the step's limit, which is the error's 99th percentile", "[training_log]") {
+TEST_CASE("A job fails just beyond the step's limit, which follows the model's error", "[training_log]") {
   TrainingResult predicted;
   predicted.step.time = 10 * units::second;
-  predicted.time_error = 0.1;
-  CHECK(step_limit(predicted).longest() / units::second == Approx(10 * std::pow(1.1, 2.3263 / 1.2816)));
+  predicted.time_error = 0.3;
+  CHECK(step_limit(predicted).longest() / units::second == Approx(10 * std::pow(1.3, 2.4307)).epsilon(1e-4));
+  predicted.time_error = 0.05;
+  CHECK(step_limit(predicted).longest() / units::second == Approx(10 / 0.8));
 
   const double longest = number_in(checked(iterations({9, 4, 4})), "runs.0.step_time_s.longest");
   CHECK(checked(iterations(std::vector(8, 0.99 * longest))).workable);
@@ -85,10 +86,10 @@ TEST_CASE("A step as slow as over TCP is put down to sockets", "[training_log]")
 }
 
 TEST_CASE("Slow warm-up, stalls and a lasting slowdown do not move the median", "[training_log]") {
-  const Answer stalling = checked(iterations({30, 9, 5, 3.5, 3.5, 7, 3.5, 3.5, 3.5, 3.5}));
+  const Answer stalling = checked(iterations({30, 9, 5, 3.5, 3.5, 9.625, 3.5, 3.5, 3.5, 3.5}));
   CHECK(number_in(stalling, "runs.0.step_time_s.p90") == Approx(3.5));
   CHECK(number_in(stalling, "runs.0.warm_up_lines") == 3);
-  CHECK_THAT(finding_in(stalling, "stalls"), Catch::Contains("12%") || Catch::Contains("13%"));  // 3.5 s of 28
+  CHECK_THAT(finding_in(stalling, "stalls"), Catch::Contains("20%"));  // 6.125 s of 30.625
   const Answer slowing = checked(iterations({9, 3.5, 3.5, 3.5, 3.5, 3.5, 3.5, 3.5, 5, 5, 5, 5, 5}));
   CHECK_THAT(finding_in(slowing, "slowed_down"), Catch::Contains("From step 90"));
 }

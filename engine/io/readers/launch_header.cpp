@@ -135,6 +135,7 @@ bool LaunchHeader::take_mesh(std::string_view line) {
       1.0 * degree("dp") * degree("dp_shard") * degree("dp_shard_mod_ep") * degree("dp_shard_in_ep") * degree("cp");
   const double gpus = shards * degree("dp_replicate") * degree("tp") * degree("pp");
   if (gpus > 1e9) return false;
+  if (torchtitan_.seq_len) *this = {};  // the launch before died ahead of its first step
   torchtitan_.gpus = static_cast<int>(gpus);
   if (degree("dp_replicate") > 1 && shards > 1) torchtitan_.shard_gpus = static_cast<int>(shards);
   LayoutRequest& layout = torchtitan_.layout;

@@ -21,6 +21,7 @@ std::string without_tags(std::string_view text) {
   for (std::size_t at = 0; (at = line.find("\033[")) != none;) {
     line.replace(at, std::min(line.find_first_not_of("0123456789;", at + 2), line.size()) + 1 - at, " ");
   }
+  for (std::size_t at = 0; (at = line.find("\xC2\xA0", at)) != none;) line.replace(at, 2, " ");
   return line;
 }
 

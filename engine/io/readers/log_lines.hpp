@@ -10,7 +10,8 @@ namespace flopcast::core {
 // The rest of a longer line is passed over.
 inline constexpr std::size_t longest_log_line = 8192;
 
-// mpirun puts [1,0]<stdout>: wherever output was flushed, even inside a row; terminals add colours.
+// mpirun puts [1,0]<stdout>: wherever output was flushed, even inside a row; terminals add colours, and web pages
+// no-break spaces.
 std::string without_tags(std::string_view text);
 
 // Visits each line, without tags and with its number from 1. Throws InputError for a file of over `most_bytes`.

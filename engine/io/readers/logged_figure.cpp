@@ -16,7 +16,7 @@ std::string_view text_after(std::string_view line, std::string_view label) {
 
 std::optional<double> leading_figure(std::string_view text) {
   constexpr double least = 1e-6, most = 1e15;
-  text.remove_prefix(std::min(text.find_first_not_of(" \t:\xC2\xA0"), text.size()));
+  text.remove_prefix(std::min(text.find_first_not_of(" \t:"), text.size()));
   text = text.substr(0, text.find_first_not_of("0123456789,.eE+"));
   if (text.ends_with(',')) text.remove_suffix(1);
   std::string digits;

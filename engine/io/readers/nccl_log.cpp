@@ -32,8 +32,10 @@ class LogReader {
     take_line(without_tags(last_line));
     start_test();
     if (!sweeps_.empty()) return sweeps_;
-    const std::string remedy = first_warning_.empty() ? "Give what a test such as all_reduce_perf prints."
-                                                      : "The test seems to have failed: " + first_warning_;
+    const std::string remedy = first_warning_.empty()
+                                   ? "Give what a test such as all_reduce_perf prints, or the output of ibnetdiscover, "
+                                     "Megatron-LM, torchtitan or a serving benchmark."
+                                   : "The test seems to have failed: " + first_warning_;
     throw InputError("", "no rows of nccl-tests (size, count, type, time, algbw, busbw) are here. " + remedy,
                      file_origin(path));
   }

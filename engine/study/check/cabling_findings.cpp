@@ -39,6 +39,16 @@ const CablingWords& words_for(CablingFaultKind kind) {
   return *std::ranges::find(cabling_words, kind, &CablingWords::kind);
 }
 
+// A few faults of a small fabric may also be a quarter of it.
+bool is_another_design(const CablingCheck& check) {
+  constexpr int many_faults = 20;
+  int astray = check.planned_cables - check.found_cables;
+  for (const CablingFault& fault : check.faults) {
+    if (fault.kind == CablingFaultKind::crossed_cable) astray += count_of(fault.found);
+  }
+  return count_of(check.faults) > many_faults && 4 * astray > check.planned_cables;
+}
+
 }  // namespace
 
 Severity severity_of(CablingFaultKind kind) {
@@ -61,6 +71,12 @@ Findings cabling_findings(const CablingCheck& check) {
              : fmt::format("No host has a name of the plan's, so only speeds and widths were checked. The plan has "
                            "\"{}\" and the fabric \"{}\". Set cluster.floor.host_names to the hosts' pattern.",
                            check.planned_host, check.found_host)});
+  }
+  if (check.compared && is_another_design(check)) {
+    findings.push_back({Severity::error, "other_design",
+                        "Over a quarter of the planned cables do not join the planned devices, so the fabric may be of "
+                        "another design, or only partly built. Check the scenario's GPUs, spare nodes and "
+                        "cluster.fabric, and that cluster.floor.host_names numbers the hosts in order."});
   }
   for (const CablingWords& words : cabling_words) {
     const auto count = static_cast<int>(std::ranges::count(check.faults, words.kind, &CablingFault::kind));

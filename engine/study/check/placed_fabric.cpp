@@ -1,6 +1,7 @@
 #include "engine/study/check/placed_fabric.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "engine/study/check/switch_matching.hpp"
 
@@ -13,7 +14,7 @@ enum class Agreement { port, device, none };
 class FabricPlacer {
  public:
   FabricPlacer(const CablingPlan& plan, const DiscoveredFabric& fabric)
-      : plan_(plan), nic_taken_(plan.list.cables.size()), in_order_(plan.list.devices.size()) {
+      : plan_(plan), nic_found_at_(plan.list.cables.size()), in_order_(plan.list.devices.size()) {
     placed_.hosts = host_ports(plan, fabric);
     placed_.planned_switch = match_switches(plan, fabric, placed_.hosts);
     for (const DiscoveredLink& link : fabric.links) {
@@ -29,8 +30,13 @@ class FabricPlacer {
     for (const Agreement wanted : {Agreement::port, Agreement::device, Agreement::none}) {
       for (const HostPort& host : placed_.hosts) place_named(host, wanted);
     }
-    for (const Agreement wanted : {Agreement::port, Agreement::device}) {
-      for (const HostPort& host : placed_.hosts) place_unnamed(host, wanted);
+    for (const auto place_unnamed :
+         {&FabricPlacer::place_by_port, &FabricPlacer::place_by_swap, &FabricPlacer::place_by_leaf}) {
+      for (const HostPort& host : placed_.hosts) {
+        const DevicePort found = placed_.ends[host.link][1 - host.side];
+        if (!host.host.empty() || found.device < 0 || placed_.ends[host.link][host.side].device >= 0) continue;
+        placed_.placed_by_port += (this->*place_unnamed)(host, found) ? 1 : 0;
+      }
     }
     using Ends = const std::array<DevicePort, 2>&;
     const auto same_devices = [](Ends one, Ends other) {
@@ -51,11 +57,11 @@ class FabricPlacer {
  private:
   bool take_nic(const HostPort& host, DevicePort nic, Agreement wanted) {
     const int cable = plan_.cable_at(nic);
-    if (cable < 0 || nic_taken_[cable]) return false;
+    if (cable < 0 || !plan_.is_node(nic.device) || nic_found_at_[cable]) return false;
     const DevicePort planned = plan_.peer_of(nic), found = placed_.ends[host.link][1 - host.side];
     if (wanted == Agreement::port && planned != found) return false;
     if (wanted == Agreement::device && planned.device != found.device) return false;
-    nic_taken_[cable] = true;
+    nic_found_at_[cable] = found;
     placed_.ends[host.link][host.side] = nic;
     return true;
   }
@@ -70,17 +76,22 @@ class FabricPlacer {
     }
   }
 
-  // Only where a leaf's ports do not follow the plan may one in another port stand for a NIC that is lacking.
-  void place_unnamed(const HostPort& host, Agreement wanted) {
-    const int leaf = placed_.ends[host.link][1 - host.side].device;
-    if (!host.host.empty() || leaf < 0 || placed_.ends[host.link][host.side].device >= 0) return;
-    if (wanted == Agreement::device && in_order_[leaf] >= 0) return;
-    for (int port = 0; port < count_of(plan_.cables_of(leaf)); ++port) {
-      const DevicePort nic = plan_.peer_of({leaf, port});
-      if (nic.device < 0 || !plan_.is_node(nic.device) || !take_nic(host, nic, wanted)) continue;
-      ++placed_.placed_by_port;
-      return;
+  bool place_by_port(const HostPort& host, DevicePort found) {
+    return take_nic(host, plan_.peer_of(found), Agreement::port);
+  }
+
+  // The NIC that belongs in this port may be in the one where this HCA belongs.
+  bool place_by_swap(const HostPort& host, DevicePort found) {
+    const int cable = plan_.cable_at(found);
+    return cable >= 0 && nic_found_at_[cable] && take_nic(host, plan_.peer_of(*nic_found_at_[cable]), Agreement::none);
+  }
+
+  // Only where a leaf's ports do not follow the plan may one in any port stand for a NIC that is lacking.
+  bool place_by_leaf(const HostPort& host, DevicePort found) {
+    for (int port = 0; in_order_[found.device] < 0 && port < count_of(plan_.cables_of(found.device)); ++port) {
+      if (take_nic(host, plan_.peer_of({found.device, port}), Agreement::device)) return true;
     }
+    return false;
   }
 
   // A node's cable is known by its NIC, whatever is at its other end.
@@ -110,8 +121,8 @@ class FabricPlacer {
 
   const CablingPlan& plan_;
   PlacedFabric placed_;
-  std::vector<bool> nic_taken_;  // by planned cable
-  std::vector<int> in_order_;    // by leaf: its hosts in the planned port, less those in another
+  std::vector<std::optional<DevicePort>> nic_found_at_;  // by planned cable, once its NIC is known
+  std::vector<int> in_order_;  // by leaf: its hosts in the planned port, less those in another
 };
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "engine/study/check/as_tested.hpp"
-#include "engine/study/check/pass_mark.hpp"
 #include "engine/study/check/serving_causes.hpp"
 #include "engine/study/uncertainty.hpp"
 #include "models/base/format.hpp"
@@ -14,6 +13,8 @@
 namespace flopcast::core {
 namespace {
 
+constexpr double one_in_a_hundred = 2.3263;   // of a standard normal distribution, on one side
+constexpr double least_serving_range = 0.05;  // between two runs of one test
 constexpr double notable_failures = 0.01;
 
 // A server that is never short of requests can trade TTFT against TPOT, so then only its throughput is judged.
@@ -22,7 +23,8 @@ std::vector<CheckedFigure> checked_figures(const CheckedBenchmark& test, const S
       (test.serving.request_rate && !test.predicted.overloaded) || test.serving.concurrency == 1;
   std::vector<CheckedFigure> figures;
   const auto add = [&](ServedFigure figure, double measured, double range, bool judged) {
-    figures.push_back({figure, measured, predicted_figure(test.predicted, figure), least_share_within(range), judged});
+    figures.push_back({figure, measured, predicted_figure(test.predicted, figure),
+                       std::exp(-one_in_a_hundred * sigma_of_range(std::max(range, least_serving_range))), judged});
   };
   // Random arrivals decide how long a short test lasts, both as measured and as simulated.
   const double chance =

@@ -6,7 +6,7 @@ namespace flopcast::core {
 // The pass mark for a training job's median step.
 struct StepLimit {
   Seconds expected;
-  double least_share = 0;  // of the expected speed, below which a healthy cluster falls once in a hundred jobs
+  double least_share = 0;  // of the expected speed: it allows for the model's error, and for healthy clusters' spread
 
   Seconds longest() const { return expected / least_share; }
   Seconds shortest() const { return expected * least_share; }  // that the scenario explains
