@@ -274,7 +274,7 @@ TEST_CASE("With no host of the plan's name, only speeds are checked", "[cabling]
   for (int node = 0; node < built.plan.nodes(); ++node) built.devices[node].name = fmt::format("other-{}", node);
   built.wire_at({2, 1}).rate = "4xEDR";
   const Answer answer = cabling_answer(built.resolved, built.expect(Kind::slow_link, {"other-2 mlx5_3"}));
-  CHECK(contains(finding_in(answer, "hosts_unmatched"), "cluster.floor.host_names"));
+  CHECK(contains(finding_in(answer, "hosts_unmatched"), "cluster.host_names"));
   CHECK_FALSE(answer.workable);
 }
 

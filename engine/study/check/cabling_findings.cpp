@@ -30,7 +30,7 @@ constexpr std::array<CablingWords, names_of(CablingFaultKind{}).size()> cabling_
      "Routing may take the fabric for another topology. Remove each."},
     {CablingFaultKind::unplanned_device, "unplanned device", "unplanned devices",
      "Management and storage hosts are usual. If one is a node of the plan, correct its host name or "
-     "cluster.floor.host_names."},
+     "cluster.host_names."},
     {CablingFaultKind::wrong_port, "cable or pair in other ports", "cables or pairs in other ports",
      "Each joins the planned devices, so only the labels and records are wrong."},
 }};
@@ -67,16 +67,16 @@ Findings cabling_findings(const CablingCheck& check) {
         {Severity::error, "hosts_unmatched",
          check.found_host.empty()
              ? "No HCA's description names its host, so only speeds and widths were checked. Run rdma-ndd on the "
-               "hosts, and set cluster.floor.host_names to the pattern of their names."
+               "hosts, and set cluster.host_names to the pattern of their names."
              : fmt::format("No host has a name of the plan's, so only speeds and widths were checked. The plan has "
-                           "\"{}\" and the fabric \"{}\". Set cluster.floor.host_names to the hosts' pattern.",
+                           "\"{}\" and the fabric \"{}\". Set cluster.host_names to the hosts' pattern.",
                            check.planned_host, check.found_host)});
   }
   if (check.compared && is_another_design(check)) {
     findings.push_back({Severity::error, "other_design",
                         "Over a quarter of the planned cables do not join the planned devices, so the fabric may be of "
                         "another design, or only partly built. Check the scenario's GPUs, spare nodes and "
-                        "cluster.fabric, and that cluster.floor.host_names numbers the hosts in order."});
+                        "cluster.fabric, and that cluster.host_names numbers the hosts in order."});
   }
   for (const CablingWords& words : cabling_words) {
     const auto count = static_cast<int>(std::ranges::count(check.faults, words.kind, &CablingFault::kind));

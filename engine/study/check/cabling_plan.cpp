@@ -4,25 +4,25 @@
 #include <algorithm>
 
 #include "engine/study/stage_inputs.hpp"
+#include "models/floor/labels.hpp"
 
 namespace flopcast::core {
 
 CablingPlan cabling_plan(const Scenario& scenario) {
-  const PoolInput pool = pool_input(scenario, scenario.cluster);
-  const Machine machine = pool.machine.with_spares(pool.spare_nodes);
+  const Machine& machine = scenario.cluster;
   if (machine.fabric.transport.rdma != RdmaOver::infiniband) {
     throw InputError("cluster.fabric.transport",
                      fmt::format("is {}, and ibnetdiscover describes only InfiniBand. Give the scenario of the cluster "
                                  "that it ran on.",
                                  machine.fabric.transport.name));
   }
-  const Topology topology(machine);
-  CablingPlan plan(cable_list(machine, topology), machine.fabric.nic_speed);
+  const auto installed = installed_pool(scenario, 0);
+  CablingPlan plan(installed->fabric_plane(), machine.fabric.link_speed());
   if (plan.list.cables.empty())
     throw InputError("cluster.gpus", "makes one node, which has no fabric to check. Give the whole cluster's GPUs.");
-  plan.simulated_nodes = pool.machine.nodes();
+  plan.simulated_nodes = machine.nodes();
   plan.simulates_switches =
-      Topology(pool.machine).switches().switches_per_tier() == topology.switches().switches_per_tier();
+      Topology(machine).switches().switches_per_tier() == installed->floor.topology.switches().switches_per_tier();
   return plan;
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "engine/study/check/acceptance_tests.hpp"
+#include "engine/study/check/step_limit.hpp"
 #include "engine/study/stage_inputs.hpp"
 #include "models/base/format.hpp"
 #include "models/llm/kernels.hpp"
@@ -92,13 +93,13 @@ void add_storage_tests(const Cluster& cluster, std::vector<AcceptanceStep>& step
 }
 
 AcceptanceStep training_step(const Scenario& scenario, const TrainingResult& training) {
-  const double seconds = training.step.time / units::second;
+  const StepLimit limit = step_limit(training);
   return {"A training step",
           fmt::format("Train {} on {} GPUs for 50 steps, with a batch of {} sequences of {} tokens, and keep the log.",
                       scenario.model->name, with_commas(training.layout.gpus()),
                       with_commas(scenario.training.global_batch), with_commas(scenario.training.seq_len)),
           {check_line("train.log")},
-          PassMark{seconds, seconds * (1 + training.time_error), "s a step", true}};
+          PassMark{limit.expected / units::second, limit.longest() / units::second, "s a step", true}};
 }
 
 }  // namespace
