@@ -33,7 +33,7 @@ TEST_CASE_METHOD(Shell, "A narrow link fails the check, and a host's description
   CHECK(contains(result.output, "2xNDR"));
   CHECK_FALSE(contains(result.output, "\a"));
   const std::string html = read_text(path("r.html"));
-  CHECK(contains(html, "=&lt;b&gt;"));
+  CHECK(contains(html, "=&#60;b&#62;"));
   CHECK_FALSE(contains(html, "=<b>"));
   CHECK(contains(run("flopcast check s.json fabric.txt --format csv").output, "'=<b>"));
   CHECK(contains(run("flopcast calibrate fabric.txt").errors, "nothing to fit"));

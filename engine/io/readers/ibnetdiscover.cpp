@@ -24,9 +24,9 @@ constexpr std::size_t npos = std::string_view::npos;
 template <class Number>
 std::optional<Number> number_before(std::string_view text, char closer, int base = 10) {
   Number number = 0;
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number, base);
-  return error == std::errc{} && end != last && *end == closer ? std::optional(number) : std::nullopt;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
+  return error == std::errc{} && text.substr(end - text.data()).starts_with(closer) ? std::optional(number)
+                                                                                    : std::nullopt;
 }
 
 std::string_view after(std::string_view text, char letter) {
