@@ -73,9 +73,9 @@ std::string Labels::port(Port port, NetworkKind network) const {
   if (network == NetworkKind::out_of_band) return "bmc";
   const int planes = floor_.machine.fabric.planes;
   const int after_nics = port.number - (device.is_node() ? floor_.topology.nics_per_node() * planes : 0);
-  if (after_nics >= 0) return fmt::format("port{}", after_nics);
-  return planes == 1 ? fmt::format("nic{}", port.number)
-                     : fmt::format("nic{}/{}", port.number / planes, port.number % planes + 1);
+  if (after_nics >= 0) return fmt::format("port{}", after_nics + 1);
+  return planes == 1 ? fmt::format("nic{}", port.number + 1)
+                     : fmt::format("nic{}/{}", port.number / planes + 1, port.number % planes + 1);
 }
 
 }  // namespace flopcast::core

@@ -85,17 +85,16 @@ ConsumedUnit consumed_unit(std::string_view text) {
 }
 
 Pricing pricing_of_row(const TableReader& table) {
-  using Column = FocusColumn;
-  if (focus_cell_is(table, Column::commitment_status, "unused") ||
-      focus_cell_is(table, Column::reservation_status, "unused"))
+  if (focus_cell_is(table, FocusColumn::commitment_status, "unused") ||
+      focus_cell_is(table, FocusColumn::reservation_status, "unused"))
     return Pricing::unused;
-  const std::string category = normalized(table.text(Column::pricing));
+  const std::string category = normalized(table.text(FocusColumn::pricing));
   // The second spellings are those of FOCUS's drafts, which some exports keep.
   if (category == "committed" || category == "commitmentbased" ||
-      focus_cell_is(table, Column::commitment_status, "used"))
+      focus_cell_is(table, FocusColumn::commitment_status, "used"))
     return Pricing::committed;
   if (category == "dynamic" || category == "spot") return Pricing::dynamic;
-  return category == "standard" || category == "ondemand" || table.blank(Column::pricing) ? Pricing::standard
+  return category == "standard" || category == "ondemand" || table.blank(FocusColumn::pricing) ? Pricing::standard
                                                                                           : Pricing::other;
 }
 
@@ -175,13 +174,12 @@ std::optional<InstanceGpus> FocusBill::gpus_of_row(TableReader& table) {
 
 // Each export of a month so far has the rows of the one before. Within one file, equal rows are different charges.
 bool FocusBill::is_in_earlier_file(const TableReader& table) {
-  using Column = FocusColumn;
   std::string row;
-  if (table.blank(Column::resource)) {
+  if (table.blank(FocusColumn::resource)) {
     for (const std::string_view cell : table.cells()) row.append(cell).push_back('\n');
   } else {
-    for (const int column : {Column::resource, Column::start, Column::end, Column::sku, Column::pricing,
-                             Column::commitment, Column::charge_class, Column::quantity})
+    for (const int column : {FocusColumn::resource, FocusColumn::start, FocusColumn::end, FocusColumn::sku, FocusColumn::pricing,
+                             FocusColumn::commitment, FocusColumn::charge_class, FocusColumn::quantity})
       row.append(table.text(column)).push_back('\n');
   }
   Repeats& repeats = repeats_[std::hash<std::string>{}(row)];
@@ -191,29 +189,28 @@ bool FocusBill::is_in_earlier_file(const TableReader& table) {
 
 std::optional<FocusBill::Charge> FocusBill::charge_of_row(TableReader& table, TimeSpan period,
                                                           std::map<std::string, int>& skipped) {
-  using Column = FocusColumn;
   const auto skip = [&](const char* reason) {
     ++skipped[reason];
     return std::nullopt;
   };
   Charge charge{.period = period,
                 .pricing = pricing_of_row(table),
-                .corrects = focus_cell_is(table, Column::charge_class, "correction")};
+                .corrects = focus_cell_is(table, FocusColumn::charge_class, "correction")};
   const std::optional<InstanceGpus> gpus = gpus_of_row(table);
-  if (!table.blank(Column::commitment))
-    charge.commitment = std::hash<std::string_view>{}(table.text(Column::commitment));
+  if (!table.blank(FocusColumn::commitment))
+    charge.commitment = std::hash<std::string_view>{}(table.text(FocusColumn::commitment));
   if (charge.pricing != Pricing::unused) {
     if (!gpus) return skip("rows of the bill that name no GPU");
     // A correction may change only the cost.
-    if (!charge.corrects || !table.blank(Column::quantity)) {
-      const std::optional<Seconds> unit = consumed_unit(table.text(Column::unit)).time;
+    if (!charge.corrects || !table.blank(FocusColumn::quantity)) {
+      const std::optional<Seconds> unit = consumed_unit(table.text(FocusColumn::unit)).time;
       if (!unit) return skip("rows of GPU instances whose unit is no time");
-      if (table.blank(Column::quantity)) table.refuse(Column::quantity, "is no quantity. Give the time that was used.");
-      charge.gpu_time = figure_in_bill(table, Column::quantity) * gpus->count * *unit;
+      if (table.blank(FocusColumn::quantity)) table.refuse(FocusColumn::quantity, "is no quantity. Give the time that was used.");
+      charge.gpu_time = figure_in_bill(table, FocusColumn::quantity) * gpus->count * *unit;
     }
   }
-  if (table.blank(Column::cost)) table.refuse(Column::cost, "is no cost. Give the charge's, or 0.");
-  charge.cost = figure_in_bill(table, Column::cost);
+  if (table.blank(FocusColumn::cost)) table.refuse(FocusColumn::cost, "is no cost. Give the charge's, or 0.");
+  charge.cost = figure_in_bill(table, FocusColumn::cost);
   charge.currency = currency_of_row(table);
   if (table.row_refused()) return std::nullopt;
   if (is_in_earlier_file(table)) return skip("rows that an earlier file has too");
