@@ -19,6 +19,7 @@ namespace flopcast::gui {
 
 Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
     : draft_(draft),
+      dialogs_(dialogs),
       library_(std::make_shared<const Library>(standard_library())),
       settings_(new SettingsPanel(draft, form_)),
       title_(make_label("", "title")),
@@ -88,6 +89,14 @@ QWidget* Workspace::make_indicator() {
     show_banner("Stopped, so these results may be incomplete or those of an earlier design. F5 starts again.",
                 "warning");
   });
+}
+
+void Workspace::apply(const ScenarioEdit& edit) {
+  Document document = draft_.document();
+  const auto change = [&] {
+    for (const auto& [key, text] : edit.settings) apply_setting(document, key, text);
+  };
+  if (dialogs_.attempt(change)) draft_.replace(std::move(document), qt(edit.label));
 }
 
 void Workspace::recompute() {

@@ -2,6 +2,7 @@
 #include <QSplitter>
 #include <QTimer>
 
+#include "gui/edit_target.hpp"
 #include "gui/examples.hpp"
 #include "gui/forms/settings_panel.hpp"
 #include "gui/pages/study_view.hpp"
@@ -16,11 +17,12 @@ class CompareView;
 class PlanView;
 
 // The form beside the results, which follow the draft.
-class Workspace : public QSplitter {
+class Workspace : public QSplitter, public EditTarget {
  public:
   Workspace(Draft& draft, const Dialogs& dialogs);
   ~Workspace() override;
 
+  void apply(const ScenarioEdit& edit) override;
   // After each edit.
   void recompute();
   // For another scenario, whose results have nothing to do with those on show.
@@ -54,6 +56,7 @@ class Workspace : public QSplitter {
   QString current_title() const;
 
   Draft& draft_;
+  const Dialogs& dialogs_;
   std::shared_ptr<const Library> library_;
   std::shared_ptr<const Resolved> resolved_;  // the last that was valid
   std::vector<Page> pages_;
