@@ -22,6 +22,12 @@ void draw_legend(const Chart& chart, const Inks& inks, Drawing& drawing) {
   }
 }
 
+// Names differ at their ends, so they lose their first words.
+std::string_view tail_of(std::string_view name, double width) {
+  while (caption_width(name) > width && name.find('-') != name.npos) name.remove_prefix(name.find('-') + 1);
+  return name;
+}
+
 }  // namespace
 
 Drawing draw_racks(const Chart& chart, const Canvas& canvas) {
@@ -55,7 +61,8 @@ Drawing draw_racks(const Chart& chart, const Canvas& canvas) {
     const Rgb color = series_color(span.series);
     drawing.emplace_back(Box{box, color, fmt::format("{}\nU{:g} to U{:g}", span.label, span.start + 1, span.end)});
     if (box.height() >= caption_size)
-      drawing.emplace_back(Caption{box.at(0.5, 0.5), fitted(span.label, box.width() - 2), ink_on(color)});
+      drawing.emplace_back(
+          Caption{box.at(0.5, 0.5), fitted(tail_of(span.label, box.width() - 2), box.width() - 2), ink_on(color)});
   }
   return drawing;
 }
