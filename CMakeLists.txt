@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(flopcast VERSION 0.1.0 LANGUAGES CXX
+project(flopcast VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Simulator and capacity and cost planner for GPU clusters")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -16,6 +16,7 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 option(FLOPCAST_WERROR "Treat warnings as errors" OFF)
 option(FLOPCAST_TESTS "Build the tests" ON)
 option(FLOPCAST_UNITY "Compile each layer as one unit. Turn it off for quicker rebuilds of single files" ON)
+set(FLOPCAST_PYTHON ON CACHE STRING "Build the Python package: ON where Python and pybind11 are found, OFF or REQUIRED")
 option(FLOPCAST_FUZZ "Link the targets in fuzz/ with libFuzzer" OFF)
 
 find_package(Boost 1.74 REQUIRED)
@@ -55,7 +56,9 @@ endif()
 if(FLOPCAST_TESTS)
   enable_testing()
 endif()
-foreach(folder cli gui bench packaging)
+# The system's own by default, since that is the one that the scripts' packages and the .deb are for.
+find_program(Python3_EXECUTABLE python3 HINTS /usr/bin)
+foreach(folder cli gui python bench packaging)
   add_subdirectory(${folder})
 endforeach()
 if(FLOPCAST_TESTS)

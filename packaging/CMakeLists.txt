@@ -34,4 +34,7 @@ if(TARGET flopcast-gui)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS qt6-qpa-plugins)  # loaded at run time, so dpkg-shlibdeps cannot see them
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-dejavu-core)
 endif()
+if(TARGET flopcast_python)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3, python3-pandas")  # the programs need neither
+endif()
 include(CPack)

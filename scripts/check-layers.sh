@@ -19,7 +19,7 @@ forbid '(gui|tests|\.\.)/' api cli
 forbid '(cli|tests|\.\.)/' api gui
 # Fronts ask engine/commands for an answer. They may draw and write one, but not work one out.
 forbid 'engine/(study|search|commands/handlers|present/(designs/|report/|\w+_answer))' api cli gui
-forbid '(models|engine)/' include
+forbid '(models|engine)/' include python
 # Leaf models and simulations know no scenario, stages no report, and layers and routes no training.
 forbid 'models/scenario/' models/{base,schema,hardware,fabric,collectives,llm,training,serving,site,floor,demand,ledger,finance} engine/sim
 forbid 'engine/study/report' engine/study/*/

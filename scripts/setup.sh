@@ -9,7 +9,9 @@ build_packages=(g++ cmake ninja-build libboost-graph-dev libboost-program-option
   libyaml-cpp-dev libzip-dev)
 gui_packages=(qt6-base-dev 'qt6-charts-dev|libqt6charts6-dev' 'libqt6opengl6-dev|qt6-base-dev' libgl-dev qt6-qpa-plugins
   fonts-dejavu-core)
-test_packages=('libcatch2-dev|catch2' libreoffice-calc python3-openpyxl python3-yaml slurmctld slurm-client)
+python_packages=(python3-dev pybind11-dev)
+test_packages=('libcatch2-dev|catch2' libreoffice-calc python3-openpyxl python3-pandas python3-yaml slurmctld slurm-client
+  "${python_packages[@]}")
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 fuzz_packages=(clang-19 libclang-rt-19-dev)
 

@@ -6,6 +6,6 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 ensure_packages "${build_packages[@]}" "${gui_packages[@]}" "${test_packages[@]}"
-configure -DFLOPCAST_TESTS=ON -DFLOPCAST_WERROR="${FLOPCAST_WERROR:-OFF}"
+configure -DFLOPCAST_TESTS=ON -DFLOPCAST_PYTHON=REQUIRED -DFLOPCAST_WERROR="${FLOPCAST_WERROR:-OFF}"
 build all
 ctest --test-dir "$root/build" --parallel "$jobs" --output-on-failure --no-tests=error "$@"

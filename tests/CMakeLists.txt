@@ -36,15 +36,14 @@ add_dependencies(api_tests flopcast)
 add_test(NAME api COMMAND api_tests)
 
 add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
-                              "-DFLAGS=${CMAKE_CXX_FLAGS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/packaging/install.cmake)
+                              "-DFLAGS=${CMAKE_CXX_FLAGS}" -DPYTHON=$<$<TARGET_EXISTS:flopcast_python>:${Python3_EXECUTABLE}>
+                              -DPYTHON_FOLDER=${FLOPCAST_PYTHON_FOLDER} -P ${CMAKE_CURRENT_SOURCE_DIR}/packaging/install.cmake)
 add_test(NAME fetch_content
          COMMAND ${CMAKE_COMMAND} -S ${CMAKE_CURRENT_SOURCE_DIR}/packaging/fetch_content -B fetch-content-test
                  -DFLOPCAST_URL=${PROJECT_SOURCE_DIR} -DFETCHCONTENT_SOURCE_DIR_FLOPCAST=${PROJECT_SOURCE_DIR})
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-# Debian's own, which has the python3-yaml that the scripts install.
-find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
-add_test(NAME deploy COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/deploy/order_test.py $<TARGET_FILE:flopcast>)
+add_test(NAME deploy COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/deploy/order_test.py $<TARGET_FILE:flopcast>)
 
 file(GLOB releases CONFIGURE_DEPENDS releases/*)
 foreach(release IN LISTS releases)

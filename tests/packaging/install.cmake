@@ -18,6 +18,10 @@ endforeach()
 
 set(scenario ${prefix}/share/flopcast/scenarios/llama3-405b-16k.json)
 run(${prefix}/bin/flopcast simulate ${scenario})
+if(PYTHON AND NOT FLAGS MATCHES sanitize)
+  run(${CMAKE_COMMAND} -E env PYTHONPATH=${prefix}/${PYTHON_FOLDER} ${PYTHON} -c
+      "import flopcast\nassert 0.3 < flopcast.simulate('${scenario}')['step']['mfu'] < 0.5")
+endif()
 
 file(GLOB clients ${CMAKE_CURRENT_LIST_DIR}/../releases/*/client)
 foreach(client IN LISTS clients)
