@@ -64,7 +64,7 @@ TEST_CASE("a growing service's reservation grows at each renewal, and beats buyi
 TEST_CASE("a finding says when a usual lead time would flip the verdict", "[finance]") {
   const CostResult at_once = h200_cost({}), waiting = h200_cost({"finance.delivery_months=4"});
   REQUIRE(at_once.npv_of_buying > 3e6 * units::usd);
-  REQUIRE(waiting.npv_of_buying < 1e5 * units::usd);
+  REQUIRE(waiting.npv_of_buying < 0.01 * waiting.present_cost_of_owning);  // which decides nothing
   CHECK_FALSE(message_of(h200_cost({"finance.reserved_usd_per_gpu_hour=2.4"}), "lead_time_flips_verdict").empty());
   CHECK(contains(message_of(at_once, "lead_time_flips_verdict"), readable(*waiting.npv_of_buying)));
   CHECK(message_of(waiting, "lead_time_flips_verdict").empty());

@@ -23,7 +23,8 @@ struct Studied {
     const Resolved resolved = resolved_of(json, edits);
     scenario = resolved.scenario;
     Context context;
-    report.pools = {{server_bill(scenario.cluster)}};
+    report.pools = study_pools(scenario, context);
+    report.pools.front().fabric = {};
     if (scenario.model) {
       const TrainingInput job = training_input(scenario);
       TrainingResult& training = report.training.emplace();
@@ -168,9 +169,13 @@ TEST_CASE("two pools share one site", "[site]") {
   const Scenario old = scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 64, "storage": {"kind": {"shelf_w": 0,
     "shelf_peak_w": 0}}, "facility": {"cooling": "direct-liquid", "rack_kw": 45, "site_kw": 130}}})");
   const Scenario next = scenario_of(R"({"cluster": {"gpu": "b200", "gpus": 32}})");
-  const PoolResult no_fabric;
-  const SiteResult site =
-      study_site({old.cluster, {{old.cluster, no_fabric, 600 * watt}, {next.cluster, no_fabric, 900 * watt}}});
+  Context context;
+  const auto without_fabric = [&](const Cluster& pool) {
+    return PoolResult{.floor = study_pool({{pool, old.cluster.facility, 0, {1, 2}}}, context).floor};
+  };
+  const SiteResult site = study_site({old.cluster,
+                                      {{old.cluster, without_fabric(old.cluster), 600 * watt},
+                                       {next.cluster, without_fabric(next.cluster), 900 * watt}}});
   CHECK(site.busy.gpus / watt == Approx(64 * 600 + 32 * 900));
   CHECK(site.peak_power / kilowatt == Approx(8 * 10.2 + 4 * 14.3));
   CHECK(site.pools.at(0).compute_racks == 2);  // four nodes of 10.2 kW in each
