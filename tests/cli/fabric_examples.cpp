@@ -35,9 +35,14 @@ void check_64(const Printed& printed) {
 void check_256(const Printed& printed) {
   const Value& comparison = printed.at(0);
   check_transports(comparison, days_to_train(1e12, published::llama_70b_rate, 256));
-  CHECK(number_at(comparison, "designs.0.fabric_cost_usd") == Approx(fat_tree_usd(256, 2)).epsilon(0.15));
+  // The leaves and the spines share a rack, so copper joins them, at $150 to $450 a link.
+  const auto saved = [](double link_usd) { return 256 * (link_usd - 300); };
+  CHECK(number_at(comparison, "designs.0.fabric_cost_usd") ==
+        Approx(fat_tree_usd(256, 2) - saved(published::link_usd)).epsilon(0.15));
   CHECK(number_at(comparison, "designs.1.fabric_cost_usd") ==
-        Approx(fat_tree_usd(256, 2, published::ethernet_switch_usd, 128, published::ethernet_link_usd)).epsilon(0.15));
+        Approx(fat_tree_usd(256, 2, published::ethernet_switch_usd, 128, published::ethernet_link_usd) -
+               saved(published::ethernet_link_usd))
+            .epsilon(0.15));
   // So neither is ahead by more than a few percent.
   CHECK(number_at(comparison, "verdict.unit_cost_change") == Approx(0).margin(0.05));
 }
