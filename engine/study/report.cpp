@@ -30,6 +30,11 @@ void say_of_pool(const Pool& pool, const std::string& key, Finding& finding) {
   for (std::size_t at = 0; (at = text.find(first, at)) != text.npos; at += key.size())
     text.replace(at, first.size() - 1, key);
   text.insert(0, pool.name + ": ");
+  for (ScenarioEdit& remedy : finding.remedies) {
+    for (auto& setting : remedy.settings) {
+      if (setting.first.starts_with(first)) setting.first.replace(0, first.size() - 1, key);
+    }
+  }
 }
 
 Trained train(const Scenario& scenario, const Options& options, Context& context) {
@@ -135,6 +140,8 @@ Findings Report::warnings() const {
   for (const PoolResult& pool : pools) {
     if (pool.queue_pairs) kept.push_back(*pool.queue_pairs);
   }
+  // These are told of a design that a search made, and an edit would change the scenario that it started from.
+  for (Finding& finding : kept) finding.remedies.clear();
   return kept;
 }
 

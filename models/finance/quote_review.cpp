@@ -264,6 +264,7 @@ class QuoteReview {
          fmt::format("The quote omits parts that the design needs ({}). They are priced apart from the catalog, at {}. "
                      "If a line includes them, say so in an includes column, or set finance.quote_is_complete.",
                      joined(words), readable(missing_cost)));
+    result_.findings.back().remedies = {{"Take the quote as complete", {{"finance.quote_is_complete", "true"}}}};
   }
 
   const Bill& bill_;

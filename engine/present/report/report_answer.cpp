@@ -71,6 +71,11 @@ Page overview(const Scenario& scenario, const Report& report, const Findings& fi
   return page;
 }
 
+Value scenario_edit_data(const ScenarioEdit& edit) {
+  const auto as_set_takes_it = [](const auto& setting) { return setting.first + "=" + setting.second; };
+  return Value::object({{"label", edit.label}, {"settings", Value::list_of(edit.settings, as_set_takes_it)}});
+}
+
 }  // namespace
 
 Answer blank_answer(const Resolved& resolved) {
@@ -86,11 +91,12 @@ Answer blank_answer(const std::string& title, const Catalog& catalog) {
 
 void record_findings(const Findings& findings, Answer& answer) {
   answer.workable = workable(findings);
-  answer.data.set(
-      "findings", Value::list_of(findings, [](const Finding& finding) {
-        return Value::object(
-            {{"severity", name_of(finding.severity)}, {"code", finding.code}, {"message", finding.message}});
-      }));
+  answer.data.set("findings", Value::list_of(findings, [](const Finding& finding) {
+                    return Value::object({{"severity", name_of(finding.severity)},
+                                          {"code", finding.code},
+                                          {"message", finding.message},
+                                          {"remedies", Value::list_of(finding.remedies, scenario_edit_data)}});
+                  }));
 }
 
 Answer present(const Resolved& resolved, const Report& report) {

@@ -1,7 +1,9 @@
 #include "engine/study/cost/cost_findings.hpp"
 
 #include <fmt/core.h>
+#include <cmath>
 
+#include "engine/study/remedies.hpp"
 #include "models/base/format.hpp"
 #include "models/finance/cost_model.hpp"
 #include "models/finance/price_list.hpp"
@@ -56,28 +58,37 @@ void check_lead_time(const CostModel& model, Findings& findings) {
   const bool flips = later < tied_share * book.value(model.owning.statement.present_cost) * units::usd;
   if (later > (1 - notable_lead_time_cost) * now) return;
   findings.push_back(
-      {flips ? Severity::warning : Severity::note, flips ? "lead_time_flips_verdict" : "lead_time_assumed",
+      {flips ? Severity::warning : Severity::note,
+       flips ? "lead_time_flips_verdict" : "lead_time_assumed",
        fmt::format("{}The cluster is taken to work {}. A usual lead time of {:g} months takes the NPV of buying from "
                    "{} to {}. Give finance.delivery_months and bring_up_months.",
                    flips ? "The verdict turns on the lead time. " : "",
                    stated == 0 ? "on the day of the order" : fmt::format("{:g} months after the order", stated), usual,
-                   readable(now), readable(later))});
+                   readable(now), readable(later)),
+       {remedy_setting(fmt::format("Assume a lead time of {:g} months", usual), "finance.delivery_months",
+                       usual - bring_up)}});
 }
 
 // What the quote says beside its prices, against the scenario.
 void check_quote_terms(const Finance& finance, const CostModel& model, Findings& findings) {
   const Quote& quote = *finance.quote;
-  const auto add = [&](Severity severity, const char* code, std::string message) {
-    findings.push_back({severity, code, std::move(message)});
+  const auto add = [&](Severity severity, const char* code, std::string message,
+                       std::vector<ScenarioEdit> remedies = {}) {
+    findings.push_back({severity, code, std::move(message), std::move(remedies)});
   };
-  if (!quote.marked_currency && !finance.quote_currency && finance.currency.code != CurrencyCode::usd)
+  if (!quote.marked_currency && !finance.quote_currency && finance.currency.code != CurrencyCode::usd) {
+    const std::string_view own = name_of(finance.currency.code);
     add(Severity::warning, "quote_currency",
-        "The quote names no currency, so it is read as dollars. Give finance.quote_currency.");
+        "The quote names no currency, so it is read as dollars. Give finance.quote_currency.",
+        {remedy_setting(fmt::format("Read it in {}", own), "finance.quote_currency", own),
+         remedy_setting("It is in dollars", "finance.quote_currency", name_of(CurrencyCode::usd))});
+  }
   if (quote.vat() > Usd{} && !finance.vat_recoverable) {
     add(Severity::warning, "quote_vat",
         fmt::format("The quote's VAT adds {} to the capex, and rents carry no such tax. If you can recover it, set "
                     "finance.vat_recoverable.",
-                    readable(quote.vat())));
+                    readable(quote.vat())),
+        {remedy_setting("Recover the VAT", "finance.vat_recoverable", true)});
   }
   if (!quote.lead_time.empty() && finance.delivery == Seconds{})
     add(Severity::note, "quote_terms",
@@ -106,10 +117,12 @@ void check_unranked(const CostModel& model, Findings& findings) {
     const std::optional<double> cost = book.figure(model.statement(option).present_cost);
     const double cheapest = book.value(model.verdict.cheapest_present_cost);
     if (!cost || *cost > (1 - notable_saving) * cheapest) continue;
-    findings.push_back({Severity::note, "unranked_option_cheaper",
-                        fmt::format("{} would cost {} less, but is not ranked, since {}. To rank it, set finance.{}.",
-                                    title_of(option), readable((cheapest - *cost) * units::usd), doubt,
-                                    book.line(*model.inputs.renting.competes(option)).key)});
+    const std::string key = fmt::format("finance.{}", book.line(*model.inputs.renting.competes(option)).key);
+    findings.push_back({Severity::note,
+                        "unranked_option_cheaper",
+                        fmt::format("{} would cost {} less, but is not ranked, since {}. To rank it, set {}.",
+                                    title_of(option), readable((cheapest - *cost) * units::usd), doubt, key),
+                        {remedy_setting("Rank it", key, true)}});
   }
 }
 
@@ -174,6 +187,9 @@ Findings cost_findings(const CostInput& input, const CostBasis& basis, const Cos
          fmt::format("{} is contracted, and the nameplate is {}. Raise finance.contracted_kw, or cap the GPUs' power.",
                      readable(book.value(model.owning.premises.hosted_kw) * units::kilowatt),
                      readable(book.value(model.inputs.fixed.peak_kw) * units::kilowatt)));
+    const double kw = std::ceil(book.value(model.inputs.fixed.peak_kw));
+    findings.back().remedies = {
+        remedy_setting(fmt::format("Contract for {} kW", with_commas(kw)), "finance.contracted_kw", kw)};
   }
   check_lead_time(model, findings);
   check_rental_price(model, findings);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/sim/network/communicator_routes.hpp"
+#include "engine/study/remedies.hpp"
 #include "models/base/format.hpp"
 #include "models/fabric/cable_list.hpp"
 
@@ -12,15 +13,34 @@ namespace {
 // Whole cables seldom make a ratio exactly.
 constexpr double ratio_tolerance = 1.25;
 
+ScenarioEdit removal_of_ratio(const FabricSpec& spec, int tier) {
+  std::vector<std::string> ratios;
+  for (int i = 0; i < count_of(spec.oversubscription); ++i)
+    ratios.push_back(i == tier ? "1" : fmt::format("{}", spec.oversubscription_at(i)));
+  return remedy_setting("Remove the unused ratio", "cluster.fabric.oversubscription", "[" + joined(ratios, ",") + "]");
+}
+
+// Each generation of NICs is half as fast as the next.
+std::vector<ScenarioEdit> slower_nics(const Machine& machine) {
+  constexpr Bandwidth slowest = 100 * units::gbps;
+  Bandwidth speed = machine.fabric.nic_speed;
+  while (speed >= slowest && machine.outruns_host(speed)) speed = speed / 2;
+  const double gbps = speed / units::gbps;
+  return remedy_if(speed >= slowest,
+                   remedy_setting(fmt::format("Use {:g}G NICs", gbps), "cluster.fabric.nic_gbps", gbps));
+}
+
 void check_ratio(const FabricSpec& spec, const std::vector<int>& cables, int tier, Findings& findings) {
   const double asked = spec.oversubscription_at(tier);
   if (asked == 1) return;
   const bool dragonfly = spec.topology == Shape::dragonfly;
   if (dragonfly ? tier > 0 || cables.size() < 3 : tier + 1 >= count_of(cables)) {
-    findings.push_back({Severity::warning, "oversubscription_unused",
+    findings.push_back({Severity::warning,
+                        "oversubscription_unused",
                         fmt::format("The {:g}:1 of tier {} does nothing: a fabric of this size has no such uplinks. "
                                     "Add GPUs, or use fewer switch_ports or pod_gpus.",
-                                    asked, tier)});
+                                    asked, tier),
+                        {removal_of_ratio(spec, tier)}});
     return;
   }
   const double built = 1.0 * cables[tier] / cables[tier + 1];
@@ -45,9 +65,11 @@ void check_reach(const std::vector<CableOrder>& orders, Findings& findings) {
 void check_planes(const Machine& machine, Findings& findings) {
   const FabricSpec& spec = machine.fabric;
   if (machine.working_nic_speed() == spec.nic_speed) return;
-  findings.push_back({Severity::note, "plane_lost",
+  findings.push_back({Severity::note,
+                      "plane_lost",
                       fmt::format("Faults of whole planes leave each {:g}G NIC {:.3g}G. Jobs go on at that speed.",
-                                  spec.nic_speed / units::gbps, machine.working_nic_speed() / units::gbps)});
+                                  spec.nic_speed / units::gbps, machine.working_nic_speed() / units::gbps),
+                      {repair_of_faults()}});
 }
 
 }  // namespace
@@ -69,11 +91,12 @@ Findings design_findings(const Machine& machine, const FabricSummary& fabric) {
   for (int tier = 0; tier < count_of(spec.oversubscription); ++tier)
     check_ratio(spec, fabric.cables_per_tier, tier, findings);
   if (machine.outruns_host(spec.nic_speed)) {
-    findings.push_back({Severity::warning, "nics_outrun_host",
-                        fmt::format("The NICs give each GPU {}, and its PCIe link carries about {}. The results take "
-                                    "the host to keep up, so they are too good: use slower or fewer NICs.",
-                                    readable(spec.nics_per_node * spec.nic_speed / machine.gpus_per_node),
-                                    readable(*server.gpu_link))});
+    findings.push_back(
+        {Severity::warning, "nics_outrun_host",
+         fmt::format("The NICs give each GPU {}, and its PCIe link carries about {}. The results take "
+                     "the host to keep up, so they are too good: use slower or fewer NICs.",
+                     readable(spec.nics_per_node * spec.nic_speed / machine.gpus_per_node), readable(*server.gpu_link)),
+         slower_nics(machine)});
   }
   return findings;
 }
@@ -82,21 +105,25 @@ std::optional<Finding> queue_pairs_assumed(const FabricSpec& spec, const FabricS
   const bool hashed = spec.routing == Routing::ecmp && fabric.cables_per_tier.size() > 1;
   if (!hashed || spec.queue_pairs == 1 || spec.transport.rdma == RdmaOver::other) return std::nullopt;
   return Finding{
-      Severity::note, "queue_pairs_assumed",
+      Severity::note,
+      "queue_pairs_assumed",
       fmt::format("ECMP is taken to spread each connection over {0} queue pairs, and NCCL's default is 1. Run "
                   "with NCCL_IB_QPS_PER_CONNECTION={0} on switches that hash the queue pair, or set "
                   "cluster.fabric.queue_pairs to 1.",
-                  spec.queue_pairs)};
+                  spec.queue_pairs),
+      {remedy_setting("Use one queue pair", "cluster.fabric.queue_pairs", 1)}};
 }
 
 Findings fault_findings(const Machine& machine, Context& context) {
   if (machine.faults.empty()) return {};
   const int cut_off = nodes_cut_off(cable_list(machine, *topology_of(topology_spec(machine), context)));
   if (cut_off == 0) return {};
-  return {{Severity::error, "partitioned",
+  return {{Severity::error,
+           "partitioned",
            fmt::format("The faults partition the fabric: {} of {} nodes are cut off from the rest. Repair a cable or "
                        "switch that joins them.",
-                       cut_off, machine.nodes())}};
+                       cut_off, machine.nodes()),
+           {repair_of_faults()}}};
 }
 
 }  // namespace flopcast::core

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <iterator>
 
+#include "engine/study/remedies.hpp"
 #include "models/base/format.hpp"
 #include "models/base/numbers.hpp"
 
@@ -19,6 +20,26 @@ std::string gpu_hours(Seconds gpu_time) { return rounded(gpu_time / units::hour)
 
 std::string counted(int count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+std::vector<ScenarioEdit> burst_to_cloud(const Demand& demand) {
+  return remedy_if(!demand.burst_after,
+                   remedy_setting(fmt::format("Send jobs to the cloud after {}", readable(demand.target_wait)),
+                                  "demand.burst_after_hours", demand.target_wait / units::hour));
+}
+
+ScenarioEdit repeated_trace(const FleetInput& input, Seconds period) {
+  constexpr double most_repeats = 10'000;
+  const double times =
+      std::min(most_repeats, std::ceil(std::max(2.0, input.horizon / period) * input.demand.trace_repeat));
+  return remedy_setting(fmt::format("Play the trace {} times", with_commas(times)), "demand.trace_repeat", times);
+}
+
+// In whole nodes.
+std::vector<ScenarioEdit> run_beside(const FleetInput& input, double serving_gpus) {
+  const int node = input.pool.gpus_per_node, left = static_cast<int>(input.pool.gpus - serving_gpus) / node * node;
+  return remedy_if(left > 0, {fmt::format("Train on {} GPUs", with_commas(left)),
+                              {{"training.gpus", std::to_string(left)}, {"training.layout", "null"}}});
 }
 
 // Work follows the week, and a few jobs say little of the next ones.
@@ -60,7 +81,8 @@ void note_too_large(const FleetInput& input, const FleetSummary& fleet, Findings
                       fmt::format("{} ({}) can never start, being too large: the largest job asks for {} GPUs, and {}. "
                                   "Add GPUs, or set demand.burst_after_hours to send such jobs to the cloud.",
                                   counted(fleet.jobs.too_large, "job"), gpu_hours(fleet.asked_by_too_large),
-                                  with_commas(fleet.largest_job), obstacle)});
+                                  with_commas(fleet.largest_job), obstacle),
+                      burst_to_cloud(input.demand)});
 }
 
 void note_training_run(const FleetInput& input, const RunAsJob& run, const FleetSummary& fleet, Findings& findings) {
@@ -68,7 +90,8 @@ void note_training_run(const FleetInput& input, const RunAsJob& run, const Fleet
   if (run.gpus + fleet.service_peak > fleet.gpus && input.pools.size() == 1) {
     findings.push_back({Severity::warning, "run_does_not_fit_beside_services",
                         fmt::format("The training run takes {} GPUs and services up to {}, of {}. Lower training.gpus.",
-                                    with_commas(run.gpus), with_commas(fleet.service_peak), with_commas(fleet.gpus))});
+                                    with_commas(run.gpus), with_commas(fleet.service_peak), with_commas(fleet.gpus)),
+                        run_beside(input, fleet.service_peak)});
   } else if (input.demand.replays() && fleet.span < input.horizon / 2 && hours > 0.1 * fleet.asked) {
     findings.push_back({Severity::note, "run_recurs",
                         fmt::format("The training run is {} of the replay's hours. The replay stands for the whole "
@@ -84,13 +107,16 @@ bool note_drain(const FleetInput& input, const FleetSummary& fleet, Findings& fi
   const Seconds period = (std::floor(fleet.last_submission / units::day) + 1) * units::day;  // as it repeats
   const double steady = std::min(1.0, fleet.utilization() * (fleet.span / period));
   if (steady < fleet.utilization() + noticeable_points) return false;
+  const ScenarioEdit repeat = repeated_trace(input, period);
   findings.push_back(
-      {Severity::warning, "trace_drains",
+      {Severity::warning,
+       "trace_drains",
        fmt::format(
            "The trace's jobs are submitted over {} and end after {}, so costs assume a utilization of {}. If work kept "
            "coming at that rate it would be about {}: set demand.trace_repeat to {} to play it over the whole horizon.",
            readable(period), readable(fleet.span), percent(fleet.utilization(), 0), percent(steady, 0),
-           std::ceil(std::max(2.0, input.horizon / period) * input.demand.trace_repeat))});
+           repeat.settings.front().second),
+       {repeat}});
   return true;
 }
 
@@ -102,12 +128,14 @@ void note_load(const FleetInput& input, const FleetSummary& fleet, Findings& fin
                         fmt::format("{} of {} are still waiting at the end, so waits are understated: the work needs "
                                     "{} GPUs on average. Add GPUs, or set demand.burst_after_hours.",
                                     counted(fleet.jobs.waiting, "job"), with_commas(fleet.jobs.submitted),
-                                    rounded((fleet.asked + fleet.services) / fleet.span))});
+                                    rounded((fleet.asked + fleet.services) / fleet.span)),
+                        burst_to_cloud(input.demand)});
   } else if (fleet.waits.p95 > target && fleet.waits.p95 > input.demand.burst_after.value_or(Seconds{})) {
     findings.push_back({Severity::warning, "long_waits",
                         fmt::format("One job in twenty waits over {}, against a target of {}. Add GPUs, or set "
                                     "demand.burst_after_hours.",
-                                    readable(fleet.waits.p95), readable(target))});
+                                    readable(fleet.waits.p95), readable(target)),
+                        burst_to_cloud(input.demand)});
   } else if (!drains && fleet.utilization() < low_utilization && fleet.jobs.too_large == 0 &&
              fleet.cloud == Seconds{}) {
     findings.push_back({Severity::note, "low_utilization",
@@ -157,13 +185,16 @@ Findings service_findings(const FleetInput& input) {
     return {{Severity::note, "trains_then_serves",
              fmt::format("The run takes {} GPUs and the service {}, of {}, so they take turns. To run both at once, "
                          "lower training.gpus.",
-                         with_commas(input.run->gpus), with_commas(held), with_commas(gpus))}};
+                         with_commas(input.run->gpus), with_commas(held), with_commas(gpus)),
+             run_beside(input, held)}};
   }
   if (input.run || held == gpus) return {};
   return {{Severity::note, "cluster_exceeds_service",
            fmt::format("The service holds {} of the {} GPUs, and its tokens pay only for those. Power, capex and buy "
                        "against rent are for them all: set cluster.gpus to auto for the service alone.",
-                       with_commas(held), with_commas(gpus))}};
+                       with_commas(held), with_commas(gpus)),
+           remedy_if(!input.has_pools() && !input.demand.measured,
+                     remedy_setting("Size the cluster to the service", "cluster.gpus", "auto"))}};
 }
 
 }  // namespace
@@ -173,6 +204,7 @@ Findings plain_demand_findings(const FleetInput& input, double utilization) {
   if (!input.run) return findings;
   const double needed = input.run->gpus * input.run->duration / (input.pool.gpus * input.horizon);
   if (needed <= utilization) return findings;
+  const double enough = std::ceil(100 * needed) / 100;
   findings.push_back(
       {Severity::warning, "run_exceeds_utilization",
        fmt::format("The training run alone needs {} of the horizon's GPU-hours, but costs assume a utilization of "
@@ -180,7 +212,9 @@ Findings plain_demand_findings(const FleetInput& input, double utilization) {
                    percent(needed, 0), percent(utilization, 0),
                    needed > 1              ? "finance.years or cluster.gpus"
                    : input.demand.measured ? "demand.usage_scale"
-                                           : "demand.utilization")});
+                                           : "demand.utilization"),
+       remedy_if(needed <= 1 && !input.demand.measured,
+                 remedy_setting("Assume a utilization of " + percent(enough, 0), "demand.utilization", enough))});
   return findings;
 }
 
@@ -198,12 +232,15 @@ Findings fleet_findings(const FleetInput& input, const FleetWork& work, const Fl
     // A service that names its model has a rate to keep up with.
     const bool overloaded = outgrown && std::ranges::any_of(input.demand.services,
                                                             [](const Service& each) { return each.model.has_value(); });
-    findings.push_back({overloaded ? Severity::error : Severity::warning, "services_short",
-                        fmt::format("Services go without {} of the GPU-hours that they want: they peak at {} GPUs, of "
-                                    "{}. Add GPUs{}.",
-                                    percent(fleet.unserved / (fleet.unserved + fleet.services)),
-                                    with_commas(fleet.service_peak), with_commas(fleet.largest_pool),
-                                    outgrown ? "" : ", or take fewer nodes for maintenance at once")});
+    const double enough = std::ceil(fleet.service_peak / input.pool.gpus_per_node) * input.pool.gpus_per_node;
+    findings.push_back(
+        {overloaded ? Severity::error : Severity::warning, "services_short",
+         fmt::format("Services go without {} of the GPU-hours that they want: they peak at {} GPUs, of "
+                     "{}. Add GPUs{}.",
+                     percent(fleet.unserved / (fleet.unserved + fleet.services)), with_commas(fleet.service_peak),
+                     with_commas(fleet.largest_pool), outgrown ? "" : ", or take fewer nodes for maintenance at once"),
+         remedy_if(outgrown && input.pools.size() == 1,
+                   remedy_setting(fmt::format("Use {} GPUs", with_commas(enough)), "cluster.gpus", enough))});
   }
   if (fleet.cut_short) {
     findings.push_back({Severity::warning, "fleet_cut_short",

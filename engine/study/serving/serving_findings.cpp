@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "engine/sim/serving/serving_estimate.hpp"
+#include "engine/study/remedies.hpp"
 #include "engine/study/serving/serving_layouts.hpp"
 #include "models/base/format.hpp"
 #include "models/serving/engine_rules.hpp"
@@ -25,7 +26,24 @@ std::optional<Deployment> smallest_that_fits(const ServingJob& job, const Servin
   return std::nullopt;
 }
 
-std::string what_would_hold_it(const ServingJob& job) {
+// With the layouts left to the search.
+ScenarioEdit freed_service(const Serving& serving, ScenarioEdit edit) {
+  edit.settings.emplace_back("serving.layout", "null");
+  if (serving.disaggregation && serving.disaggregation->prefill_layout != ServingLayoutRequest{})
+    edit.settings.emplace_back("serving.disaggregation.prefill_layout", "null");
+  return edit;
+}
+
+ScenarioEdit larger_cluster(const Machine& machine, int gpus) {
+  const int node = machine.gpus_per_node, whole = gpus < node ? gpus : ceil_div(gpus, node) * node;
+  return remedy_setting(fmt::format("Use {} GPUs", with_commas(whole)), "cluster.gpus", whole);
+}
+
+std::vector<ScenarioEdit> smaller_kv_cache(const Serving& serving) {
+  return remedy_if(serving.kv_cache != KvFormat::fp8, remedy_setting("Use an FP8 KV cache", "serving.kv_cache", "fp8"));
+}
+
+WayOut what_would_hold_it(const ServingJob& job) {
   Serving freed = job.serving;
   freed.layout = {};
   if (freed.disaggregation) freed.disaggregation->prefill_layout = {};
@@ -36,22 +54,28 @@ std::string what_would_hold_it(const ServingJob& job) {
   };
   const std::optional<Deployment> as_it_is = smallest_that_fits(job, freed);
   if (as_it_is && gpus_of(*as_it_is) <= job.machine.gpus) {
-    return fmt::format("On these GPUs, {} fits; leave the layout out to get the best that does.",
-                       summary(as_it_is->layout));
+    return {fmt::format("On these GPUs, {} fits; leave the layout out to get the best that does.",
+                        summary(as_it_is->layout)),
+            {freed_service(job.serving, {"Search for a layout that fits"})}};
   }
   std::vector<std::string> ways;
-  if (as_it_is)
+  std::vector<ScenarioEdit> remedies;
+  if (as_it_is) {
+    remedies.push_back(freed_service(job.serving, larger_cluster(job.machine, gpus_of(*as_it_is))));
     ways.push_back(
         fmt::format("on {} of these GPUs, with {}", with_commas(gpus_of(*as_it_is)), summary(as_it_is->layout)));
+  }
   for (const WeightFormat format : {WeightFormat::fp8, WeightFormat::int4}) {
     freed.weights = format;
     const std::optional<Deployment> smaller = smallest_that_fits(job, freed);
     if (!smaller || gpus_of(*smaller) > job.machine.gpus) continue;
     ways.push_back(fmt::format("here with serving.weights in {} and {}", name_of(format), summary(smaller->layout)));
+    remedies.push_back(freed_service(job.serving, remedy_setting(fmt::format("Use {} weights", name_of(format)),
+                                                                 "serving.weights", name_of(format))));
     break;
   }
-  if (ways.empty()) return "No number of these GPUs holds it: shorten the requests, or use a GPU with more memory.";
-  return fmt::format("It would fit {}.", joined(ways, ", or "));
+  if (ways.empty()) return {"No number of these GPUs holds it: shorten the requests, or use a GPU with more memory."};
+  return {fmt::format("It would fit {}.", joined(ways, ", or ")), std::move(remedies)};
 }
 
 std::string missed_targets(const Serving& serving, const ServingOutcome& outcome) {
@@ -84,22 +108,25 @@ std::string best_latencies(const ServingJob& job, Context& context) {
                      readable(std::ranges::min(estimates, {}, &ServingEstimate::tpot).tpot));
 }
 
-std::string what_would_serve_it(const ServingJob& job, Context& context) {
+WayOut what_would_serve_it(const ServingJob& job, Context& context) {
   const Serving& serving = job.serving;
   if (serving.arrivals() == RequestArrivals::at_once)
-    return "All the requests are queued at once: give requests_per_s or concurrency.";
+    return {"All the requests are queued at once: give requests_per_s or concurrency."};
   const std::optional<TriedDeployment> fewest = fewest_replicas(job, context);
   if (!fewest) {
-    return fmt::format("No number of these GPUs would do{}. Relax the targets, or try {}a faster GPU or speculation.",
-                       best_latencies(job, context),
-                       serving.layout == ServingLayoutRequest{} ? "smaller weights, " : "another layout, ");
+    return {fmt::format("No number of these GPUs would do{}. Relax the targets, or try {}a faster GPU or speculation.",
+                        best_latencies(job, context),
+                        serving.layout == ServingLayoutRequest{} ? "smaller weights, " : "another layout, ")};
   }
   const int gpus = gpus_to_hold(job.machine, fewest->deployment);
-  return fmt::format("It takes {}, on {} GPUs{}: set {} to auto.", summary(fewest->deployment), with_commas(gpus),
-                     serving.has_targets() ? "" : ", just to keep up",
-                     gpus <= job.machine.gpus ? "serving.replicas"
-                     : serving.replicas       ? "cluster.gpus and serving.replicas"
-                                              : "cluster.gpus");
+  ScenarioEdit edit = gpus > job.machine.gpus ? larger_cluster(job.machine, gpus) : ScenarioEdit{"Use enough replicas"};
+  if (serving.replicas) edit.settings.emplace_back("serving.replicas", "auto");
+  return {fmt::format("It takes {}, on {} GPUs{}: set {} to auto.", summary(fewest->deployment), with_commas(gpus),
+                      serving.has_targets() ? "" : ", just to keep up",
+                      gpus <= job.machine.gpus ? "serving.replicas"
+                      : serving.replicas       ? "cluster.gpus and serving.replicas"
+                                               : "cluster.gpus"),
+          remedy_if(!edit.settings.empty(), edit)};
 }
 
 void assess_load(const ServingJob& job, const ServingOutcome& outcome, Context& context, Findings& findings) {
@@ -113,13 +140,16 @@ void assess_load(const ServingJob& job, const ServingOutcome& outcome, Context& 
       findings.push_back({Severity::warning, "overloaded",
                           fmt::format("The service is overloaded: {}. TTFT grows with the test's length.", rates)});
     } else {
-      findings.push_back({Severity::error, "overloaded",
-                          fmt::format("The service is overloaded: {}. Its queue grows without end. {}", rates,
-                                      what_would_serve_it(job, context))});
+      WayOut way = what_would_serve_it(job, context);
+      findings.push_back(
+          {Severity::error, "overloaded",
+           fmt::format("The service is overloaded: {}. Its queue grows without end. {}", rates, way.text),
+           std::move(way.remedies)});
     }
   } else if (const std::string missed = missed_targets(serving, outcome); !missed.empty()) {
+    WayOut way = what_would_serve_it(job, context);
     findings.push_back({serving.replicas ? Severity::warning : Severity::error, "misses_targets",
-                        fmt::format("{}. {}", missed, what_would_serve_it(job, context))});
+                        fmt::format("{}. {}", missed, way.text), std::move(way.remedies)});
   }
   if (const auto offered = serving.offered_rate();
       offered && !outcome.overloaded && !serving.has_targets() && *offered > saturating_load * outcome.capacity) {
@@ -129,21 +159,26 @@ void assess_load(const ServingJob& job, const ServingOutcome& outcome, Context& 
                                     percent(*offered / outcome.capacity, 0))});
   }
   if (outcome.transfer_bound) {
+    std::vector<ScenarioEdit> remedies = smaller_kv_cache(serving);
+    remedies.push_back(remedy_setting("Prefill and decode together", "serving.disaggregation", "null"));
     findings.push_back({Severity::warning, "kv_transfer_bound",
                         "The prefill replicas wait for the fabric, which carries their KV caches more slowly than they "
-                        "make them. Use faster NICs or an FP8 KV cache, or leave disaggregation out."});
+                        "make them. Use faster NICs or an FP8 KV cache, or leave disaggregation out.",
+                        std::move(remedies)});
   }
   if (outcome.rejected > 0) {
     findings.push_back({outcome.rejected == outcome.requests ? Severity::error : Severity::warning, "requests_rejected",
                         fmt::format("{} of {} requests are too long for a replica's KV cache, and are refused. Widen "
                                     "the layout, or set serving.kv_cache to fp8.",
-                                    with_commas(outcome.rejected), with_commas(outcome.requests))});
+                                    with_commas(outcome.rejected), with_commas(outcome.requests)),
+                        smaller_kv_cache(serving)});
   }
   if (outcome.preemptions_per_request > notable_preemptions) {
     findings.push_back({Severity::note, "kv_cache_full",
                         fmt::format("The KV cache fills, so requests are preempted and recomputed: {} times in 100. "
                                     "Lower engine.max_sequences, widen the layout or shrink the cache's format.",
-                                    rounded(100 * outcome.preemptions_per_request))});
+                                    rounded(100 * outcome.preemptions_per_request)),
+                        smaller_kv_cache(serving)});
   }
 }
 
@@ -202,7 +237,8 @@ Findings serving_findings(const ServingJob& job, const ServingResult& result, Co
             : fmt::format("With {}, a GPU needs {} GiB for the weights and one request, and has {}",
                           summary(result.deployment.layout), rounded((memory.capacity + memory.shortfall) / units::gib),
                           rounded(memory.capacity / units::gib));
-    return {{Severity::error, "out_of_memory", fmt::format("{}. {}", lack, what_would_hold_it(job))}};
+    WayOut way = what_would_hold_it(job);
+    return {{Severity::error, "out_of_memory", fmt::format("{}. {}", lack, way.text), std::move(way.remedies)}};
   }
   Findings findings;
   assess_load(job, result.outcome, context, findings);

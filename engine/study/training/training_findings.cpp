@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "engine/study/remedies.hpp"
 #include "engine/study/training/step_errors.hpp"
 #include "models/base/format.hpp"
 #include "models/collectives/process_groups.hpp"
@@ -35,22 +36,47 @@ std::optional<Layout> layout_that_fits(const Machine& machine, const Transformer
   return std::nullopt;
 }
 
-std::string what_would_fit(const LayoutSpace& space) {
+ScenarioEdit searched_layout(std::string label) { return remedy_setting(std::move(label), "training.layout", "null"); }
+
+WayOut what_would_fit(const LayoutSpace& space) {
   Training freed = space.training;
-  if (splits_backward(freed.schedule)) freed.schedule = PipelineSchedule::one_f_one_b;
+  ScenarioEdit search = searched_layout("Search for a layout that fits");
+  if (splits_backward(freed.schedule)) {
+    freed.schedule = PipelineSchedule::one_f_one_b;
+    search.settings.emplace_back("training.schedule", name_of(freed.schedule));
+  }
   freed.layout = {.micro_batch = 1, .vpp = 1, .recompute = Recompute::full};
   if (const auto layout = layout_that_fits(space.machine, space.model, freed)) {
-    return fmt::format("On these GPUs, {} fits; leave training.layout out to get the fastest that does.",
-                       summary(*layout));
+    return {fmt::format("On these GPUs, {} fits; leave training.layout out to get the fastest that does.",
+                        summary(*layout)),
+            {search}};
   }
   for (int gpus = 2; gpus <= most_gpus; gpus *= 2) {
     if (gpus <= space.training.gpus) continue;
     freed.gpus = gpus;
     if (const auto layout = layout_that_fits(space.machine, space.model, freed)) {
-      return fmt::format("It would fit on {} of these GPUs, with {}.", with_commas(gpus), summary(*layout));
+      search.label = fmt::format("Train on {} GPUs", with_commas(gpus));
+      const int node = space.machine.gpus_per_node;
+      if (gpus > space.machine.gpus)
+        search.settings.emplace_back("cluster.gpus", std::to_string(gpus < node ? gpus : ceil_div(gpus, node) * node));
+      search.settings.emplace_back("training.gpus", std::to_string(gpus));
+      return {fmt::format("It would fit on {} of these GPUs, with {}.", with_commas(gpus), summary(*layout)), {search}};
     }
   }
-  return "No number of these GPUs holds it: shorten seq_len, or use a GPU with more memory.";
+  return {"No number of these GPUs holds it: shorten seq_len, or use a GPU with more memory."};
+}
+
+Finding shortage_of_memory(const LayoutSpace& space, const TrainingResult& result) {
+  WayOut way = what_would_fit(space);
+  Layout recomputed = result.layout;
+  recomputed.recompute = Recompute::full;
+  if (result.layout.recompute != Recompute::full && memory_needed(space.job(recomputed)) <= result.memory_capacity)
+    way.remedies.push_back(remedy_setting("Recompute activations", "training.layout.recompute", "full"));
+  return {Severity::error, "out_of_memory",
+          fmt::format("The fullest GPU needs {} GiB and has {}: {} GiB short. {}",
+                      rounded(result.memory.needed / units::gib), rounded(result.memory_capacity / units::gib),
+                      rounded((result.memory.needed - result.memory_capacity) / units::gib), way.text),
+          std::move(way.remedies)};
 }
 
 void widen_range(const LayoutSpace& space, TrainingResult& result) {
@@ -100,7 +126,7 @@ void widen_for_layers(const Transformer& model, TrainingResult& result) {
            percent(result.time_error, 0))});
 }
 
-void assess_waits(TrainingResult& result) {
+void assess_waits(const LayoutSpace& space, TrainingResult& result) {
   if (result.step.overstated) {
     result.findings.push_back(
         {Severity::note, "replicas_in_lockstep",
@@ -110,21 +136,26 @@ void assess_waits(TrainingResult& result) {
   struct Wait {
     Activity activity;
     const char *what, *remedy;
+    bool imposed = false;  // by a width that the scenario fixes
   };
+  const auto& fixed = space.training.layout;
   for (const Wait& wait :
-       {Wait{Activity::tp, "tensor-parallel traffic", "Lower tp, above all if it is wider than a scale-up domain."},
+       {Wait{Activity::tp, "tensor-parallel traffic", "Lower tp, above all if it is wider than a scale-up domain.",
+             fixed.tp.has_value()},
         Wait{Activity::cp, "context-parallel traffic",
-             "Lower cp, above all if tp x cp is wider than a scale-up domain."},
-        Wait{Activity::ep, "expert-parallel traffic", "Lower ep, above all if it is wider than a scale-up domain."},
+             "Lower cp, above all if tp x cp is wider than a scale-up domain.", fixed.cp.has_value()},
+        Wait{Activity::ep, "expert-parallel traffic", "Lower ep, above all if it is wider than a scale-up domain.",
+             fixed.ep.has_value()},
         Wait{Activity::dp, "data-parallel traffic",
              "Raise global_batch, or use a faster or less oversubscribed fabric."},
         Wait{Activity::pp, "pipeline traffic", "Use a faster fabric, or a rank_order that keeps stages close."},
-        Wait{Activity::bubble, "the pipeline's bubble", "Raise global_batch or vpp, or lower pp."}}) {
+        Wait{Activity::bubble, "the pipeline's bubble", "Raise global_batch or vpp, or lower pp.",
+             fixed.pp.has_value()}}) {
     const double share = result.step.breakdown.of(wait.activity) / result.step.time;
     if (share < notable_share) continue;
-    result.findings.push_back(
-        {Severity::note, fmt::format("{}_high", name_of(wait.activity)),
-         fmt::format("{} of the step goes to {}. {}", percent(share, 0), wait.what, wait.remedy)});
+    result.findings.push_back({Severity::note, fmt::format("{}_high", name_of(wait.activity)),
+                               fmt::format("{} of the step goes to {}. {}", percent(share, 0), wait.what, wait.remedy),
+                               remedy_if(wait.imposed, searched_layout("Search for the fastest layout"))});
   }
 }
 
@@ -142,13 +173,21 @@ void assess_placement(const LayoutSpace& space, TrainingResult& result) {
     std::string message = fmt::format(
         "Scale-up domains are taken to hold {} GPUs rather than {}, so that no tensor or expert group is split.",
         domain, full);
+    std::vector<ScenarioEdit> remedies;
     if (needed > bought) {
+      const int held = space.machine.gpus / full * domain;
+      remedies = {remedy_setting(fmt::format("Make domains of {} GPUs", domain), "cluster.scale_up_domain", domain)};
+      // A fixed dp would no longer divide the job.
+      if (held > 0)
+        remedies.push_back({fmt::format("Train on {} GPUs", with_commas(held)),
+                            {{"training.gpus", std::to_string(held)}, {"training.layout.dp", "null"}}});
       message += fmt::format(
           " That takes {} domains, and the racks and costs are for {}. Set cluster.scale_up_domain to {}, or "
           "training.gpus to {}.",
-          needed, bought, domain, space.machine.gpus / full * domain);
+          needed, bought, domain, held);
     }
-    result.findings.push_back({needed > bought ? Severity::warning : Severity::note, "part_filled_domains", message});
+    result.findings.push_back(
+        {needed > bought ? Severity::warning : Severity::note, "part_filled_domains", message, std::move(remedies)});
   }
   if (layout.ep > 1 && space.training.expert_imbalance == 0) {
     result.findings.push_back({Severity::note, "even_routing",
@@ -160,13 +199,7 @@ void assess_placement(const LayoutSpace& space, TrainingResult& result) {
 }  // namespace
 
 void assess_training(const LayoutSpace& space, TrainingResult& result) {
-  if (!result.fits()) {
-    result.findings.push_back(
-        {Severity::error, "out_of_memory",
-         fmt::format("The fullest GPU needs {} GiB and has {}: {} GiB short. {}",
-                     rounded(result.memory.needed / units::gib), rounded(result.memory_capacity / units::gib),
-                     rounded((result.memory.needed - result.memory_capacity) / units::gib), what_would_fit(space))});
-  }
+  if (!result.fits()) result.findings.push_back(shortage_of_memory(space, result));
   if (result.fits() && result.lean()) {
     result.findings.push_back(
         {Severity::note, "lean_memory",
@@ -191,7 +224,7 @@ void assess_training(const LayoutSpace& space, TrainingResult& result) {
   result.errors = step_errors(space.machine, space.training, result.step, stack_range, result.time_error);
   result.time_error = range_of(result.errors, Error::Kind::time);
   assess_placement(space, result);
-  assess_waits(result);
+  assess_waits(space, result);
 }
 
 }  // namespace flopcast::core

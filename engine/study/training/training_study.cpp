@@ -7,6 +7,7 @@
 #include "engine/sim/core/parallel.hpp"
 #include "engine/sim/step/exact_limits.hpp"
 #include "engine/sim/step/step.hpp"
+#include "engine/study/remedies.hpp"
 #include "engine/study/training/layout_search.hpp"
 #include "engine/study/training/training_findings.hpp"
 #include "models/base/format.hpp"
@@ -110,18 +111,22 @@ Unstalled unstalled(const LayoutSpace& space, const StepInput& input, Context& c
 
 void assess_faults(Seconds healthy, TrainingResult& result) {
   if (result.step.time < 1.01 * healthy) return;
-  result.findings.push_back({Severity::warning, "faults_slow_the_step",
+  result.findings.push_back({Severity::warning,
+                             "faults_slow_the_step",
                              fmt::format("cluster.faults make the step {} longer. Repaired, the same layout takes {}.",
-                                         percent(result.step.time / healthy - 1, 0), readable(healthy))});
+                                         percent(result.step.time / healthy - 1, 0), readable(healthy)),
+                             {repair_of_faults()}});
 }
 
-void assess_neighbours(Neighbours neighbours, Seconds alone, TrainingResult& result) {
+void assess_neighbours(const Training& training, Seconds alone, TrainingResult& result) {
   if (result.step.time < 1.01 * alone) return;
   result.findings.push_back(
       {Severity::warning, "neighbors_slow_the_step",
        fmt::format("The neighbors' {} (training.neighbors) shares the job's uplinks, and makes the step {} longer. "
                    "Alone, it takes {}. Pack the job, or use less oversubscription.",
-                   name_of(neighbours), percent(result.step.time / alone - 1, 0), readable(alone))});
+                   name_of(training.neighbours), percent(result.step.time / alone - 1, 0), readable(alone)),
+       remedy_if(training.placement != Placement::packed,
+                 remedy_setting("Pack the job", "training.placement", "packed"))});
 }
 
 TrainingResult study_connected(const Machine& machine, const TrainingWorkload& work, std::uint64_t seed,
@@ -137,7 +142,7 @@ TrainingResult study_connected(const Machine& machine, const TrainingWorkload& w
     for (const Seconds busy : link_busy_times(job, seed, context)) result.link_loads.push_back(busy / result.step.time);
   }
   if (repaired) assess_faults(std::max(*repaired, work.input_time), result);
-  if (alone) assess_neighbours(work.training.neighbours, std::max(*alone, work.input_time), result);
+  if (alone) assess_neighbours(work.training, std::max(*alone, work.input_time), result);
   assess_training(space, result);
   return result;
 }
@@ -155,8 +160,10 @@ TrainingResult study_training(const TrainingInput& input, const Options& options
     TrainingResult result = study_connected(repaired, input.work, input.seed, options, context);
     result.link_loads.clear();
     result.findings.push_back(
-        {Severity::error, "partitioned",
-         std::string("The faults stop the job: ") + partition.what() + ". The figures are for the repaired cluster."});
+        {Severity::error,
+         "partitioned",
+         std::string("The faults stop the job: ") + partition.what() + ". The figures are for the repaired cluster.",
+         {repair_of_faults()}});
     return result;
   }
 }
