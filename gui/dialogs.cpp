@@ -18,6 +18,10 @@ QString file_to_save(const QString& title, const QString& filter, const QString&
   return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
 }
 
+QString folder_to_fill(const QString& title) {
+  return QFileDialog::getExistingDirectory(QApplication::activeWindow(), title);
+}
+
 Unsaved unsaved_work() {
   const auto choice =
       QMessageBox::question(QApplication::activeWindow(), "Flopcast", "Save the changes to this scenario?",
@@ -47,6 +51,6 @@ bool Dialogs::attempt(const std::function<void()>& action) const {
   }
 }
 
-Dialogs standard_dialogs() { return {file_to_open, file_to_save, unsaved_work, failure, confirm}; }
+Dialogs standard_dialogs() { return {file_to_open, file_to_save, unsaved_work, failure, confirm, folder_to_fill}; }
 
 }  // namespace flopcast::gui

@@ -16,6 +16,7 @@ struct Dialogs {
   std::function<Unsaved()> unsaved_work;
   std::function<void(const QString& message)> failure;
   std::function<bool(const QString& question)> confirm;
+  std::function<QString(const QString& title)> folder_to_fill;
 
   // Tells the user if the action throws, and returns whether it ran through.
   bool attempt(const std::function<void()>& action) const;

@@ -5,6 +5,7 @@
 #include <QStackedWidget>
 #include <QStatusBar>
 
+#include "gui/drops.hpp"
 #include "gui/gallery.hpp"
 #include "gui/preferences.hpp"
 #include "gui/work_indicator.hpp"
@@ -24,7 +25,9 @@ MainWindow::MainWindow(Dialogs dialogs)
   add_file_menu();
   add_edit_menu();
   add_view_menu();
+  add_tools_menu();
   add_help_menu();
+  accept_dropped_files(this, [this](const QString& path) { take_dropped_file(path); });
   screens_->addWidget(new Gallery(examples_folder(), gallery_actions_, [this](const Example& example) {
     if (switch_to([&] { draft_.open_example(example.path.toStdString()); })) workspace_->answer(example);
   }));

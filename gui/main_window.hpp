@@ -32,8 +32,10 @@ class MainWindow : public QMainWindow {
   void add_export_menu(QMenu* menu);
   void add_edit_menu();
   void add_view_menu();
+  void add_tools_menu();
   void add_help_menu();
   void list_recent_files(QMenu* menu);
+  void take_dropped_file(const QString& path);
 
   // Asks about unsaved work, then has `load` fill the draft. Returns whether it did.
   bool switch_to(const std::function<void()>& load);

@@ -2,8 +2,10 @@
 #include <QMenuBar>
 #include <QMessageBox>
 
+#include "gui/drops.hpp"
 #include "gui/main_window.hpp"
 #include "gui/preferences.hpp"
+#include "gui/tools/tools.hpp"
 
 namespace flopcast::gui {
 
@@ -89,18 +91,25 @@ void MainWindow::add_import_menu(QMenu* menu) {
       [](Document& document, const std::string& path) { document.set("finance.quote", path); });
   add_scenario_action(menu, "&nccl-tests log or serving benchmark...", {}, [this] {
     const QString path = dialogs_.file_to_open("Check a measured cluster", "Logs (*.log *.txt *.out *.json *.jsonl)");
-    if (!path.isEmpty()) workspace_->check_log(path);
+    if (!path.isEmpty()) workspace_->tools().open("Check").take_file(path);
   });
 }
 
 void MainWindow::add_export_menu(QMenu* menu) {
-  const auto add = [this, menu](const QString& text, const QKeySequence& keys, Export kind) {
+  const auto add = [this, menu](const QString& text, const QKeySequence& keys, auto kind) {
     add_scenario_action(menu, text, keys, [this, kind] { exporter_.ask_and_write(kind); });
   };
   add("&Report (HTML)...", QKeySequence("Ctrl+R"), Export::report);
+  add("Report (&PDF)...", QKeySequence("Ctrl+P"), Export::pdf);
   add("&Workbook (Excel)...", QKeySequence("Ctrl+Shift+E"), Export::workbook);
   add("Results as &JSON...", {}, Export::json);
   add("Results as &CSV...", {}, Export::csv);
+  menu->addSeparator();
+  add_scenario_action(menu, "Step &timeline (Chrome trace)...", {}, [this] { exporter_.ask_and_write_timeline(); });
+  add("Cable &list (CSV)...", {}, FabricFile::cables);
+  add("&Slurm topology...", {}, FabricFile::slurm);
+  add("Fabric as &GraphML...", {}, FabricFile::graphml);
+  add("Fabric for Graph&viz...", {}, FabricFile::dot);
 }
 
 void MainWindow::add_edit_menu() {
@@ -132,6 +141,31 @@ void MainWindow::add_view_menu() {
   });
   dark->setCheckable(true);
   dark->setChecked(current_theme() == Theme::dark);
+}
+
+void MainWindow::add_tools_menu() {
+  QMenu* menu = menuBar()->addMenu("&Tools");
+  for (const Tool& tool : all_tools)
+    add_scenario_action(menu, tool.menu_item, {}, [this, title = tool.title] {
+      workspace_->tools().open(title);
+      show_workspace();
+    });
+  menu->addSeparator();
+  add_scenario_action(menu, "Close this t&ool", QKeySequence("Ctrl+W"),
+                      [this] { workspace_->tools().close(workspace_->tools().on_show()); });
+}
+
+void MainWindow::take_dropped_file(const QString& path) {
+  finish_typing();
+  if (looks_like_scenario(path)) {
+    switch_to([&] { draft_.open(path.toStdString()); });
+    return;
+  }
+  if (!scenario_actions_.front()->isEnabled())
+    return dialogs_.failure(path + " is not a scenario. To check a log, first open the scenario of its cluster.");
+  show_workspace();
+  if (ToolView* tool = workspace_->tools().on_show(); tool != nullptr && tool->take_file(path)) return;
+  workspace_->tools().open("Check").take_file(path);
 }
 
 void MainWindow::add_help_menu() {

@@ -30,7 +30,7 @@ Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
       page_(new PageView(dialogs)),
       compare_(new CompareView(draft, library_, dialogs)),
       plan_(new PlanView(draft, form_, library_, dialogs)),
-      check_(new StudyView("Checking the log", dialogs)) {
+      tools_({draft, library_, dialogs}, stack_) {
   setChildrenCollapsible(false);
   setHandleWidth(1);
   addWidget(settings_);
@@ -47,6 +47,11 @@ Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
   connect(tabs_, &QTabBar::currentChanged, this, [this] { show_tab(); });
   worker_.on_failure = [this](const std::vector<Problem>& problems) { show_problems(problems); };
   plan_->on_opened = [this] { tabs_->setCurrentIndex(0); };
+  tools_.on_change = [this](const QString& opened) {
+    list_tabs();
+    show_page(opened.isEmpty() ? current_title() : opened);
+    show_tab();
+  };
 }
 
 // The widgets refer to members, so they go first.
@@ -60,7 +65,7 @@ QWidget* Workspace::make_results_side() {
   tabs_->setObjectName("pages");
   tabs_->setDrawBase(false);
   tabs_->setExpanding(false);
-  for (QWidget* view : std::initializer_list<QWidget*>{page_, compare_, plan_, check_}) stack_->addWidget(view);
+  for (QWidget* view : std::initializer_list<QWidget*>{page_, compare_, plan_}) stack_->addWidget(view);
 
   auto* header = new QVBoxLayout;
   header->setContentsMargins(16, 10, 16, 0);
@@ -104,7 +109,7 @@ void Workspace::recompute() {
   overdue_.start();
   compare_->invalidate();
   plan_->invalidate();
-  if (!log_.isEmpty()) check_->run(study_of<CheckRequest>(draft_.document(), library_, log_.toStdString()));
+  tools_.scenario_changed();
   worker_.start([this, document = draft_.document(), library = library_](Context& context, const auto& deliver) {
     const SharedScenario resolved = checked_scenario(document, *library);
     deliver([this, resolved] {
@@ -123,7 +128,7 @@ void Workspace::forget() {
   resolved_.reset();
   pages_.clear();
   form_.problems.clear();
-  log_.clear();
+  tools_.close_all();
   title_->clear();
   subtitle_->clear();
   banner_->hide();
@@ -148,14 +153,6 @@ void Workspace::answer(const Example& example) {
     return;
   }
   show_page("Compare");
-}
-
-void Workspace::check_log(const QString& path) {
-  log_ = path;
-  check_->prompt("");
-  check_->run(study_of<CheckRequest>(draft_.document(), library_, path.toStdString()));
-  list_tabs();
-  show_page("Check");
 }
 
 void Workspace::show_settings(const std::shared_ptr<const Resolved>& resolved) {
@@ -200,8 +197,7 @@ QStringList Workspace::page_titles() const {
   for (const Page& page : pages_) titles << qt(page.title);
   if (titles.isEmpty()) titles << "Overview";
   titles << "Compare" << "Plan" << "Assumptions";
-  if (!log_.isEmpty()) titles << "Check";
-  return titles;
+  return titles + tools_.titles();
 }
 
 QString Workspace::current_title() const { return tabs_->tabText(tabs_->currentIndex()); }
@@ -213,6 +209,7 @@ void Workspace::list_tabs() {
   while (tabs_->count() > titles.size()) tabs_->removeTab(0);
   while (tabs_->count() < titles.size()) tabs_->addTab("");
   for (int i = 0; i < titles.size(); ++i) tabs_->setTabText(i, titles[i]);
+  tools_.mark_closable(tabs_);
   show_page(current);
 }
 
@@ -228,13 +225,13 @@ void Workspace::show_tab() {
   const QString title = current_title();
   if (title == "Compare") return stack_->setCurrentWidget(compare_);
   if (title == "Plan") return stack_->setCurrentWidget(plan_);
-  if (title == "Check") return stack_->setCurrentWidget(check_);
+  if (ToolView* tool = tools_.find(title)) return stack_->setCurrentWidget(tool);
   stack_->setCurrentWidget(page_);
   if (title == "Assumptions" && resolved_) return page_->show_page(assumptions_of(*resolved_));
   page_->show_page(tabs_->currentIndex() < std::ssize(pages_) ? pages_[tabs_->currentIndex()] : Page{});
 }
 
-bool Workspace::busy() const { return worker_.busy() || compare_->busy() || plan_->busy() || check_->busy(); }
+bool Workspace::busy() const { return worker_.busy() || compare_->busy() || plan_->busy() || tools_.busy(); }
 
 bool Workspace::awaits_study() const {
   const auto* study = dynamic_cast<const StudyView*>(stack_->currentWidget());

@@ -5,7 +5,7 @@
 #include "gui/edit_target.hpp"
 #include "gui/examples.hpp"
 #include "gui/forms/settings_panel.hpp"
-#include "gui/pages/study_view.hpp"
+#include "gui/tools/tool_pages.hpp"
 #include "models/schema/library.hpp"
 
 class QStackedWidget;
@@ -29,7 +29,7 @@ class Workspace : public QSplitter, public EditTarget {
   void forget();
   // Starts the study that answers the example's question, if it is not the simulation.
   void answer(const Example& example);
-  void check_log(const QString& path);
+  ToolPages& tools() { return tools_; }
 
   QStringList page_titles() const;
   void show_page(const QString& title);
@@ -61,7 +61,6 @@ class Workspace : public QSplitter, public EditTarget {
   std::shared_ptr<const Resolved> resolved_;  // the last that was valid
   std::vector<Page> pages_;
   FormState form_;
-  QString log_;
 
   SettingsPanel* settings_;
   QLabel *title_, *subtitle_, *banner_;
@@ -70,7 +69,7 @@ class Workspace : public QSplitter, public EditTarget {
   PageView* page_;
   CompareView* compare_;
   PlanView* plan_;
-  StudyView* check_;
+  ToolPages tools_;
   QTimer overdue_;  // until the results on show need marking as old
   Worker worker_;
 };

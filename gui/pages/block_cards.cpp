@@ -12,6 +12,7 @@
 #include "engine/io/writers/svg.hpp"
 #include "engine/present/drawing/chart_drawing.hpp"
 #include "gui/pages/diagram_view.hpp"
+#include "gui/pages/findings_card.hpp"
 #include "gui/pages/painting.hpp"
 #include "gui/theme.hpp"
 
@@ -168,18 +169,7 @@ struct CardMaker {
     return card;
   }
 
-  QWidget* operator()(const Findings& findings) const {
-    auto* list = new QWidget;
-    auto* column = new QVBoxLayout(list);
-    column->setContentsMargins(0, 0, 0, 0);
-    for (const Finding& finding : findings) {
-      const std::string severity(name_of(finding.severity));
-      QString text = qt(severity + ": " + finding.message);
-      text[0] = text[0].toUpper();
-      column->addWidget(selectable(make_label(text, severity.c_str())));
-    }
-    return list;
-  }
+  QWidget* operator()(const Findings& findings) const { return make_findings_card(findings); }
 };
 
 }  // namespace

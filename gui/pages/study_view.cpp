@@ -48,6 +48,8 @@ StudyView::StudyView(const QString& activity, const Dialogs& dialogs, bool answe
   };
 }
 
+Page StudyView::page_of(const Answer& answer) { return one_page(answer); }
+
 void StudyView::show_current(Page page) {
   page_->setGraphicsEffect(nullptr);
   page_->show_page(std::move(page));
@@ -63,7 +65,7 @@ void StudyView::run(Study study) {
   worker_.start([this, study = std::move(study)](Context& context, const Worker::Deliver& deliver) {
     deliver([this, outcome = core::run(study(), context)] {
       outcome_ = outcome;
-      show_current(one_page(outcome.answer));
+      show_current(page_of(outcome.answer));
     });
   });
 }

@@ -27,6 +27,9 @@ class StudyView : public QWidget {
   bool awaits_answer() const { return asked_ && !outcome_; }
 
  protected:
+  // What to show of an answer that has just come.
+  virtual Page page_of(const Answer& answer);
+
   QVBoxLayout* controls_;
   PageView* page_;
 

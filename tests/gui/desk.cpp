@@ -29,7 +29,8 @@ Desk::Desk() {
                                                  [this](const QString& question) {
                                                    questions << question;
                                                    return confirms;
-                                                 }});
+                                                 },
+                                                 give_path});
   window_->show();
   settle(*window_);
 }
