@@ -25,7 +25,7 @@ class CatalogView : public ToolView {
     for (const QComboBox* picker : {kind_, part_}) {
       if (picker->currentIndex() > 0) words.push_back(picker->currentText().toStdString());
     }
-    ask([library = bench_.library, scenario = bench_.draft.document().merged(), words] {
+    ask([library = bench_.library, scenario = bench_.scenario().merged(), words] {
       const Value* own = scenario.find("catalog");
       return CatalogRequest{library, own != nullptr ? files_named("catalog", *own) : std::vector<std::string>(), words};
     });

@@ -35,7 +35,7 @@ class CheckView : public ToolView {
   void refresh() override {
     tests_->setVisible(!log_.isEmpty());
     faults_->hide();
-    ask(study_of<CheckRequest>(bench_.draft.document(), bench_.library,
+    ask(study_of<CheckRequest>(bench_.scenario(), bench_.library,
                                log_.isEmpty() ? std::nullopt : std::optional(log_.toStdString())));
     tell(log_.isEmpty()
              ? "Drop the output of nccl-tests, ibnetdiscover, a training job or a serving benchmark on this window."
@@ -45,7 +45,7 @@ class CheckView : public ToolView {
   void answered(const Outcome& checked) override {
     const Value* found = checked.answer.data.find("cluster_faults");
     if (found == nullptr || found->items().empty()) return;
-    const Value scenario = bench_.draft.document().merged();
+    const Value scenario = bench_.scenario().merged();
     const Value* held = scenario.at_path("cluster.faults");
     const bool applied = held != nullptr && json_line(*held) == json_line(*found);
     faults_->setVisible(!applied);

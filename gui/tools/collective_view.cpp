@@ -39,7 +39,7 @@ class CollectiveView : public ToolView {
               end = std::max(from_->currentIndex(), to_->currentIndex()) + 1;
     // The whole range is left to the command, which takes fewer sizes when it is exact.
     if (end - first < to_->count()) request.sizes.assign(sizes_.begin() + first, sizes_.begin() + end);
-    ask(study_of<CollectiveTableRequest>(bench_.draft.document(), bench_.library, request));
+    ask(study_of<CollectiveTableRequest>(bench_.scenario(), bench_.library, request));
   }
 
   std::vector<Bytes> sizes_ = usual_sizes(2);

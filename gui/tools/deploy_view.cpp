@@ -20,7 +20,7 @@ class DeployView : public ToolView {
 
   void refresh() override {
     const auto pool = pool_->currentIndex() == 0 ? std::nullopt : std::optional(pool_->currentText().toStdString());
-    ask(study_of<DeployRequest>(bench_.draft.document(), bench_.library, pool));
+    ask(study_of<DeployRequest>(bench_.scenario(), bench_.library, pool));
   }
 
   void answered(const Outcome& order) override {

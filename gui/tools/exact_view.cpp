@@ -8,8 +8,7 @@ class ExactView : public ToolView {
  public:
   explicit ExactView(const Workbench& bench) : ToolView("Simulating every rank", bench) {
     add_button("Simulate exactly", [this] {
-      ask(study_of<SimulateRequest>(bench_.draft.document(), bench_.library,
-                                    Options{.depth = Depth::charts, .exact = true}));
+      ask(study_of<SimulateRequest>(bench_.scenario(), bench_.library, Options{.depth = Depth::charts, .exact = true}));
     });
   }
 

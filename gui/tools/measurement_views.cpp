@@ -57,7 +57,7 @@ class MeasurementView : public ToolView {
   MeasuredFiles own_files() {
     MeasuredFiles files{.describes_cluster = rests_on_scenario(), .notify = listener()};
     for (const QString& path : paths_) files.paths.push_back(path.toStdString());
-    if (files.describes_cluster) files.base = bench_.draft.document();
+    if (files.describes_cluster) files.base = bench_.scenario();
     return files;
   }
 
@@ -79,7 +79,7 @@ class CalibrateView : public MeasurementView {
     connect(date_, &QLineEdit::editingFinished, this, [this] {
       if (date_->isModified()) refresh();
     });
-    add_button("Fit again", [this] { refresh(); });
+    again_ = add_button("Fit again", [this] { refresh(); });
     add_answer_button("Save and use...", [this](const Outcome& fit) {
       save_and_use(fit);
     })->setToolTip("Saves the constants as a catalog file, which the scenario then names.");
@@ -94,7 +94,10 @@ class CalibrateView : public MeasurementView {
  private:
   void refresh() override {
     date_->setModified(false);
-    if (!list_files()) {
+    const bool any = list_files();
+    date_->setVisible(any);
+    again_->setVisible(any);
+    if (!any) {
       return offer(
           "Fit the model's constants to your own cluster. Add or drop a table of runs (.csv or .tsv), or the output of "
           "nccl-tests, Megatron-LM, torchtitan or vllm bench serve.");
@@ -108,7 +111,7 @@ class CalibrateView : public MeasurementView {
     const QString path =
         bench_.dialogs.file_to_save("Save the fitted constants", "Catalogs (*.json)", "calibrated.json");
     if (path.isEmpty() || !bench_.dialogs.attempt([&] { write_file(path.toStdString(), fit.fitted_catalog); })) return;
-    const Value scenario = bench_.draft.document().merged();
+    const Value scenario = bench_.scenario().merged();
     const Value* held = scenario.find("catalog");
     const std::vector<std::string> files = held != nullptr ? files_named("catalog", *held) : std::vector<std::string>();
     using_fit_ = true;
@@ -122,6 +125,7 @@ class CalibrateView : public MeasurementView {
   }
 
   QLineEdit* date_;
+  QPushButton* again_;
   bool using_fit_ = false;
 };
 

@@ -71,7 +71,7 @@ class SweepView : public ToolView {
                      "cluster.power_cap_w",
                      "demand.utilization",
                      "finance.years"};
-    collect_set_keys(bench_.draft.document().merged(), "", keys);
+    collect_set_keys(bench_.scenario().merged(), "", keys);
     keys.removeDuplicates();
     const auto row = static_cast<int>(axes_.size());
     const auto [key, values] = axes_.emplace_back(SweptSetting{new QComboBox, new QLineEdit});
@@ -90,7 +90,7 @@ class SweepView : public ToolView {
   }
 
   void sweep() {
-    SweepRequest request{.library = bench_.library, .document = bench_.draft.document()};
+    SweepRequest request{.library = bench_.library, .document = bench_.scenario()};
     const bool understood = bench_.dialogs.attempt([&] {
       for (const auto& [key, values] : axes_) {
         if (!values->text().trimmed().isEmpty())

@@ -16,6 +16,9 @@ struct Workbench {
   Draft& draft;
   SharedLibrary library;
   const Dialogs& dialogs;
+
+  // What the studies are about.
+  const Document& scenario() const { return draft.document(); }
 };
 
 // The page of one command: a row of controls, and the answer with a tab for each of its pages.

@@ -24,7 +24,7 @@ ScenarioEdit denser_racks(const Facility& facility, Watts load) {
   if (facility.circuits_per_feed) edit.settings.emplace_back("cluster.facility.circuits_per_feed", "null");
   if (load > facility.cooling->rack_limit) {
     edit.label += ", with cooling to match";
-    edit.settings.emplace_back("cluster.facility.cooling", "null");
+    edit.settings.emplace_back("cluster.facility.cooling", "auto");
   }
   return edit;
 }
@@ -81,7 +81,7 @@ bool check_cooling(const Machine& machine, const PoolRacks& racks, const Facilit
          {denser_racks(facility, racks.node_peak_power)}});
   } else if (racks.rack_peak_power > cooling.rack_limit) {
     const double kw = cooling.rack_limit / units::kilowatt;
-    std::vector<ScenarioEdit> remedies{remedy_setting("Use cooling to match", "cluster.facility.cooling", "null")};
+    std::vector<ScenarioEdit> remedies{remedy_setting("Use cooling to match", "cluster.facility.cooling", "auto")};
     if (racks.node_peak_power <= cooling.rack_limit)
       remedies.push_back(remedy_setting(fmt::format("Pack racks to {:g} kW", kw), "cluster.facility.rack_kw", kw));
     findings.push_back({Severity::warning, "cooling_too_weak",
