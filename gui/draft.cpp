@@ -22,8 +22,10 @@ class Draft::Step : public QUndoCommand {
 
 void Draft::start_new() {
   const Value cluster = Value::object({{"gpu", "h100-sxm"}, {"gpus", 512}});
-  reset({Value::object({{"cluster", cluster}, {"model", "llama3-70b"}})}, "", "");
+  start_from({Value::object({{"cluster", cluster}, {"model", "llama3-70b"}})});
 }
+
+void Draft::start_from(Document document) { reset(std::move(document), "", ""); }
 
 void Draft::open(const std::string& path) {
   const std::string text = read_text(path);
@@ -53,7 +55,9 @@ bool Draft::file_has_changed() const {
 }
 
 void Draft::replace(Document document, const QString& description) {
-  if (document.own != document_.own) history_.push(new Step(*this, std::move(document), description));
+  if (document.own == document_.own) return;
+  if (amend) amend(document);
+  history_.push(new Step(*this, std::move(document), description));
 }
 
 void Draft::reset(Document document, std::string text, std::string file) {
@@ -61,11 +65,16 @@ void Draft::reset(Document document, std::string text, std::string file) {
   file_ = std::move(file);
   asks_where_ = false;
   history_.clear();
-  document_ = std::move(document);
+  hold(std::move(document));
+}
+
+void Draft::hold(Document document) {
+  known_ = document_ = std::move(document);
+  stray_keys_ = take_stray_keys(known_);
 }
 
 void Draft::show(const Document& document) {
-  document_ = document;
+  hold(document);
   if (on_change) on_change();
 }
 

@@ -2,17 +2,20 @@
 #include <QUndoStack>
 #include <functional>
 
-#include "gui/qt_text.hpp"
-#include "models/schema/document.hpp"
+#include "gui/stray_keys.hpp"
 
 namespace flopcast::gui {
 
 // The scenario being edited: its document, its history and its file. Whatever throws changes nothing.
 class Draft {
  public:
-  std::function<void()> on_change;  // after each step, undo and redo
+  std::function<void()> on_change;       // after each step, undo and redo
+  std::function<void(Document&)> amend;  // adds to a step whatever follows from it
 
   const Document& document() const { return document_; }
+  // The document less its unknown keys, for studies.
+  const Document& known() const { return known_; }
+  const std::vector<StrayKey>& stray_keys() const { return stray_keys_; }
   QUndoStack& history() { return history_; }
   // Empty until a new scenario or an example has been saved.
   const std::string& file() const { return file_; }
@@ -20,6 +23,7 @@ class Draft {
   const std::string& home() const { return file_.empty() ? document_.path : file_; }
 
   void start_new();
+  void start_from(Document document);
   void open(const std::string& path);
   // An example is a starting point: saving asks where.
   void open_example(const std::string& path);
@@ -37,8 +41,10 @@ class Draft {
   class Step;
   void reset(Document document, std::string text, std::string file);
   void show(const Document& document);
+  void hold(Document document);
 
-  Document document_;
+  Document document_, known_;
+  std::vector<StrayKey> stray_keys_;
   std::string text_;  // as last read or written
   std::string file_;
   bool asks_where_ = false;

@@ -14,13 +14,13 @@ namespace {
 void read_command(const QStringList& words, Example& example) {
   const QFileInfo own(example.path);
   QStringList variations;
-  example.command = words.value(1);
+  example.route.command = words.value(1);
   for (int i = 2; i < words.size(); ++i) {
     const QString file = QFileInfo(words[i]).fileName();
     if (words[i - 1] == "--vary") variations << words[i];
-    if (file.endsWith(".json") && file != own.fileName()) example.others << own.dir().filePath(file);
+    if (file.endsWith(".json") && file != own.fileName()) example.route.others << own.dir().filePath(file);
   }
-  example.variations = variations.join("; ");
+  example.route.variations = variations.join("; ");
 }
 
 void read_opening_comment(const QString& text, Example& example) {
@@ -28,9 +28,12 @@ void read_opening_comment(const QString& text, Example& example) {
   for (const QString& line : text.split('\n')) {
     if (!line.startsWith("//")) break;
     const QString words = line.mid(2).trimmed();
-    if (!words.startsWith("flopcast ")) {
-      if (example.command.isEmpty()) question << words;
-    } else if (example.command.isEmpty() || example.command == "collective") {  // which has no page of its own
+    if (words.startsWith("Topic:")) {
+      example.topic = words.section(':', 1).trimmed();
+    } else if (!words.startsWith("flopcast ")) {
+      if (example.route.command.isEmpty()) question << words;
+    } else if (example.route.command.isEmpty() ||
+               example.route.command == "collective") {  // which has no page of its own
       read_command(words.split(' ', Qt::SkipEmptyParts), example);
     }
   }

@@ -15,7 +15,8 @@ void declare_options(QCommandLineParser& parser) {
   parser.setApplicationDescription(
       "Explore a GPU cluster's speed, power and cost in a window.\n\n"
       "Example: flopcast-gui cluster.json --screenshots pictures --size 1920x1080");
-  parser.addPositionalArgument("SCENARIO", "The file to open. Without one, a gallery of examples.", "[SCENARIO]");
+  parser.addPositionalArgument("SCENARIO", "The file to open. Without one, five questions and their examples.",
+                               "[SCENARIO]");
   parser.addOptions({{{"h", "help"}, "Show this help."},
                      {"version", "Show the version."},
                      {"screenshots", "Save every page as a PNG in this folder, and exit. Needs no display.", "DIR"},
@@ -85,6 +86,8 @@ int run(int argc, char** argv) {
 
   settle(window);
   if (!window.workspace().problems().empty()) throw InputError(window.workspace().problems());
+  for (const StrayKey& stray : window.draft().stray_keys())
+    std::fprintf(stderr, "flopcast-gui: %s: unknown key, which the results leave out.\n", stray.key().c_str());
   save_screenshots(window, parser.value("screenshots"));
   return 0;
 }

@@ -28,9 +28,13 @@ MainWindow::MainWindow(Dialogs dialogs)
   add_tools_menu();
   add_help_menu();
   accept_dropped_files(this, [this](const QString& path) { take_dropped_file(path); });
-  screens_->addWidget(new Gallery(examples_folder(), gallery_actions_, [this](const Example& example) {
-    if (switch_to([&] { draft_.open_example(example.path.toStdString()); })) workspace_->answer(example);
-  }));
+  const auto ask = [this](const Document& document, const Route& route) {
+    if (switch_to([&] { draft_.start_from(document); })) workspace_->answer(route);
+  };
+  const auto open_example = [this](const Example& example) {
+    if (switch_to([&] { draft_.open_example(example.path.toStdString()); })) workspace_->answer(example.route);
+  };
+  screens_->addWidget(new Gallery(examples_folder(), gallery_actions_, workspace_->library(), ask, open_example));
   screens_->addWidget(workspace_);
   setCentralWidget(screens_);
   statusBar()->setSizeGripEnabled(false);
@@ -42,6 +46,7 @@ MainWindow::MainWindow(Dialogs dialogs)
   resize(1366, 768);
 
   draft_.on_change = [this] { workspace_->recompute(); };
+  workspace_->on_title = [this] { show_title(); };
   exporter_.on_written = [this](const QString& path) { statusBar()->showMessage("Wrote " + path, message_ms); };
   connect(&draft_.history(), &QUndoStack::cleanChanged, this, [this](bool clean) { setWindowModified(!clean); });
 }
@@ -62,14 +67,16 @@ void MainWindow::begin_scenario() {
   workspace_->forget();
   workspace_->recompute();
   for (QAction* action : scenario_actions_) action->setEnabled(true);
-  show_title();
+  if (!draft_.file().empty()) remember_file(qt(draft_.file()));
   show_workspace();
 }
 
 void MainWindow::show_title() {
   const QString file = qt(draft_.file());
-  if (!file.isEmpty()) remember_file(file);
-  setWindowTitle((file.isEmpty() ? "Untitled" : QFileInfo(file).fileName()) + "[*] - Flopcast");
+  QStringList parts{workspace_->title().simplified(), file.isEmpty() ? "Untitled" : QFileInfo(file).fileName()};
+  parts.removeAll(QString());
+  // Doubled, the mark of unsaved work stands for itself.
+  setWindowTitle(parts.join(" - ").replace("[*]", "[*][*]") + "[*] - Flopcast");
 }
 
 void MainWindow::show_gallery() { screens_->setCurrentIndex(0); }
@@ -93,6 +100,7 @@ bool MainWindow::save(bool ask_where) {
     return false;
   }
   if (path.isEmpty() || !dialogs_.attempt([&] { draft_.save(path.toStdString()); })) return false;
+  remember_file(path);
   show_title();
   statusBar()->showMessage("Saved " + path, message_ms);
   return true;

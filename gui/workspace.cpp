@@ -7,7 +7,12 @@
 
 #include "engine/io/scenario/scenario_file.hpp"
 #include "engine/io/scenario/standard_library.hpp"
+#include "gui/design_name.hpp"
+#include "gui/forms/list_drawer.hpp"
+#include "gui/forms/stray_key_bar.hpp"
+#include "gui/page_tabs.hpp"
 #include "gui/pages/compare_view.hpp"
+#include "gui/pages/demand_offers.hpp"
 #include "gui/pages/page_view.hpp"
 #include "gui/pages/plan_view.hpp"
 #include "gui/studies.hpp"
@@ -26,9 +31,13 @@ Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
       subtitle_(make_label("", "muted")),
       banner_(make_label("", "note")),
       tabs_(new QTabBar),
+      tab_row_(new PageTabs(tabs_)),
+      stray_keys_(new StrayKeyBar(draft, dialogs)),
+      lists_(new ListDrawer(draft, form_)),
+      demand_offers_(make_demand_offers(*lists_)),
       stack_(new QStackedWidget),
       page_(new PageView(dialogs)),
-      compare_(new CompareView(draft, library_, dialogs)),
+      compare_(new CompareView(draft, form_, library_, dialogs)),
       plan_(new PlanView(draft, form_, library_, dialogs)),
       tools_({draft, library_, dialogs}, stack_) {
   setChildrenCollapsible(false);
@@ -46,6 +55,7 @@ Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
   });
   connect(tabs_, &QTabBar::currentChanged, this, [this] { show_tab(); });
   worker_.on_failure = [this](const std::vector<Problem>& problems) { show_problems(problems); };
+  draft_.amend = [this](Document& edited) { follow_design_in_name(edited, form_); };
   plan_->on_opened = [this] { tabs_->setCurrentIndex(0); };
   tools_.on_change = [this](const QString& opened) {
     list_tabs();
@@ -56,6 +66,7 @@ Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
 
 // The widgets refer to members, so they go first.
 Workspace::~Workspace() {
+  draft_.amend = {};
   while (count() > 0) delete widget(0);
 }
 
@@ -77,14 +88,17 @@ QWidget* Workspace::make_results_side() {
   heading->addWidget(title_, 3);
   heading->addWidget(subtitle_, 2);
   header->addLayout(heading);
-  header->addWidget(tabs_);
+  header->addWidget(tab_row_);
+  header->addWidget(stray_keys_);
   header->addWidget(banner_);
   auto* side = new QWidget;
   auto* column = new QVBoxLayout(side);
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(0);
   column->addLayout(header);
+  column->addWidget(demand_offers_);
   column->addWidget(stack_, 1);
+  column->addWidget(lists_);
   return side;
 }
 
@@ -105,15 +119,16 @@ void Workspace::apply(const ScenarioEdit& edit) {
 }
 
 void Workspace::recompute() {
+  stray_keys_->refresh();
   show_settings(resolved_);
   overdue_.start();
   compare_->invalidate();
   plan_->invalidate();
   tools_.scenario_changed();
-  worker_.start([this, document = draft_.document(), library = library_](Context& context, const auto& deliver) {
+  worker_.start([this, document = draft_.known(), library = library_](Context& context, const auto& deliver) {
     const SharedScenario resolved = checked_scenario(document, *library);
     deliver([this, resolved] {
-      if (pages_.empty()) title_->setText(qt(resolved->scenario.name));
+      if (pages_.empty()) show_title(qt(resolved->scenario.name));
       form_.problems.clear();
       show_settings(resolved);
     });
@@ -129,7 +144,9 @@ void Workspace::forget() {
   pages_.clear();
   form_.problems.clear();
   tools_.close_all();
-  title_->clear();
+  awaited_page_.clear();
+  show_title("");
+  lists_->show_list("");
   subtitle_->clear();
   banner_->hide();
   compare_->forget();
@@ -139,17 +156,18 @@ void Workspace::forget() {
   show_tab();
 }
 
-void Workspace::answer(const Example& example) {
-  if (example.command == "plan") {
+void Workspace::answer(const Route& route) {
+  if (route.command == "plan") {
     show_page("Plan");
     return plan_->search();
   }
-  if (example.command == "advise") {
+  if (route.command == "advise") {
     compare_->advise();
-  } else if (example.command == "compare" || example.command == "sweep") {
-    for (const QString& path : example.others) compare_->add_file(path);
-    compare_->vary(example.variations);
+  } else if (route.command == "compare" || route.command == "sweep") {
+    for (const QString& path : route.others) compare_->add_file(path);
+    compare_->vary(route.variations);
   } else {
+    awaited_page_ = route.page;
     return;
   }
   show_page("Compare");
@@ -159,14 +177,25 @@ void Workspace::show_settings(const std::shared_ptr<const Resolved>& resolved) {
   resolved_ = resolved;
   form_.catalog = (resolved ? resolved->library : library_)->catalog;
   form_.settings = settings_of(draft_.document(), resolved ? &resolved->scenario : nullptr, form_.catalog);
+  refresh_forms();
+}
+
+void Workspace::refresh_forms() {
   settings_->refresh();
   plan_->refresh();
+  lists_->refresh();
+}
+
+QString Workspace::title() const { return title_->text(); }
+
+void Workspace::show_title(const QString& title) {
+  title_->setText(title);
+  if (on_title) on_title();
 }
 
 void Workspace::show_problems(const std::vector<Problem>& problems) {
   form_.problems = problems;
-  settings_->refresh();
-  plan_->refresh();
+  refresh_forms();
   show_banner(
       problems_text(problems) + (pages_.empty() ? "" : "\nThe results below are those of the last valid design."),
       "error");
@@ -176,12 +205,14 @@ void Workspace::show_simulation(const Outcome& outcome) {
   const Answer& answer = outcome.answer;
   overdue_.stop();
   if (outcome.scenario != resolved_) show_settings(outcome.scenario);  // the service has decided its size
-  title_->setText(qt(answer.title));
-  // A name can outlive the design that it describes.
+  show_title(qt(answer.title));
+  // A name need not say what the design is.
   subtitle_->setText(qt(resolved_->scenario.description() == answer.title ? "" : resolved_->scenario.description()));
   banner_->hide();
   pages_ = window_pages(outcome);
   list_tabs();
+  if (const QString awaited = std::exchange(awaited_page_, {}); !awaited.isEmpty() && tabs_->currentIndex() == 0)
+    return show_page(awaited);
   if (stack_->currentWidget() == page_ || current_title() == qt(pages_.front().title)) show_tab();
 }
 
@@ -211,6 +242,8 @@ void Workspace::list_tabs() {
   for (int i = 0; i < titles.size(); ++i) tabs_->setTabText(i, titles[i]);
   tools_.mark_closable(tabs_);
   show_page(current);
+  const bool no_fabric = resolved_ && !applies(form_.settings, "cluster.fabric");
+  tab_row_->arrange(no_fabric ? QStringList{"Fabric"} : QStringList());
 }
 
 void Workspace::show_page(const QString& title) {
@@ -223,12 +256,15 @@ void Workspace::turn_page(int step) {
 
 void Workspace::show_tab() {
   const QString title = current_title();
+  const bool lacks_demand = title == "Fleet" && resolved_ && applies(form_.settings, "demand.utilization");
+  demand_offers_->setVisible(lacks_demand);
   if (title == "Compare") return stack_->setCurrentWidget(compare_);
   if (title == "Plan") return stack_->setCurrentWidget(plan_);
   if (ToolView* tool = tools_.find(title)) return stack_->setCurrentWidget(tool);
   stack_->setCurrentWidget(page_);
   if (title == "Assumptions" && resolved_) return page_->show_page(assumptions_of(*resolved_));
-  page_->show_page(tabs_->currentIndex() < std::ssize(pages_) ? pages_[tabs_->currentIndex()] : Page{});
+  const Page page = tabs_->currentIndex() < std::ssize(pages_) ? pages_[tabs_->currentIndex()] : Page{};
+  page_->show_page(lacks_demand ? without_keys_to_give(page) : page);
 }
 
 bool Workspace::busy() const { return worker_.busy() || compare_->busy() || plan_->busy() || tools_.busy(); }

@@ -14,7 +14,10 @@ class QTabBar;
 namespace flopcast::gui {
 
 class CompareView;
+class ListDrawer;
+class PageTabs;
 class PlanView;
+class StrayKeyBar;
 
 // The form beside the results, which follow the draft.
 class Workspace : public QSplitter, public EditTarget {
@@ -22,15 +25,18 @@ class Workspace : public QSplitter, public EditTarget {
   Workspace(Draft& draft, const Dialogs& dialogs);
   ~Workspace() override;
 
+  std::function<void()> on_title;
+
   void apply(const ScenarioEdit& edit) override;
   // After each edit.
   void recompute();
   // For another scenario, whose results have nothing to do with those on show.
   void forget();
-  // Starts the study that answers the example's question, if it is not the simulation.
-  void answer(const Example& example);
+  // Starts the study that answers a question, if it is not the simulation, and turns to its page.
+  void answer(const Route& route);
   ToolPages& tools() { return tools_; }
 
+  QString title() const;
   QStringList page_titles() const;
   void show_page(const QString& title);
   void turn_page(int step);
@@ -51,6 +57,8 @@ class Workspace : public QSplitter, public EditTarget {
   void show_problems(const std::vector<Problem>& problems);
   void show_simulation(const Outcome& outcome);
   void show_banner(const QString& text, const char* role);
+  void show_title(const QString& title);
+  void refresh_forms();
   void list_tabs();
   void show_tab();
   QString current_title() const;
@@ -61,10 +69,15 @@ class Workspace : public QSplitter, public EditTarget {
   std::shared_ptr<const Resolved> resolved_;  // the last that was valid
   std::vector<Page> pages_;
   FormState form_;
+  QString awaited_page_;  // to turn to once there is one
 
   SettingsPanel* settings_;
   QLabel *title_, *subtitle_, *banner_;
   QTabBar* tabs_;
+  PageTabs* tab_row_;
+  StrayKeyBar* stray_keys_;
+  ListDrawer* lists_;
+  QWidget* demand_offers_;
   QStackedWidget* stack_;
   PageView* page_;
   CompareView* compare_;

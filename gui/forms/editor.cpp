@@ -6,7 +6,9 @@
 #include <QListView>
 
 #include "engine/present/field_text.hpp"
+#include "gui/forms/choices.hpp"
 #include "gui/forms/explanation.hpp"
+#include "gui/forms/tick_list.hpp"
 #include "gui/theme.hpp"
 #include "models/base/format.hpp"
 #include "models/base/spelling.hpp"
@@ -33,10 +35,12 @@ class TextEditor : public QLineEdit, public Editor {
 
   QWidget* widget() override { return this; }
 
-  void show_setting(const Setting& setting, const Catalog& /*catalog*/) override {
+  void show_setting(const Setting& setting, const FormState& /*state*/) override {
     const std::string fallback =
         setting.given.is(Type::null) && !setting.is_group() ? default_text(setting.resolved) : "";
-    const bool automatic = (setting.field->optional || setting.field->list) && setting.field->type != FieldType::path;
+    // A limit that is left out is no limit.
+    const bool automatic = (setting.field->optional || setting.field->list) && setting.field->type != FieldType::path &&
+                           !setting.field->key.starts_with("max_");
     setPlaceholderText(qt(fallback.empty() ? (automatic ? "auto" : "none") : fallback));
     // Results that arrive must not overwrite what is being typed.
     if (const QString given = qt(setting_text(setting.given)); !isModified() && given != text()) {
@@ -68,9 +72,9 @@ class Picker : public QComboBox, public Editor {
 
   QWidget* widget() override { return this; }
 
-  void show_setting(const Setting& setting, const Catalog& catalog) override {
+  void show_setting(const Setting& setting, const FormState& state) override {
     field_ = setting.field;
-    catalog_ = catalog;
+    catalog_ = state.catalog;
     const bool part = field_->type == FieldType::part;
     const bool custom = part && setting.resolved.is(Type::null) && std::ranges::any_of(setting.children, is_given);
     const bool unset = setting.given.is(Type::null) && !custom;
@@ -79,14 +83,17 @@ class Picker : public QComboBox, public Editor {
     QStringList choices;
     const bool may_be_unset = unset || !field_->rules.required;
     if (may_be_unset) choices << "";
-    for (const std::string& choice : part ? catalog.ids(field_->catalog_kind) : words()) choices << qt(choice);
+    for (const std::string& choice : choices_of(setting, state)) choices << qt(choice);
     const auto same = [&](const QString& choice) { return normalized(choice.toStdString()) == normalized(current); };
     shown_ = static_cast<int>(custom  ? choices.size()
                               : unset ? 0
                                       : std::ranges::find_if(choices, same) - choices.begin());
     if (shown_ == choices.size()) choices << (custom ? "custom" : qt(current));
     offer(choices);
-    if (may_be_unset) setItemText(0, !unset ? "default" : current.empty() ? open_word() : qt(current) + " (default)");
+    if (may_be_unset)
+      setItemText(0, !unset            ? "default"
+                     : current.empty() ? open_word()
+                                       : choice_name(*field_, current, catalog_) + " (default)");
     setCurrentIndex(shown_);
     set_role(this, unset ? "muted" : "");
   }
@@ -95,18 +102,14 @@ class Picker : public QComboBox, public Editor {
   static bool is_given(const Setting& setting) { return !setting.given.is(Type::null); }
   QString open_word() const {
     if (field_->rules.required) return "choose one";
-    return field_->type == FieldType::part ? "none" : "auto";
-  }
-
-  std::vector<std::string> words() const {
-    return field_->type == FieldType::flag ? std::vector<std::string>{"true", "false"} : field_->choices;
+    return field_->type == FieldType::part || field_->type == FieldType::text ? "none" : "auto";
   }
 
   void offer(const QStringList& choices) {
     if (choices == choices_) return;
     choices_ = choices;
     clear();
-    for (const QString& choice : choices) addItem(choice, choice);
+    for (const QString& choice : choices) addItem(choice_name(*field_, choice.toStdString(), catalog_), choice);
   }
 
   // Specifications are many and slow to write, so they wait until someone looks.
@@ -128,14 +131,49 @@ class Picker : public QComboBox, public Editor {
   int shown_ = 0;
 };
 
+class TickEditor : public TickList, public Editor {
+ public:
+  TickEditor() {
+    // An item that stays keeps whatever figures the scenario changes in it.
+    on_tick = [this](const Ids& ticked) {
+      const auto item_for = [this](const std::string& id) {
+        const auto kept =
+            std::ranges::find(given_, normalized(id), [](const Value& item) { return normalized(id_of(item)); });
+        return kept != given_.end() ? *kept : Value(id);
+      };
+      on_edit(ticked.empty() ? "" : Value::list_of(ticked, item_for).brief());
+    };
+  }
+
+  QWidget* widget() override { return this; }
+
+  void show_setting(const Setting& setting, const FormState& state) override {
+    given_ = setting.given.is(Type::list) || setting.given.is(Type::null) ? setting.given.items()
+                                                                          : std::vector{setting.given};
+    Ids ticked;
+    std::ranges::transform(given_, std::back_inserter(ticked), id_of);
+    show_ticks(
+        choices_of(setting, state), ticked,
+        [&](const std::string& id) { return choice_name(*setting.field, id, state.catalog); },
+        setting.field->type == FieldType::text ? "any" : "auto");
+  }
+
+ private:
+  static std::string id_of(const Value& item) {
+    const Value* id = item.find("base") != nullptr ? item.find("base") : item.find("name");
+    return setting_text(id != nullptr ? *id : item);
+  }
+
+  std::vector<Value> given_;
+};
+
 }  // namespace
 
 Editor* make_editor(const Setting& setting) {
-  const FieldType type = setting.field->type;
-  if (type == FieldType::record) return nullptr;
-  const bool single = !setting.field->list || setting.item;
-  if (single && (type == FieldType::part || type == FieldType::choice || type == FieldType::flag)) return new Picker;
-  return new TextEditor;
+  if (setting.field->type == FieldType::record) return nullptr;
+  if (!is_picked(setting)) return new TextEditor;
+  if (setting.field->list && !setting.item) return new TickEditor;
+  return new Picker;
 }
 
 }  // namespace flopcast::gui

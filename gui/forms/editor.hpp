@@ -1,8 +1,7 @@
 #pragma once
 #include <functional>
 
-#include "engine/present/settings.hpp"
-#include "gui/qt_text.hpp"
+#include "gui/forms/form_state.hpp"
 
 class QWidget;
 
@@ -17,7 +16,7 @@ class Editor {
   std::function<void(const std::string& text)> on_edit;
 
   virtual QWidget* widget() = 0;
-  virtual void show_setting(const Setting& setting, const Catalog& catalog) = 0;
+  virtual void show_setting(const Setting& setting, const FormState& state) = 0;
 };
 
 // Null for a record or a list of them. The widget's parent will own it.

@@ -15,25 +15,26 @@ std::string name_of(const FormLine& line) {
   return line.setting->key + " " + line.label + std::to_string(line.depth) + (line.foldable ? " in a tree" : "");
 }
 
-QWidget* make_heading(const std::string& text) {
+QWidget* make_heading(const std::string& text, RowLook look) {
   QLabel* label = make_label(qt(text), "heading");
-  label->setContentsMargins(0, 10, 0, 0);
+  label->setContentsMargins(0, look == RowLook::cell ? 0 : 10, 0, 0);
+  label->setAlignment(Qt::AlignBottom);
   return label;
 }
 
 }  // namespace
 
-Form::Form(Draft& draft, const FormState& state, int columns)
-    : draft_(draft), state_(state), columns_(columns), grid_(new QGridLayout(this)) {
+Form::Form(Draft& draft, const FormState& state, int columns, RowLook look)
+    : draft_(draft), state_(state), columns_(columns), look_(look), grid_(new QGridLayout(this)) {
   grid_->setContentsMargins(0, 0, 0, 0);
   grid_->setVerticalSpacing(5);
-  grid_->setHorizontalSpacing(16);
-  for (int column = 0; column < columns; ++column) grid_->setColumnStretch(column, 1);
+  grid_->setHorizontalSpacing(look == RowLook::cell ? 6 : 16);
 }
 
 void Form::edit(const std::string& key, const std::string& text) {
   try {
-    draft_.replace(after_typing(draft_.document(), state_.settings, key, text, draft_.home()), "change of " + qt(key));
+    draft_.replace(after_typing(draft_.document(), state_.settings, key, text, draft_.home()),
+                   (text == "{}" ? "addition of " : "change of ") + qt(key));
     // An edit that changes nothing, such as clearing an inherited value, must not stay on show.
     show_lines(lines_);
   } catch (const InputError& error) {
@@ -52,7 +53,7 @@ void Form::show_lines(const FormLines& lines) {
   lines_ = lines;
   if (names != names_) arrange(lines, names);
   for (const FormLine& line : lines) {
-    if (line.setting != nullptr) rows_.at(line.setting->key)->show_line(line, state_.catalog);
+    if (line.setting != nullptr) rows_.at(line.setting->key)->show_line(line, state_);
   }
   show_problems(state_.problems);
 }
@@ -62,6 +63,9 @@ void Form::arrange(const FormLines& lines, const std::vector<std::string>& names
                                       [this](const auto& key) { on_fold(key); }};
   std::map<std::string, QWidget*> unused = std::exchange(widgets_, {});
   while (QLayoutItem* item = grid_->takeAt(0)) delete item;
+  // A table's first column holds only the button that removes a row.
+  for (int column = 0; column < std::max(columns_, grid_->columnCount()); ++column)
+    grid_->setColumnStretch(column, column < columns_ && (look_ != RowLook::cell || column > 0) ? 1 : 0);
   names_ = names;
   rows_.clear();
   QWidget* last_stop = nullptr;
@@ -69,8 +73,8 @@ void Form::arrange(const FormLines& lines, const std::vector<std::string>& names
     const FormLine& line = lines[i];
     const auto kept = unused.extract(names[i]);
     QWidget* widget = kept                      ? kept.mapped()
-                      : line.setting != nullptr ? new SettingRow(line, handlers)
-                                                : make_heading(line.label);
+                      : line.setting != nullptr ? new SettingRow(line, look_, handlers)
+                                                : make_heading(line.label, look_);
     widgets_[names[i]] = widget;
     if (line.setting != nullptr) rows_[line.setting->key] = static_cast<SettingRow*>(widget);
     grid_->addWidget(widget, i / columns_, i % columns_);

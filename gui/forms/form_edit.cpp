@@ -5,6 +5,7 @@
 
 #include "engine/io/files/text_file.hpp"
 #include "engine/io/scenario/scenario_file.hpp"
+#include "gui/forms/list_rows.hpp"
 #include "models/scenario/scenario.hpp"
 
 namespace flopcast::gui {
@@ -43,6 +44,9 @@ void spell_out(const Setting& group, Document& document) {
 // Leaves no empty object behind, and no {"base": id} where the id will do.
 void tidy(const Setting& group, Document& document) {
   const Value* own = document.own.at_path(group.key);
+  // An empty list stays only to hide one that is inherited.
+  if (own != nullptr && *own == Value::list() && document.inherited.at_path(group.key) == nullptr)
+    return document.set(group.key, {});
   if (own == nullptr || !own->is(Type::object) || group.item) return;
   if (own->members().empty()) return document.set(group.key, {});
   if (own->members().size() == 1 && own->find("base") != nullptr) document.set(group.key, *own->find("base"));
@@ -71,7 +75,13 @@ Document after_typing(Document document, const std::vector<Setting>& settings, c
                       const std::string& text, const std::string& home) {
   std::vector<const Setting*> groups = groups_above(settings, key);
   for (const Setting* group : groups) spell_out(*group, document);
-  document.set(key, value_of(key, text, home));
+  const ListKind* list = list_holding(key);
+  if (list != nullptr && text == "{}" && groups.back()->key == list->key) {
+    add_row(document, settings, list->key);
+  } else {
+    document.set(key, value_of(key, text, home));
+    keep_one_form(document, key);
+  }
   std::ranges::reverse(groups);
   for (const Setting* group : groups) tidy(*group, document);
   if (key == "extends") follow_extends(document);

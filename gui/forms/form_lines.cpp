@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "gui/forms/list_rows.hpp"
 #include "models/base/spelling.hpp"
 
 namespace flopcast::gui {
@@ -43,29 +44,19 @@ void add_grouped(const std::vector<Setting>& settings, const std::string& headin
   }
 }
 
-// Typing into the section for the other kind of work would switch that on.
-bool is_left_out(const Setting& section, const std::vector<Setting>& sections) {
-  if (!section.given.is(Value::Type::null)) return false;
-  if (section.key != "training" && section.key != "reliability") return section.key == "serving";
-  const auto is_given = [&](std::string_view key) {
-    return !std::ranges::find(sections, key, &Setting::key)->given.is(Value::Type::null);
-  };
-  return is_given("serving") && !is_given("training");
-}
-
-void add_primary(const std::vector<Setting>& settings, const std::string& group, FormLines& lines) {
+void add_primary(const std::vector<Setting>& all, const std::vector<Setting>& settings, const std::string& group,
+                 FormLines& lines) {
   static const std::map<std::string, std::string> headings{
       {"cluster", "Hardware"}, {"model", "Work"}, {"serving", "Service"}, {"finance", "Money"}};
   for (const Setting& setting : settings) {
-    // The planner's limits have a form of their own.
-    if (setting.key == "plan" || setting.is_list_of_groups() || is_left_out(setting, settings)) continue;
+    if (setting.key == "plan" || setting.is_list_of_groups() || !applies(all, setting.key)) continue;
     // It would look like the cluster's own.
     if (setting.key == "demand.measured_fabric") continue;
     if (const auto heading = headings.find(setting.key); heading != headings.end()) lines.push_back({heading->second});
     if (setting.field->rules.primary && has_editor(setting)) {
       lines.push_back({setting.field->key == "kind" ? group : setting.label, &setting});
     }
-    add_primary(setting.children, setting.label, lines);
+    add_primary(all, setting.children, setting.label, lines);
   }
 }
 
@@ -82,12 +73,13 @@ void add_tree(const std::vector<Setting>& settings, int depth, const std::set<st
 
 FormLines essential_lines(const std::vector<Setting>& settings, const std::set<std::string>& wrong) {
   FormLines lines;
-  add_primary(settings, "", lines);
+  add_primary(settings, settings, "", lines);
   const FormLines primary = lines;
   const auto wanted = [&](const Setting& setting) {
     if (std::ranges::count(primary, &setting, &FormLine::setting) > 0) return false;
-    const bool set =
-        !setting.given.is(Value::Type::null) && setting.key != "version" && !setting.key.starts_with("plan.");
+    // The planner's limits have a form of their own, and lists their tables.
+    const bool set = !setting.given.is(Value::Type::null) && list_holding(setting.key) == nullptr &&
+                     setting.key != "version" && !setting.key.starts_with("plan.");
     return set || wrong.contains(setting.key);
   };
   add_grouped(settings, "", wanted, lines);

@@ -2,47 +2,77 @@
 
 #include <QBoxLayout>
 #include <QFileInfo>
-#include <QLineEdit>
+#include <QMenu>
 #include <QPushButton>
 #include <QToolButton>
 
 #include "engine/io/scenario/scenario_file.hpp"
+#include "engine/io/scenario/variation_reader.hpp"
+#include "gui/pages/variation_row.hpp"
 #include "gui/studies.hpp"
 #include "gui/theme.hpp"
 
 namespace flopcast::gui {
 
-CompareView::CompareView(Draft& draft, std::shared_ptr<const Library> library, const Dialogs& dialogs)
+CompareView::CompareView(Draft& draft, const FormState& state, std::shared_ptr<const Library> library,
+                         const Dialogs& dialogs)
     : StudyView("Comparing", dialogs),
       draft_(draft),
+      state_(state),
       library_(std::move(library)),
       dialogs_(dialogs),
-      kept_row_(new QHBoxLayout),
-      variation_(new QLineEdit) {
+      kept_row_(new QHBoxLayout) {
   auto* row = new QHBoxLayout;
   const auto add_button = [this, row](const QString& text, const std::function<void()>& action) {
     auto* button = new QPushButton(text);
     button->setObjectName(text);
     connect(button, &QPushButton::clicked, this, action);
     row->addWidget(button);
+    return button;
   };
-  add_button("Duplicate this design",
-             [this] { keep({QString("Duplicate %1").arg(++duplicates_), draft_.document()}); });
-  add_button("InfiniBand against RoCE", [this] { vary("cluster.fabric.transport=infiniband,roce"); });
+  auto* menu = new QMenu(this);
+  add_button("Vary a setting", [] {})->setMenu(menu);
+  connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+    list_settings_to_vary(menu, state_, [this](const std::string& key) {
+      add_variation(key, {});
+      invalidate();
+    });
+  });
+  add_button("Duplicate this design", [this] { keep({QString("Duplicate %1").arg(++duplicates_), draft_.known()}); });
+  fabrics_ = add_button("InfiniBand against RoCE", [this] { vary("cluster.fabric.transport=infiniband,roce"); });
   add_button("What to fix first", [this] { advise(); });
   add_button("Add a file...", [this] { add_file(dialogs_.file_to_open("Compare with", "Scenarios (*.json)")); });
-  row->addWidget(variation_, 1);
+  row->addStretch(1);
   add_button("Clear", [this] { forget(); });
   controls_->addLayout(row);
   controls_->addLayout(kept_row_);
+}
 
-  variation_->setObjectName("vary");
-  variation_->setPlaceholderText("Vary: cluster.gpus=256,512");
-  variation_->setToolTip("KEY=A,B, with semicolons between several keys");
-  connect(variation_, &QLineEdit::editingFinished, this, [this] {
-    advising_ = advising_ && variation_->text().isEmpty();
+void CompareView::add_variation(const std::string& key, std::vector<std::string> values) {
+  const Setting* setting = setting_at(state_.settings, key);
+  if (setting == nullptr) return;
+  advising_ = false;
+  remove_variation(key);
+  VariationRow* row = variations_.emplace_back(new VariationRow(*setting, state_, std::move(values)));
+  row->on_change = [this] { invalidate(); };
+  row->on_remove = [this, key] {
+    remove_variation(key);
     invalidate();
-  });
+  };
+  controls_->addWidget(row);
+}
+
+void CompareView::remove_variation(const std::string& key) {
+  const auto found = std::ranges::find(variations_, key, &VariationRow::key);
+  if (found == variations_.end()) return;
+  VariationRow* row = *found;
+  variations_.erase(found);
+  row->hide();
+  row->deleteLater();
+}
+
+void CompareView::clear_variations() {
+  while (!variations_.empty()) remove_variation(variations_.back()->key());
 }
 
 void CompareView::keep(Kept design) {
@@ -85,29 +115,36 @@ void CompareView::add_file(const QString& path) {
 
 void CompareView::advise() {
   advising_ = true;
-  variation_->clear();
+  clear_variations();
   invalidate();
 }
 
 void CompareView::vary(const QString& text) {
   advising_ = false;
-  variation_->setText(text);
+  clear_variations();
+  for (const QString& each : text.split(';', Qt::SkipEmptyParts))
+    add_variation(each.section('=', 0, 0).trimmed().toStdString(),
+                  listed_values(each.section('=', 1).toStdString(), ""));
   invalidate();
 }
 
 void CompareView::invalidate() {
   stale_ = !isVisible();
-  const std::string variation = variation_->text().trimmed().toStdString();
   if (stale_) return prompt("");
-  if (advising_) return run(study_of<AdviseRequest>(draft_.document(), library_));
+  fabrics_->setVisible(!state_.settings.empty() && applies(state_.settings, "cluster.fabric"));
+  std::string variation;
+  for (const VariationRow* row : variations_) {
+    if (const std::string each = row->variation(); !each.empty()) variation += each + ";";
+  }
+  if (advising_) return run(study_of<AdviseRequest>(draft_.known(), library_));
   if (kept_.empty() && variation.empty()) {
     return prompt(
-        "Duplicate this design to keep a copy, then change it in the form: both are shown, with what differs "
-        "and what it is worth. Or vary one setting, or add another scenario's file.");
+        "Vary a setting to see its values side by side, with what differs and what it is worth. Or duplicate this "
+        "design to keep a copy, and then change it in the form.");
   }
   std::vector<Document> designs;
   std::ranges::transform(kept_, std::back_inserter(designs), &Kept::document);
-  designs.push_back(draft_.document());
+  designs.push_back(draft_.known());
   run(comparison(designs, variation, library_));
 }
 

@@ -1,23 +1,28 @@
 #pragma once
 #include "gui/draft.hpp"
+#include "gui/forms/form_state.hpp"
 #include "gui/pages/study_view.hpp"
 #include "models/schema/library.hpp"
 
 class QHBoxLayout;
-class QLineEdit;
+class QPushButton;
 
 namespace flopcast::gui {
+
+class VariationRow;
 
 // The draft beside copies of it that were kept, other files, or its own variations. It follows edits while on show.
 class CompareView : public StudyView {
  public:
-  CompareView(Draft& draft, std::shared_ptr<const Library> library, const Dialogs& dialogs);
+  // `state` must outlive the view.
+  CompareView(Draft& draft, const FormState& state, std::shared_ptr<const Library> library, const Dialogs& dialogs);
 
   // The draft has changed.
   void invalidate();
   void forget();
   void add_file(const QString& path);
   void advise();
+  // KEY=A,B, with semicolons between several, in place of whatever is being varied.
   void vary(const QString& text);
 
  private:
@@ -28,14 +33,19 @@ class CompareView : public StudyView {
   void showEvent(QShowEvent* event) override;
   void keep(Kept design);
   void list_kept();
+  void add_variation(const std::string& key, std::vector<std::string> values);
+  void remove_variation(const std::string& key);
+  void clear_variations();
 
   Draft& draft_;
+  const FormState& state_;
   std::shared_ptr<const Library> library_;
   const Dialogs& dialogs_;
   std::vector<Kept> kept_;
   int duplicates_ = 0;
   QHBoxLayout* kept_row_;
-  QLineEdit* variation_;
+  QPushButton* fabrics_;
+  std::vector<VariationRow*> variations_;
   bool advising_ = false;
   bool stale_ = true;
 };

@@ -43,8 +43,8 @@ PlanView::PlanView(Draft& draft, const FormState& state, std::shared_ptr<const L
 
 void PlanView::search() {
   prompt("");
-  searched_ = draft_.document().own;
-  run(study_of<PlanRequest>(draft_.document(), library_));
+  searched_ = draft_.known().own;
+  run(study_of<PlanRequest>(draft_.known(), library_));
   invalidate();
 }
 
@@ -53,14 +53,18 @@ void PlanView::refresh() {
   if (limits == state_.settings.end()) return;
   FormLines lines = tree_lines(limits->children, {});
   std::erase_if(lines, [this](const FormLine& line) {
-    return !show_all_->isChecked() && !line.setting->field->rules.primary && line.setting->given.is(Value::Type::null);
+    const std::string& key = line.setting->key;
+    const bool usual = (line.setting->field->rules.primary && applies(state_.settings, key)) ||
+                       (key == "plan.transports" && applies(state_.settings, "training")) ||
+                       (key == "plan.max_wait_hours" && is_set(state_.settings, "demand.jobs"));
+    return !show_all_->isChecked() && !usual && line.setting->given.is(Value::Type::null);
   });
   for (FormLine& line : lines) line.foldable = false;
   form_->show_lines(lines);
 }
 
 bool PlanView::edited_since_search() const {
-  const Value& now = draft_.document().own;
+  const Value& now = draft_.known().own;
   const auto is_open = [&now](const auto& design) { return design.scenario->document.own == now; };
   return now != searched_ && !(outcome() && std::ranges::any_of(outcome()->designs, is_open));
 }
