@@ -62,6 +62,24 @@ bool follow_part(QString& name, const QString& before, const QString& after) {
   return true;
 }
 
+// A name cannot be made to take in other pools, so it holds only if it names none of the GPUs.
+bool holds_for_pools(const QString& name, const FormState& before, const std::vector<Setting>& after) {
+  const auto hardware = [](const std::vector<Setting>& settings) {
+    std::vector<Value> values;
+    for (const Setting& pool : setting_at(settings, "pools")->children) {
+      for (const char* key : {".gpu", ".gpus"}) values.push_back(setting_at(pool.children, pool.key + key)->given);
+    }
+    return values;
+  };
+  const auto is_named = [&](const Setting& pool) {
+    const QString gpu = part_name_in(*setting_at(pool.children, pool.key + ".gpu"), before.catalog);
+    return !gpu.isEmpty() && name.contains(mention_of(any_word_with_a_digit(gpu)));
+  };
+  return hardware(before.settings) == hardware(after) ||
+         (!is_named(*setting_at(before.settings, "cluster")) &&
+          std::ranges::none_of(setting_at(before.settings, "pools")->children, is_named));
+}
+
 }  // namespace
 
 void follow_design_in_name(Document& edited, const FormState& before) {
@@ -79,7 +97,7 @@ void follow_design_in_name(Document& edited, const FormState& before) {
     if (now.given == was(key).given) continue;
     holds = follow_part(name, part_name_in(was(key), before.catalog), part_name_in(now, before.catalog)) && holds;
   }
-  if (!holds) return apply_setting(edited, "name", "null");
+  if (!holds || !holds_for_pools(name, before, after)) return apply_setting(edited, "name", "null");
   if (name != qt(named->given.text())) edited.set("name", name.toStdString());
 }
 

@@ -28,7 +28,9 @@ QuestionCard::QuestionCard(const Question& question, std::shared_ptr<const Libra
   });
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(14, 12, 14, 14);
-  column->addWidget(make_label(question.title, "title"));
+  QLabel* title = make_label(question.title, "heading");
+  title->setStyleSheet("font-size: 16px");
+  column->addWidget(title);
   column->addWidget(make_label(question.summary, "muted"));
   column->addWidget(form_);
   column->addWidget(other_problems_);

@@ -37,7 +37,7 @@ const std::vector<Question>& questions() {
         {"cluster.fabric.oversubscription", "Oversubscription"}},
        {.command = "compare", .variations = "cluster.fabric.transport=infiniband,roce"}},
       {"Buy or rent",
-       "Owning against leasing, reserving and paying by the hour.",
+       "Owning against leasing, reserving and on demand.",
        "Compare the costs",
        R"({"cluster": {"gpu": "h100-sxm", "gpus": 256}, "demand": {"utilization": "80%"}, "finance": {"years": 3}})",
        {{"cluster.gpu", "GPU"},

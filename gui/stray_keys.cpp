@@ -73,7 +73,11 @@ Document with_stray_removed(Document document, const StrayKey& stray) {
   if (found == nullptr) return document;
   Value group = *found;
   group.erase(stray.name);
-  stray.group.empty() ? void(document.own = group) : document.set(stray.group, group);
+  if (stray.group.empty()) {
+    document.own = std::move(group);
+  } else {
+    document.set(stray.group, std::move(group));
+  }
   return document;
 }
 

@@ -98,6 +98,7 @@ QWidget* Workspace::make_results_side() {
   column->addLayout(header);
   column->addWidget(demand_offers_);
   column->addWidget(stack_, 1);
+  column->addSpacing(4);
   column->addWidget(lists_);
   return side;
 }

@@ -68,6 +68,9 @@ void make_room_for(const std::string& list, Document& document, const std::vecto
   if (gpus.given.is(Value::Type::null) || gpus.given == Value("auto")) document.set(gpus.key, gpus.resolved);
   if (list == "pools") return clear("demand.cluster_sizes");
   clear("demand.utilization");
+  // An inherited shorthand has no such key to hide.
+  if (const Value* demand = document.inherited.find("demand"); demand != nullptr && !demand->is(Value::Type::object))
+    document.store("demand.utilization", {});
   clear("demand.usage");
   if (list == "demand.jobs") clear("demand.trace");
 }

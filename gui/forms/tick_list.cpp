@@ -37,7 +37,11 @@ void TickList::show_ticks(Ids choices, Ids ticked, const std::function<QString(c
                           const QString& blank) {
   for (std::string& id : ticked) {
     const auto known = std::ranges::find(choices, normalized(id), normalized);
-    known == choices.end() ? choices.push_back(id) : void(id = *known);
+    if (known == choices.end()) {
+      choices.push_back(id);
+    } else {
+      id = *known;
+    }
   }
   ticked_ = std::move(ticked);
   if (choices != choices_) {

@@ -6,7 +6,9 @@
 #include <QAbstractItemView>
 #include <QComboBox>
 #include <QLabel>
+#include <QMenu>
 #include <QProcess>
+#include <QPushButton>
 #include <QSettings>
 #include <array>
 
@@ -36,7 +38,8 @@ Desk::Desk() {
 }
 
 QWidget* Desk::find(const QString& name) const {
-  for (QWidget* widget : window_->findChildren<QWidget*>(name)) {
+  const QWidget* within = name.contains('/') ? require(name.section('/', 0, 0)) : window_.get();
+  for (QWidget* widget : within->findChildren<QWidget*>(name.section('/', -1))) {
     if (widget->isVisible()) return widget;
   }
   return nullptr;
@@ -82,6 +85,21 @@ void Desk::pick(const QString& list, const QString& item) {
   box->showPopup();
   box->view()->setCurrentIndex(box->model()->index(box->findData(item), 0));
   QTest::keyClick(box->view(), Qt::Key_Return);
+  settle(*window_);
+}
+
+void Desk::tick(const QString& list, const QString& item) { follow(list, {item}); }
+
+void Desk::follow(const QString& button, const QStringList& labels) {
+  QMenu* menu = dynamic_cast<QPushButton&>(*require(button)).menu();
+  for (const QString& label : labels) {
+    Q_EMIT menu->aboutToShow();
+    const QList<QAction*> actions = menu->actions();
+    const auto found = std::ranges::find(actions, label, &QAction::text);
+    if (found == actions.end()) throw std::runtime_error("the menu has no " + label.toStdString());
+    menu = (*found)->menu();
+    if (menu == nullptr) (*found)->trigger();
+  }
   settle(*window_);
 }
 

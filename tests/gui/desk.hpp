@@ -19,7 +19,7 @@ class Desk {
   QStringList failures, questions;
 
   MainWindow& window() { return *window_; }
-  // The one on show, or null.
+  // The one on show, or null. "Card/name" looks only inside the widget named Card.
   QWidget* find(const QString& name) const;
 
   void open(const std::string& path);
@@ -28,6 +28,10 @@ class Desk {
   void begin_typing(const QString& box, const QString& text);
   void type(const QString& box, const QString& text);
   void pick(const QString& list, const QString& item);
+  // Ticks or unticks the item with that name.
+  void tick(const QString& list, const QString& item);
+  // Follows labels through a button's menu and its submenus.
+  void follow(const QString& button, const QStringList& labels);
   void show_page(const QString& title);
 
   // Of the label or box with that name.

@@ -112,7 +112,7 @@ TEST_CASE_METHOD(OpenDesign, "A default is a placeholder, to which a setting can
   const auto* nic = dynamic_cast<QLineEdit*>(find("cluster.fabric.nic_gbps"));
   CHECK(nic->text().isEmpty());
   CHECK(nic->placeholderText() == "400");
-  CHECK(text("cluster.fabric.transport") == "infiniband (default)");
+  CHECK(text("cluster.fabric.transport") == "InfiniBand (default)");
   CHECK(find("reset cluster.fabric.nic_gbps") == nullptr);
   type("cluster.fabric.nic_gbps", "25 GB/s");
   CHECK(exported_json() == command_line("simulate", {"--set", "cluster.fabric.nic_gbps=200"}));
@@ -146,11 +146,11 @@ TEST_CASE_METHOD(OpenDesign, "Any setting can be reached: a part's own figures, 
   click("add cluster.faults");
   click("fold cluster.faults");
   click("fold cluster.faults.0");
-  CHECK(find("problem cluster.faults.0.kind") != nullptr);
-  pick("cluster.faults.0.kind", "nic");
+  CHECK(find("banner") == nullptr);
+  pick("cluster.faults.0.kind", "gpu");
   type("cluster.faults.0.node", "3");
   CHECK(*window().draft().document().own.at_path("cluster.faults") ==
-        parse_json(R"([{"kind": "nic", "node": 3}])", ""));
+        parse_json(R"([{"kind": "gpu", "speed": 0.5, "node": 3}])", ""));
   click("reset cluster.faults.0");
   CHECK(find("cluster.faults.0.node") == nullptr);
 }
@@ -158,14 +158,15 @@ TEST_CASE_METHOD(OpenDesign, "Any setting can be reached: a part's own figures, 
 TEST_CASE_METHOD(Desk, "An edit keeps what a shorthand or a default part implied", "[gui]") {
   open(folder.write("short.json", R"({"cluster": {"gpu": "h100-sxm", "gpus": 64, "fabric": "roce"}})"));
   const auto fabric = [this] { return *window().draft().document().own.at_path("cluster.fabric"); };
-  CHECK(text("cluster.fabric.transport") == "roce");
+  CHECK(text("cluster.fabric.transport") == "RoCE");
   type("cluster.fabric.nic_gbps", "200");
   CHECK(fabric() == parse_json(R"({"transport": "roce", "nic_gbps": 200})", ""));
 
   type("search", "fabric.switch");
   const std::string chosen = text("cluster.fabric.switch");
   type("cluster.fabric.switch.price_usd", "5");
-  CHECK(fabric().at_path("switch.base")->text() + " (default)" == chosen);
+  const Value part = *window().workspace().library()->catalog.find("switches", fabric().at_path("switch.base")->text());
+  CHECK(part.find("name")->text() + " (default)" == chosen);
 }
 
 TEST_CASE_METHOD(OpenDesign, "Saving keeps comments and extends, even elsewhere, and takes text still being typed",
@@ -217,15 +218,17 @@ TEST_CASE_METHOD(OpenDesign, "Too many variations to compare are a sweep", "[gui
   const std::string years = "finance.years=1,2,3,4,5,6",
                     prices = "finance.electricity_usd_per_kwh=0.1,0.2,0.3,0.4,0.5,0.6";
   show_page("Compare");
-  type("vary", qt(years + "; " + prices));
+  window().workspace().answer({"sweep", qt(years + "; " + prices)});
+  settle(window());
   CHECK(exported_json() == command_line("sweep", {"--vary", years, "--vary", prices}));
 }
 
 TEST_CASE_METHOD(OpenDesign, "A click on a planned design opens it", "[gui]") {
   show_page("Plan");
   type("plan.deadline_days", "30");
-  type("plan.gpu_types", "h100-sxm,b200");
-  CHECK(text("plan.gpu_types") == "h100-sxm, b200");
+  tick("plan.gpu_types", "H100");
+  tick("plan.gpu_types", "B200");
+  CHECK(text("plan.gpu_types") == "H100, B200");
   click("find designs");
   const Value designs = *parse_json(exported_json(), "").find("designs");
   REQUIRE_FALSE(designs.items().empty());
@@ -322,7 +325,7 @@ TEST_CASE_METHOD(Desk, "The window opens on the gallery, whose examples are neve
 TEST_CASE_METHOD(OpenDesign, "The program saves every page as a picture, and refuses bad input", "[gui]") {
   CHECK(run_program(FLOPCAST_GUI_PROGRAM, {path, "--screenshots", folder.path("pictures")}).status == 0);
   for (const std::string page :
-       {"overview", "step", "fabric", "run-and-facility", "fleet", "cost", "compare", "plan"}) {
+       {"overview", "step", "fabric", "racks", "gallery", "run-and-facility", "fleet", "cost", "compare", "plan"}) {
     CHECK(QImage(qt(folder.path("pictures/" + page + ".png"))).size() == QSize(1366, 768));
   }
   const std::string bad = folder.write("bad.json", R"({"cluster": {"gpu": "h100-sxm", "gpus": -1}})");
@@ -383,20 +386,21 @@ TEST_CASE_METHOD(OpenDesign, "A planned design replaces neither later edits nor 
 TEST_CASE_METHOD(OpenDesign, "A comparison with no answer is not exported, and ends with its scenario", "[gui]") {
   show_page("Compare");
   click("Duplicate this design");
-  type("vary", "cluster.gpuz=1,2");
+  follow("Vary a setting", {"GPUs"});
+  type("value 2 of cluster.gpus", "plenty");
   choose("Report (HTML)", folder.path("report.html"));
   CHECK(failures.size() == 1);
   CHECK_FALSE(QFile::exists(qt(folder.path("report.html"))));
 
   choose("New scenario");
   show_page("Compare");
-  CHECK(text("vary").empty());
+  CHECK(find("value 1 of cluster.gpus") == nullptr);
   CHECK(find("remove Duplicate 1") == nullptr);
 }
 
 TEST_CASE_METHOD(Desk, "An example opens on the answer to its question", "[gui]") {
   click("infiniband-or-roce-64.json");
-  CHECK(text("vary") == "cluster.fabric.transport=infiniband,roce");
+  CHECK(text("values of cluster.fabric.transport") == "InfiniBand, RoCE");
   CHECK(contains(all_text(), "The answer would flip"));
 }
 
