@@ -42,21 +42,31 @@ Value as_object(Value value, const Field& field) {
   return value;
 }
 
+bool is_named(const std::string& id, const Value& name, std::string_view kind, const Catalog& catalog) {
+  const Value part = catalog.find(kind, id).value_or(Value());
+  return id == name.text() || (part.find("name") != nullptr && *part.find("name") == name);
+}
+
 // A part that the program chose is known only by its name.
 std::string id_named(const Value& name, std::string_view kind, const Catalog& catalog) {
   for (const std::string& id : catalog.ids(kind)) {
-    const std::optional<Value> part = catalog.find(kind, id);
-    if (id == name.text() || (part->find("name") != nullptr && *part->find("name") == name)) return id;
+    if (is_named(id, name, kind, catalog)) return id;
   }
   return "";
 }
 
 std::string base_of(const Field& field, const Layers& layers, const Catalog& catalog) {
   const Layers base = layers.below("base");
-  for (const Value& id : {base.given, base.listed, Value(field.rules.fallback)}) {
+  for (const Value& id : {base.given, base.listed}) {
     if (auto spelled = catalog.spelled(field.catalog_kind, id.text())) return *spelled;
   }
-  return layers.given.is(Type::null) ? id_named(layers.below("name").resolved, field.catalog_kind, catalog) : "";
+  const Value name = layers.given.is(Type::null) ? layers.below("name").resolved : Value();
+  const std::string fallback = catalog.spelled(field.catalog_kind, field.rules.fallback).value_or("");
+  // The program may pass over the fallback, as it does Lustre for a single node.
+  if (name.is(Type::null) || (!fallback.empty() && is_named(fallback, name, field.catalog_kind, catalog)))
+    return fallback;
+  const std::string chosen = id_named(name, field.catalog_kind, catalog);
+  return chosen.empty() ? fallback : chosen;
 }
 
 std::vector<Setting> settings_below(const Record& record, const std::string& prefix, const Layers& layers,

@@ -110,6 +110,7 @@ TEST_CASE_METHOD(Picking, "What does not apply, or does not fit, stays out of th
   CHECK(find("training.tokens") == nullptr);
   CHECK(find("cluster.fabric.transport") == nullptr);
   CHECK_FALSE(has_tab("Fabric"));
+  CHECK(contains(text("cluster.storage.kind"), "NVMe"));
   type("cluster.gpus", "16");
   CHECK(find("cluster.fabric.transport") != nullptr);
   CHECK(has_tab("Fabric"));
