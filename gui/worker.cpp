@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "engine/sim/core/tried_design.hpp"
+
 namespace flopcast::gui {
 
 Worker::Worker() : thread_([this] { serve(); }) {}
@@ -72,6 +74,11 @@ void Worker::run(const Job& job, int number) {
       if (on_best_so_far) on_best_so_far(text);
     });
   };
+  context_.on_design_tried = [&](const TriedDesign& design) {
+    deliver([this, design] {
+      if (on_design_tried) on_design_tried(design);
+    });
+  };
 
   std::vector<Problem> problems;
   try {
@@ -84,6 +91,7 @@ void Worker::run(const Job& job, int number) {
   }
   context_.on_progress = {};
   context_.on_best_so_far = {};
+  context_.on_design_tried = {};
   deliver([this, problems] {
     set_busy(false);
     if (!problems.empty() && on_failure) on_failure(problems);

@@ -32,6 +32,7 @@ class Worker {
   std::function<void(bool busy)> on_busy;
   std::function<void(const QString& task, int percent)> on_progress;
   std::function<void(const QString& best)> on_best_so_far;
+  std::function<void(const TriedDesign& design)> on_design_tried;
 
  private:
   void replace_job(Job job);

@@ -31,6 +31,15 @@ struct Table {
   std::string title;
   std::vector<Column> columns;
   std::vector<std::vector<std::string>> rows;
+  std::optional<std::size_t> winning_row, winning_column;
+
+  bool wins(std::optional<std::size_t> row, std::size_t column) const {
+    return (row && row == winning_row) || column == winning_column;
+  }
+  // The cell that names the winner starts with a star. No `row` means the header.
+  std::string_view star(std::optional<std::size_t> row, std::size_t column) const {
+    return (row ? row == winning_row && column == 0 : column == winning_column) ? "★ " : "";
+  }
 };
 
 // Text output leaves charts out, so no figure may stand only in a chart.

@@ -185,8 +185,10 @@ Report simulate(const Resolved& resolved, const Options& options, Context& conte
   }
   if (options.depth == Depth::charts) {
     const auto work = report.training ? std::optional(report.training->performance()) : std::nullopt;
-    report.fabric_detail = std::make_shared<FabricDetail>(study_fabric_detail(fabric_input(scenario), work, context));
-    report.floor_detail = std::make_shared<FloorDetail>(study_floor_detail(*installed_pool(scenario, 0)));
+    const auto installed = installed_pool(scenario, 0);
+    report.fabric_detail = std::make_shared<FabricDetail>(
+        study_fabric_detail(fabric_input(scenario), work, installed->hosts(0, scenario.cluster.nodes()), context));
+    report.floor_detail = std::make_shared<FloorDetail>(study_floor_detail(*installed));
   }
   return report;
 } catch (const InputError& error) {

@@ -74,13 +74,18 @@ class Card : public QFrame {
 
 QString table_markup(const Table& table) {
   const Inks inks = current_inks();
-  const auto row_markup = [&](const std::vector<std::string>& cells, Rgb ink, Rgb rule) {
+  const auto row_markup = [&](std::optional<std::size_t> index, const std::vector<std::string>& cells, Rgb ink,
+                              Rgb rule) {
     QString row = "<tr>";
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const bool numeric = i < table.columns.size() && table.columns[i].numeric;
-      row += QString("<td align=%1 style='color: %2; border-bottom: 1px solid %3; padding-left: %5px'>%4</td>")
-                 .arg(numeric ? "right" : "left", QColor(ink).name(), QColor(rule).name(), qt(cells[i]).toHtmlEscaped(),
-                      i > 0 && !numeric ? "16" : "4");
+      const QString winning = "; font-weight: 600; background-color: " + QColor(winner_tint(inks)).name();
+      // An indented title continues the row above.
+      const bool inset = (i > 0 && !numeric) || cells[i].starts_with(' ');
+      row += QString("<td align=%1 style='color: %2; border-bottom: 1px solid %3; padding-left: %5px%6'>%4</td>")
+                 .arg(numeric ? "right" : "left", QColor(ink).name(), QColor(rule).name(),
+                      qt(table.star(index, i)) + qt(cells[i]).toHtmlEscaped(), inset ? "16" : "4",
+                      table.wins(index, i) ? winning : "");
     }
     return row + "</tr>";
   };
@@ -88,8 +93,8 @@ QString table_markup(const Table& table) {
   titles.reserve(table.columns.size());
   for (const Column& column : table.columns) titles.push_back(column.title);
   QString markup = "<table width=100% cellpadding=4 cellspacing=0 style='border-collapse: collapse'>";
-  markup += row_markup(titles, inks.muted, inks.muted);
-  for (const auto& row : table.rows) markup += row_markup(row, inks.text, inks.grid);
+  markup += row_markup({}, titles, inks.muted, inks.muted);
+  for (std::size_t i = 0; i < table.rows.size(); ++i) markup += row_markup(i, table.rows[i], inks.text, inks.grid);
   return markup + "</table>";
 }
 
@@ -110,9 +115,17 @@ void add_zoom_buttons(Card* card, DiagramView* view) {
                    [view] { view->zoom(2); });
 }
 
+void add_chart_exports(Card* card, QWidget* view, const std::function<Chart()>& shown) {
+  card->add_export("PNG", [view] { return png_bytes(picture_of(view)); });
+  card->add_export("SVG", [shown, view] { return svg_text(shown(), view->width(), view->height()); });
+  card->add_export("CSV", [shown] { return chart_csv(shown()); });
+  card->add_action("Copy as a picture", [view] { QApplication::clipboard()->setImage(picture_of(view)); });
+}
+
 struct CardMaker {
   const Dialogs& dialogs;
   const OnPick& on_pick;
+  FabricZoom& zoom;
 
   QWidget* operator()(const Paragraph& paragraph) const {
     return selectable(make_label(qt(paragraph.text), paragraph.verdict ? "verdict" : ""));
@@ -155,6 +168,12 @@ struct CardMaker {
   }
 
   QWidget* operator()(const Chart& chart) const {
+    if (chart.fabric) {
+      auto* explorer = new FabricExplorer(chart, zoom);
+      auto* card = new Card(chart.title, explorer, dialogs);
+      add_chart_exports(card, explorer->picture(), [explorer] { return explorer->chart(); });
+      return card;
+    }
     const bool plotted = !is_diagram(chart);
     DiagramView* diagram = plotted ? nullptr : new DiagramView(chart);
     QWidget* view = plotted ? make_plot_view(chart, on_pick) : diagram;
@@ -162,10 +181,7 @@ struct CardMaker {
     view->setAccessibleName(qt(chart.title));
     auto* card = new Card(chart.title, view, dialogs);
     if (chart.kind == ChartKind::timeline) add_zoom_buttons(card, diagram);
-    card->add_export("PNG", [view] { return png_bytes(picture_of(view)); });
-    card->add_export("SVG", [chart, view] { return svg_text(chart, view->width(), view->height()); });
-    card->add_export("CSV", [chart] { return chart_csv(chart); });
-    card->add_action("Copy as a picture", [view] { QApplication::clipboard()->setImage(picture_of(view)); });
+    add_chart_exports(card, view, [chart] { return Chart(chart); });
     return card;
   }
 
@@ -174,8 +190,8 @@ struct CardMaker {
 
 }  // namespace
 
-QWidget* make_card(const Block& block, const Dialogs& dialogs, const OnPick& on_pick) {
-  return std::visit(CardMaker{dialogs, on_pick}, block);
+QWidget* make_card(const Block& block, const Dialogs& dialogs, const OnPick& on_pick, FabricZoom& zoom) {
+  return std::visit(CardMaker{dialogs, on_pick, zoom}, block);
 }
 
 }  // namespace flopcast::gui

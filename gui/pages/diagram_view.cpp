@@ -14,7 +14,8 @@ namespace flopcast::gui {
 DiagramView::DiagramView(Chart chart) : chart_(std::move(chart)), whole_(x_scale(chart_, 2).range) {
   setObjectName(chart_.kind == ChartKind::timeline ? "timeline"
                 : chart_.kind == ChartKind::racks  ? "racks"
-                                                   : "network");
+                : chart_.kind == ChartKind::ranges ? "ranges"
+                                                   : "diagram");
 }
 
 Canvas DiagramView::canvas() const { return {1.0 * width(), 1.0 * height(), current_inks(), zoom_}; }

@@ -6,7 +6,8 @@
 
 namespace flopcast::gui {
 
-// A network or a timeline. A timeline zooms with Ctrl and the wheel, pans by dragging and resets on a double click.
+// A chart that is painted as its Drawing. A timeline zooms with Ctrl and the wheel, pans by dragging and resets on a
+// double click.
 class DiagramView : public QWidget {
  public:
   explicit DiagramView(Chart chart);

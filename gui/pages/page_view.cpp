@@ -26,8 +26,19 @@ PageView::PageView(const Dialogs& dialogs) : dialogs_(dialogs), rows_(new QVBoxL
 
 void PageView::show_page(Page page) {
   if (page.title != page_.title) verticalScrollBar()->setValue(place_ = 0);
+  if (page.title == page_.title && zoom_.edited) keep_edited_fabric(page);
   page_ = std::move(page);
   rebuild();
+}
+
+// The figures arrive before the charts, and the picture that was clicked should not vanish in between.
+void PageView::keep_edited_fabric(Page& next) const {
+  const auto is_fabric = [](const Block& block) {
+    return std::holds_alternative<Chart>(block) && std::get<Chart>(block).fabric;
+  };
+  const auto shown = std::ranges::find_if(page_.blocks, is_fabric);
+  if (shown == page_.blocks.end() || std::ranges::any_of(next.blocks, is_fabric)) return;
+  next.blocks.insert(next.blocks.begin() + std::min(shown - page_.blocks.begin(), std::ssize(next.blocks)), *shown);
 }
 
 void PageView::changeEvent(QEvent* event) {
@@ -42,7 +53,7 @@ void PageView::rebuild() {
   QHBoxLayout* row = nullptr;
   for (std::size_t i = 0; i < page_.blocks.size(); ++i) {
     if (row == nullptr) rows_->addLayout(row = new QHBoxLayout);
-    QWidget* card = make_card(page_.blocks[i], dialogs_, on_pick);
+    QWidget* card = make_card(page_.blocks[i], dialogs_, on_pick, zoom_);
     row->addWidget(card, 1);
     card->show();
     // Charts take most of the room that a tall window has to spare.

@@ -18,10 +18,12 @@ class PageView : public QScrollArea {
 
  private:
   void changeEvent(QEvent* event) override;
+  void keep_edited_fabric(Page& next) const;
   void rebuild();
 
   const Dialogs& dialogs_;
   Page page_;
+  FabricZoom zoom_;
   QVBoxLayout* rows_;
   int place_ = 0;
 };

@@ -11,7 +11,6 @@ namespace flopcast::gui {
 namespace {
 
 QPointF point_of(Position spot) { return {spot.x, spot.y}; }
-QRectF rect_of(const Area& area) { return {area.left, area.top, area.width(), area.height()}; }
 
 QPainterPath path_of(const Stroke& stroke) {
   QPolygonF points;
@@ -72,6 +71,8 @@ struct TipFinder {
 };
 
 }  // namespace
+
+QRectF rect_of(const Area& area) { return {area.left, area.top, area.width(), area.height()}; }
 
 QFont caption_font() {
   QFont font = QApplication::font();

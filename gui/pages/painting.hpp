@@ -6,9 +6,11 @@ class QFont;
 class QImage;
 class QPainter;
 class QPointF;
+class QRectF;
 
 namespace flopcast::gui {
 
+QRectF rect_of(const Area& area);
 QFont caption_font();
 void paint(QPainter& painter, const Drawing& drawing);
 std::string png_bytes(const QImage& image);

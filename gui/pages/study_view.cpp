@@ -43,6 +43,16 @@ StudyView::StudyView(const QString& activity, const Dialogs& dialogs, bool answe
   column->addLayout(progress);
   column->addWidget(page_, 1);
 
+  // Designs come in bursts, so they are drawn a few times a second.
+  constexpr int between_redraws_ms = 300;
+  redraw_tried_.setSingleShot(true);
+  connect(&redraw_tried_, &QTimer::timeout, this, [this] { show_current(tried_.page()); });
+  worker_.on_design_tried = [this](const TriedDesign& design) {
+    const bool first = tried_.empty();
+    tried_.add(design);
+    if (first) return show_current(tried_.page());
+    if (!redraw_tried_.isActive()) redraw_tried_.start(between_redraws_ms);
+  };
   worker_.on_failure = [this](const std::vector<Problem>& problems) {
     show_current({"", {Findings{{Severity::error, "input", problems_text(problems).toStdString()}}}});
   };
@@ -51,6 +61,7 @@ StudyView::StudyView(const QString& activity, const Dialogs& dialogs, bool answe
 Page StudyView::page_of(const Answer& answer) { return one_page(answer); }
 
 void StudyView::show_current(Page page) {
+  redraw_tried_.stop();
   page_->setGraphicsEffect(nullptr);
   page_->show_page(std::move(page));
 }
@@ -58,6 +69,8 @@ void StudyView::show_current(Page page) {
 void StudyView::run(Study study) {
   outcome_.reset();
   asked_ = true;
+  tried_ = {};
+  redraw_tried_.stop();
   // The last answer stays to be read, but must not pass for this one.
   auto* faded = new QGraphicsOpacityEffect(page_);
   faded->setOpacity(0.35);

@@ -1,7 +1,9 @@
 #pragma once
+#include <QTimer>
 #include <QWidget>
 #include <optional>
 
+#include "engine/present/designs/tried_designs.hpp"
 #include "gui/dialogs.hpp"
 #include "gui/studies.hpp"
 #include "gui/worker.hpp"
@@ -37,6 +39,8 @@ class StudyView : public QWidget {
   void show_current(Page page);
 
   Worker worker_;
+  TriedDesigns tried_;  // by the plan under way
+  QTimer redraw_tried_;
   std::optional<Outcome> outcome_;
   bool asked_ = false;
 };

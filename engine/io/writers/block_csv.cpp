@@ -32,6 +32,16 @@ std::string links_csv(const Chart& chart) {
   return csv;
 }
 
+std::string ranges_csv(const Chart& chart) {
+  std::string csv = line({"Category", header(chart.y, "Value"), header({"", chart.y.style}, "p10"),
+                          header({"", chart.y.style}, "p90"), "Label"});
+  for (std::size_t i = 0; i < chart.categories.size(); ++i) {
+    const Point& point = chart.series.at(0).points.at(i);
+    csv += line({chart.categories[i], point.y, point.low, point.high, point.label});
+  }
+  return csv;
+}
+
 }  // namespace
 
 std::string table_csv(const Table& table) {
@@ -42,7 +52,8 @@ std::string table_csv(const Table& table) {
 
 std::string chart_csv(const Chart& chart) {
   if (chart.kind == ChartKind::timeline || chart.kind == ChartKind::racks) return spans_csv(chart);
-  if (chart.kind == ChartKind::network) return links_csv(chart);
+  if (chart.kind == ChartKind::network || chart.kind == ChartKind::ports) return links_csv(chart);
+  if (chart.kind == ChartKind::ranges) return ranges_csv(chart);
   const bool by_category = has_rows(chart) || has_columns(chart);
   std::string csv =
       line({"Series", header(chart.x, by_category ? "Category" : "x"), header(chart.y, "Value"), "Label"});

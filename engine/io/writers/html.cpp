@@ -36,6 +36,7 @@ table { border-collapse: collapse; width: 100%; font-size: 13px; }
 th, td { text-align: left; vertical-align: top; padding: 4px 8px; border-bottom: 1px solid #eceff3; }
 th { color: #5b6675; border-bottom-color: #b9c1cc; vertical-align: bottom; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
+.winner { background: #d6efe9; font-weight: 600; }
 svg { display: block; width: 100%; height: auto; }
 figure { margin: 0; }
 ul { list-style: none; margin: 0; padding: 0; }
@@ -71,16 +72,20 @@ struct BlockWriter {
   }
 
   std::string operator()(const Table& table) const {
-    const auto cell = [&table](std::string_view tag, std::size_t column, const std::string& text) {
+    const auto cell = [&table](std::optional<std::size_t> row, std::size_t column, const std::string& text) {
       const bool numeric = column < table.columns.size() && table.columns[column].numeric;
-      return fmt::format("<{0}{1}>{2}</{0}>", tag, numeric ? R"( class="number")" : "", markup_escaped(text));
+      std::string classes = numeric ? "number" : "";
+      if (table.wins(row, column)) classes += numeric ? " winner" : "winner";
+      return fmt::format("<{0}{1}>{2}{3}</{0}>", row ? "td" : "th",
+                         classes.empty() ? "" : fmt::format(R"( class="{}")", classes), table.star(row, column),
+                         markup_escaped(text));
     };
     std::string html = heading(table.title) + "<table>\n<thead><tr>";
-    for (std::size_t i = 0; i < table.columns.size(); ++i) html += cell("th", i, table.columns[i].title);
+    for (std::size_t i = 0; i < table.columns.size(); ++i) html += cell({}, i, table.columns[i].title);
     html += "</tr></thead>\n";
-    for (const auto& row : table.rows) {
+    for (std::size_t row = 0; row < table.rows.size(); ++row) {
       html += "<tr>";
-      for (std::size_t i = 0; i < row.size(); ++i) html += cell("td", i, row[i]);
+      for (std::size_t i = 0; i < table.rows[row].size(); ++i) html += cell(row, i, table.rows[row][i]);
       html += "</tr>\n";
     }
     return html + "</table>";

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <functional>
 
+#include "engine/present/designs/comparison_charts.hpp"
 #include "engine/present/designs/design_figures.hpp"
 #include "engine/present/designs/verdict_text.hpp"
 #include "engine/present/report/caveats.hpp"
 #include "engine/present/report/link_views.hpp"
 #include "engine/present/report/report_answer.hpp"
-#include "engine/present/report/serving_views.hpp"
 #include "engine/present/report/token_cost_views.hpp"
 #include "engine/study/fleet/fleet_detail.hpp"
 #include "models/base/format.hpp"
@@ -22,23 +22,12 @@ using Cells = std::vector<std::string>;
 
 constexpr std::size_t most_side_by_side = 6;
 
-// How a metric's cost is shown.
-struct CostUnit {
-  const char* title;
-  double count;
-};
-
-CostUnit unit_of(CostMetric metric) {
-  if (metric == CostMetric::token) return {"Cost of 1B tokens", 1e9};
-  if (metric == CostMetric::served_token) return {"Cost of 1M output tokens", 1e6};
-  return metric == CostMetric::jobs ? CostUnit{"Cost of the jobs", 1} : CostUnit{"Cost of 1B reference tokens", 1e9};
-}
-
 // One line of the table, and whether it stays when there are too many designs to set side by side.
 struct ComparedLine {
   std::string title;
   bool essential;
   std::function<std::string(const Compared&, const Report&)> text;
+  bool continues = false;  // it makes no sense without the line before
 };
 
 std::vector<ComparedLine> measures_of(const Comparison& comparison) {
@@ -67,6 +56,9 @@ std::vector<ComparedLine> measures_of(const Comparison& comparison) {
       {"MFU", true, [](C, R r) { return r.training ? percent(r.training->step.mfu) : "-"; }},
       {"Goodput", false, [](C, R r) { return r.run ? percent(r.run->goodput) : "-"; }},
       {"Time to train", true, [](C c, R r) { return c.design->finishes() ? readable(r.run->p50) : "-"; }},
+      {"  p10 to p90", false,
+       [](C c, R r) { return c.design->finishes() ? readable(r.run->p10) + " to " + readable(r.run->p90) : "-"; },
+       true},
       {"Utilization", false, [](C, R r) { return percent(r.fleet.utilization, 0); }},
       {"Wait at p95", true, [](C c, R) { return c.design->wait() ? readable(*c.design->wait()) : "-"; }},
       {"Mean wait", false, [](C c, R r) { return c.design->wait() ? readable(r.fleet.detail->waits.mean) : "-"; }},
@@ -81,7 +73,8 @@ std::vector<ComparedLine> measures_of(const Comparison& comparison) {
       {"Present cost of owning", false, [](C, R r) { return readable(r.cost.present_cost_of_owning); }},
       {"Cheapest option", true, [](C, R r) { return std::string(title_of(r.cost.cheapest)); }},
       {"Its present cost", false,
-       [](C, R r) { return r.cost.cheapest == Sourcing::buy ? "as owning" : readable(r.cost.cheapest_present_cost); }},
+       [](C, R r) { return r.cost.cheapest == Sourcing::buy ? "as owning" : readable(r.cost.cheapest_present_cost); },
+       true},
       {"NPV of buying", true, [](C, R r) { return r.cost.npv_of_buying ? readable(*r.cost.npv_of_buying) : "-"; }},
       {unit.title, true,
        [unit](C c, R) {
@@ -89,6 +82,13 @@ std::vector<ComparedLine> measures_of(const Comparison& comparison) {
                 : c.design->problem().empty() ? "falls behind"
                                               : "cannot work";
        }},
+      {"  p10 to p90", false,
+       [unit](C c, R) -> std::string {
+         if (!c.unit_cost) return "-";
+         const auto [low, high] = cost_range(c, unit);
+         return token_price_text(low) + " to " + token_price_text(high);
+       },
+       true},
       {"The same, rented on demand", false,
        [serving](C, R r) {
          return serving && r.cost.million_rented_tokens ? token_price_text(*r.cost.million_rented_tokens) : "-";
@@ -108,7 +108,7 @@ Table transposed(const Table& table) {
   return result;
 }
 
-Table differences_table(const Comparison& comparison) {
+Table differences_table(const Comparison& comparison, std::optional<int> winner) {
   const bool many = comparison.designs.size() > most_side_by_side;
   Table table{"What differs", {{"", false}}};
   for (const Compared& each : comparison.designs) table.columns.push_back({each.label, false});
@@ -117,53 +117,22 @@ Table differences_table(const Comparison& comparison) {
     for (const Value& value : values)
       row.emplace_back(value.is(Value::Type::null) ? "default" : clipped(plain_text(value)));
   }
+  Cells left_out;  // the line before, if it was
   for (const ComparedLine& measure : measures_of(comparison)) {
     Cells row{measure.title};
     for (const Compared& each : comparison.designs) row.push_back(measure.text(each, each.design->report));
     const bool differs = std::count(row.begin() + 1, row.end(), row[1]) < std::ssize(row) - 1;
-    if (differs && (measure.essential || !many)) table.rows.push_back(std::move(row));
-  }
-  return many ? transposed(table) : table;
-}
-
-Chart cost_chart(const Comparison& comparison) {
-  const CostUnit unit = unit_of(comparison.metric);
-  Chart chart{.title = unit.title, .kind = ChartKind::bars, .y = {"", NumberStyle::usd}, .series = {{unit.title}}};
-  for (const Compared& each : comparison.designs) {
-    if (!each.unit_cost) continue;
-    chart.categories.push_back(each.label);
-    chart.series[0].points.push_back({0, *each.unit_cost * unit.count / units::usd});
-  }
-  return chart;
-}
-
-Chart step_chart(const Comparison& comparison) {
-  Chart chart{
-      .title = "Where a step's time goes", .kind = ChartKind::stacked_bars, .y = {"Time", NumberStyle::seconds}};
-  for (const Compared& each : comparison.designs) chart.categories.push_back(each.label);
-  const auto add = [&](const char* name, std::initializer_list<Activity> activities) {
-    Series& series = chart.series.emplace_back(Series{name});
-    for (const Compared& each : comparison.designs) {
-      Point& point = series.points.emplace_back();
-      for (const Activity part : activities)
-        point.y += each.design->report.training->step.breakdown.of(part) / units::second;
+    if (!differs || (many && !measure.essential)) {
+      left_out = std::move(row);
+      continue;
     }
-  };
-  using enum Activity;
-  add("Compute", {matmul, attention, memory_bound, recompute, optimizer});
-  add("Communication", {tp, cp, ep, dp, pp});
-  add("Pipeline bubble", {bubble});
-  add("Host, jitter and input", {host, jitter, input});
-  return chart;
-}
-
-Chart interactivity_chart(const Comparison& comparison) {
-  Chart chart = interactivity_frame();
-  for (const Compared& each : comparison.designs) {
-    if (each.design->report.serves() && !each.design->report.serving->curve.empty())
-      chart.series.push_back(interactivity_series(each.label, each.design->report.serving->curve));
+    if (measure.continues && !left_out.empty()) table.rows.push_back(left_out);
+    left_out.clear();
+    table.rows.push_back(std::move(row));
   }
-  return chart;
+  if (many) table = transposed(table);
+  if (winner) (many ? table.winning_row : table.winning_column) = *winner + (many ? 0 : 1);
+  return table;
 }
 
 // RoCE as given, tuned and untuned.
@@ -267,6 +236,12 @@ std::optional<std::string> sourcing_text(const Comparison& comparison) {
       phrase_of(cheapest.design->report.cost.cheapest), cheapest.label);
 }
 
+// None in a tie, or where the answer is not about the cost of the work.
+std::optional<int> winner_of(const Comparison& comparison) {
+  const bool tied = comparison.verdict && comparison.verdict->gap == 0;
+  return tied || sourcing_text(comparison) ? std::nullopt : comparison.cheapest;
+}
+
 std::string headline(const Comparison& comparison) {
   std::string text = sourcing_text(comparison).value_or(ranking_text(comparison));
   for (const Compared& each : comparison.designs) {
@@ -301,12 +276,12 @@ Answer present(const Comparison& comparison) {
   Answer answer = answer_about(first, "Designs compared");
   if (first.scenario.name != comparison.designs.back().design->scenario.name) answer.title = "Designs compared";
   Page page{"Comparison", {Paragraph{headline(comparison), true}}};
-  if (Table table = differences_table(comparison); !table.rows.empty()) page.blocks.emplace_back(std::move(table));
+  const std::optional<int> winner = winner_of(comparison);
+  add_range_charts(comparison, winner, page);
+  if (Table table = differences_table(comparison, winner); !table.rows.empty())
+    page.blocks.emplace_back(std::move(table));
   if (!comparison.findings.empty()) page.blocks.emplace_back(comparison.findings);
-  if (comparison.cheapest) page.blocks.emplace_back(cost_chart(comparison));
-  if (comparison.metric == CostMetric::token) page.blocks.emplace_back(step_chart(comparison));
-  if (Chart curves = interactivity_chart(comparison); !curves.series.empty())
-    page.blocks.emplace_back(std::move(curves));
+  add_cause_charts(comparison, winner, page);
   for (const FabricComparison& fabrics : comparison.fabric_comparisons) {
     page.blocks.emplace_back(fabrics_table(fabrics));
     page.blocks.emplace_back(Paragraph{flip_text(fabrics)});

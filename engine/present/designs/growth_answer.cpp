@@ -13,23 +13,6 @@ namespace {
 
 using namespace units;
 
-std::string growth_text(const GrowthSpace& space, const Growth& growth) {
-  std::multimap<int, std::string> by_month;
-  for (const auto& [pool, month] : growth.sales)
-    by_month.emplace(month, fmt::format("sell \"{}\" in month {}", space.base.scenario.pools()[pool]->name, month));
-  for (const Addition& addition : growth.additions) {
-    const GpuOnOffer& type = space.types[addition.type];
-    by_month.emplace(addition.month,
-                     fmt::format("buy {} {} {}", with_commas(addition.units * type.unit_gpus), type.gpu.name,
-                                 addition.month == 0 ? "now" : fmt::format("in month {}", addition.month)));
-  }
-  std::vector<std::string> steps;
-  for (const auto& [month, step] : by_month) steps.push_back(step);
-  std::string text = steps.empty() ? "add nothing more" : joined(steps);
-  text.front() = static_cast<char>(std::toupper(text.front()));
-  return text;
-}
-
 // Of all the work, in the first pool's GPU-hours.
 double rented_share(const Design& design) {
   const FleetDetail& fleet = *design.report.fleet.detail;
@@ -95,6 +78,7 @@ Table growth_options_table(const GrowthPlan& plan) {
                {"Present cost"},
                {"Over the best"},
                {"The best tried that", false}}};
+  table.winning_row = 0;
   for (const auto& [role, trial] : plan.options) {
     const Report& report = trial.design->report;
     table.rows.push_back({fmt::format("{}. {}", table.rows.size() + 1, growth_text(plan.space, trial.growth)),

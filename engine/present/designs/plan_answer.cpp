@@ -23,8 +23,9 @@ Figures winner_figures(const Plan& plan) {
   const Cluster& cluster = winner.scenario.cluster;
   const Report& report = winner.report;
   Figures figures{{"GPUs", with_commas(cluster.gpus),
-                   fmt::format("{}, in {} nodes; {} racks in all", cluster.gpu.name, with_commas(cluster.nodes()),
-                               with_commas(report.site.racks))}};
+                   fmt::format("{}, in {} node{}; {} rack{} in all", cluster.gpu.name, with_commas(cluster.nodes()),
+                               cluster.nodes() == 1 ? "" : "s", with_commas(report.site.racks),
+                               report.site.racks == 1 ? "" : "s")}};
   if (const int spares = spare_nodes_of(winner); spares > 0) {
     const bool on_top = *winner.scenario.reliability.spare_nodes > 0;
     figures.push_back(
@@ -81,6 +82,7 @@ std::vector<std::string> candidate_row(std::string label, const Candidate& candi
 Table designs_table(const Plan& plan) {
   Table table = candidates_table("Designs that meet the limits, best first", plan);
   table.columns.insert(table.columns.end() - 1, {"Chance of being best"});
+  table.winning_row = 0;
   for (int i = 0; i < count_of(plan.designs); ++i) {
     const Cluster& cluster = plan.designs[i].design->scenario.cluster;
     std::vector<std::string> notes;
@@ -137,7 +139,9 @@ Chart front_chart(const Plan& plan) {
     chart.series[series].points.push_back({timed ? each.metrics[Metric::time] / day.base() : daily_tokens(each),
                                            each.metrics[Metric::cost], cluster_summary(cluster), i});
     const auto& point = chart.series[series].points.back();
-    chart.marks.push_back({point.x, point.y, fmt::format("{} {}", with_commas(cluster.gpus), cluster.gpu.name)});
+    // Numbered as in the table, since designs of one size differ in fabric or storage.
+    chart.marks.push_back(
+        {point.x, point.y, fmt::format("{}. {} {}", i + 1, with_commas(cluster.gpus), cluster.gpu.name)});
   }
   std::erase_if(chart.series, [](const Series& series) { return series.points.empty(); });
   return chart;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/present/drawing/network_drawing.hpp"
+#include "engine/present/drawing/port_drawing.hpp"
 #include "engine/present/drawing/rack_drawing.hpp"
 
 namespace flopcast::core {
@@ -82,6 +83,48 @@ std::string titled(const ChartAxis& axis, double value) {
   return (axis.title.empty() ? "" : axis.title + ": ") + styled(value, axis.style);
 }
 
+void draw_steps(const Chart& chart, const PlotFrame& frame, Drawing& drawing) {
+  std::vector<double> bases;
+  for (std::size_t s = 0; s < chart.series.size(); ++s) {
+    const std::vector<Point>& points = chart.series[s].points;
+    bases.resize(std::max(bases.size(), points.size()));
+    for (std::size_t i = 0; i + 1 < points.size(); ++i) {
+      if (!(points[i].y > 0)) continue;
+      Area area = area_between(frame.at(points[i].x, bases[i]), frame.at(points[i + 1].x, bases[i] + points[i].y));
+      // On whole pixels, so that no seam shows between steps.
+      area.left = std::round(area.left);
+      area.right = std::round(area.right);
+      drawing.emplace_back(Box{area, series_color(s),
+                               chart.series[s].name + "\n" + titled(chart.x, points[i].x) + " to " +
+                                   styled(points[i + 1].x, chart.x.style) + "\n" + titled(chart.y, points[i].y)});
+      bases[i] += points[i].y;
+    }
+  }
+}
+
+// Each label stands over its range.
+void draw_ranges(const Chart& chart, const PlotFrame& frame, const Inks& inks, Drawing& drawing) {
+  if (chart.series.empty()) return;
+  const Series& series = chart.series.front();
+  for (std::size_t i = 0; i < std::min(series.points.size(), chart.categories.size()); ++i) {
+    const Point& point = series.points[i];
+    const double row = frame.up.range.high - static_cast<double>(i) - 0.5;
+    const Position middle = frame.at(point.y, row);
+    const double y = middle.y + caption_line / 2;
+    const Rgb color = chart.winner == static_cast<int>(i) ? winner_color : series_color(0);
+    const ShownCurrency shown(chart.y.currency);
+    const std::string tip = point_tip(chart, series, i) + "\np10 to p90: " + styled(point.low, chart.y.style) + " to " +
+                            styled(point.high, chart.y.style);
+    drawing.emplace_back(Box{{frame.at(point.low, row).x, y - 4, frame.at(point.high, row).x, y + 4}, color, tip});
+    drawing.emplace_back(Dot{{middle.x, y}, 7, color, tip});
+    drawing.emplace_back(Dot{{middle.x, y}, 4, inks.paper, tip});
+    const std::string label = fitted(point.label, frame.plot.width());
+    const double half = caption_width(label) / 2;
+    const double x = std::max(frame.plot.left + half, std::min(middle.x, frame.plot.right - half));
+    drawing.emplace_back(Caption{{x, y - caption_line}, label, inks.text, Anchor::middle, false, true});
+  }
+}
+
 bool is_wide(const Table& table) {
   constexpr double half_page = 440, padding = 20;
   double width = 0;
@@ -98,10 +141,15 @@ bool is_wide(const Table& table) {
 Drawing draw(const Chart& chart, const Canvas& canvas) {
   if (chart.kind == ChartKind::network) return draw_network(chart, canvas);
   if (chart.kind == ChartKind::racks) return draw_racks(chart, canvas);
+  if (chart.kind == ChartKind::ports) return draw_ports(chart, canvas);
   PlotFrame frame = frame_of(chart, canvas);
   Drawing drawing = std::move(frame.behind);
   if (chart.kind == ChartKind::timeline) {
     draw_spans(chart, frame, drawing);
+  } else if (chart.kind == ChartKind::ranges) {
+    draw_ranges(chart, frame, canvas.inks, drawing);
+  } else if (chart.kind == ChartKind::stacked_steps) {
+    draw_steps(chart, frame, drawing);
   } else if (has_rows(chart) || has_columns(chart)) {
     draw_bars(chart, frame, drawing);
   } else {
@@ -114,7 +162,12 @@ Drawing draw(const Chart& chart, const Canvas& canvas) {
 bool is_wide(const Block& block) {
   if (const auto* table = std::get_if<Table>(&block)) return is_wide(*table);
   const auto* chart = std::get_if<Chart>(&block);
-  return chart == nullptr || is_diagram(*chart);
+  if (chart == nullptr) return true;
+  // Long names would leave the ranges no room.
+  constexpr double longest_beside_another = 150;
+  const auto is_long = [](const std::string& name) { return caption_width(name) > longest_beside_another; };
+  if (chart->kind == ChartKind::ranges) return std::ranges::any_of(chart->categories, is_long);
+  return is_diagram(*chart) && chart->kind != ChartKind::stacked_steps;
 }
 
 std::vector<bool> full_widths(const Page& page) {
@@ -127,6 +180,8 @@ std::vector<bool> full_widths(const Page& page) {
 
 double natural_height(const Chart& chart) {
   if (chart.kind == ChartKind::racks) return 440;
+  if (chart.kind == ChartKind::ports) return std::max(380.0, ports_height(chart));
+  if (chart.kind == ChartKind::ranges) return 60 + 42 * static_cast<double>(chart.categories.size());
   if (!has_rows(chart)) return chart.kind == ChartKind::network ? 380 : 280;
   return std::clamp((chart.series.size() > 3 ? 130 : 90) + 20 * static_cast<double>(chart.categories.size()), 170.0,
                     520.0);

@@ -7,9 +7,10 @@ namespace flopcast::core {
 // Everything but the title.
 Drawing draw(const Chart& chart, const Canvas& canvas);
 
-// Of spans or links, rather than of points.
+// Of spans, links or areas, rather than of points or bars.
 inline bool is_diagram(const Chart& chart) {
-  return chart.kind == ChartKind::timeline || chart.kind == ChartKind::network || chart.kind == ChartKind::racks;
+  return chart.kind != ChartKind::line && chart.kind != ChartKind::scatter &&
+         chart.kind != ChartKind::horizontal_bars && !has_columns(chart);
 }
 // Whether a block needs the whole width of a page that has two columns.
 bool is_wide(const Block& block);

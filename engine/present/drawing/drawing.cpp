@@ -29,6 +29,13 @@ std::string fitted(std::string_view text, double width) {
   return std::string(text.substr(0, length)) + "…";
 }
 
+std::string fitted_end(std::string_view text, double width) {
+  if (caption_width(text) <= width + 0.5) return std::string(text);
+  while (!text.empty() && (U8_IS_TRAIL(text.front()) || caption_size + caption_width(text) > width))
+    text.remove_prefix(1);
+  return "…" + std::string(text);
+}
+
 std::vector<std::string> wrapped(std::string_view text, double width) {
   std::vector<std::string> lines;
   while (lines.size() < 2 && caption_width(text) > width) {

@@ -26,6 +26,7 @@ struct Box {
   Area area;
   Rgb color = 0;
   std::string tip;
+  int node = -1;  // the chart's node that a click on it stands for, if any
 };
 
 struct Stroke {
@@ -64,6 +65,8 @@ inline constexpr double caption_line = 16;
 double caption_width(std::string_view text);
 // The text, cut short with an ellipsis if it is wider than `width`.
 std::string fitted(std::string_view text, double width);
+// The same for names that differ at their ends: it is the start that goes.
+std::string fitted_end(std::string_view text, double width);
 // Up to three lines, broken at spaces.
 std::vector<std::string> wrapped(std::string_view text, double width);
 

@@ -90,7 +90,7 @@ Position position_of(const Point& mark, const Chart& chart, const PlotFrame& fra
 }  // namespace
 
 void draw_marks(const Chart& chart, const Inks& inks, PlotFrame& frame) {
-  if (chart.marks.empty()) return;
+  if (chart.marks.empty() && chart.limits.empty()) return;
   const Area& plot = frame.plot;
   LabelPlacer placer(chart, frame);
   std::vector<std::pair<Position, std::string>> shown;
@@ -99,6 +99,15 @@ void draw_marks(const Chart& chart, const Inks& inks, PlotFrame& frame) {
     if (!overlap(plot, around(at, 1))) continue;
     shown.emplace_back(at, mark.label);
     placer.reserve(around(at, ring));
+  }
+  for (const Limit& limit : chart.limits) {
+    if (!frame.up.shows(limit.y)) continue;
+    const Position start = plot.at(0, frame.up.share(limit.y));
+    const std::string label = fitted(limit.label, plot.width());
+    frame.in_front.emplace_back(Stroke{{start, {plot.right, start.y}}, limit_color, 1.6, true, limit.label});
+    placer.reserve({plot.left, start.y - 1, plot.right, start.y + 1});
+    frame.in_front.emplace_back(
+        Caption{placer.place(start, caption_width(label)).at(0, 0.5), label, inks.text, Anchor::start, false, true});
   }
   for (const auto& [at, text] : shown) {
     const std::string label = fitted(text, plot.width());

@@ -11,19 +11,6 @@ namespace {
 
 constexpr double node_height = 30, key_height = 28, widest_name = 90;
 
-void draw_key(const Chart& chart, const Inks& inks, Drawing& drawing) {
-  constexpr int steps = 20;
-  constexpr double step_width = 6, y = caption_line / 2;
-  const std::string title = (chart.y.title.empty() ? "Link load" : chart.y.title) + ":  0%";
-  double x = caption_width(title) + step_width;
-  drawing.emplace_back(Caption{{x - step_width, y}, title, inks.muted, Anchor::end});
-  for (int i = 0; i < steps; ++i) {
-    drawing.emplace_back(Box{{x, y - 4, x + step_width + 0.5, y + 4}, load_color(i / (steps - 1.0))});
-    x += step_width;
-  }
-  drawing.emplace_back(Caption{{x + step_width, y}, "100%", inks.muted, Anchor::start});
-}
-
 bool joins_nodes(const Chart& chart, const NetworkEdge& edge) {
   return std::min(edge.from, edge.to) >= 0 && std::max(edge.from, edge.to) < std::ssize(chart.nodes);
 }
@@ -50,6 +37,7 @@ std::map<int, Tier> tiers_of(const Chart& chart) {
   }
   for (auto& [level, tier] : tiers) {
     if (tier.nodes.size() == 1) tier.name.clear();
+    tier.name.erase(tier.name.find_last_not_of("0123456789") + 1);  // leaf10 and leaf11 are not leaf1's
   }
   return tiers;
 }
@@ -77,16 +65,31 @@ std::vector<Area> place_nodes(const Chart& chart, const std::map<int, Tier>& tie
 }
 
 // A range such as 1024-2047 takes two lines if it must.
-void draw_label(std::string_view label, const Area& place, const Inks& inks, Drawing& drawing) {
+void draw_label(std::string_view label, const Area& place, Rgb ink, Drawing& drawing) {
+  // Of "r01n01 to r02n04" there is room only for the first.
+  if (caption_width(label) > place.width()) label = label.substr(0, label.find(' '));
   const std::size_t dash = label.find('-');
   const auto write = [&](std::string_view text, double up) {
     if (place.width() >= std::min(caption_width(text), 3 * caption_size)) {
-      drawing.emplace_back(Caption{place.at(0.5, up), fitted(text, place.width()), inks.text});
+      drawing.emplace_back(Caption{place.at(0.5, up), fitted(text, place.width()), ink});
     }
   };
   if (dash == label.npos || caption_width(label) <= place.width()) return write(label, 0.5);
   write(label.substr(0, dash + 1), 0.72);
   write(label.substr(dash + 1), 0.28);
+}
+
+void draw_node(const Chart& chart, std::size_t index, std::size_t unwritten, const Area& place, const Inks& inks,
+               Drawing& drawing) {
+  const NetworkNode& node = chart.nodes[index];
+  const Rgb fill = node.health != Health::sound ? health_color(node.health) : node.focused ? inks.muted : inks.grid;
+  drawing.emplace_back(
+      Box{place, fill, node.label + (node.detail.empty() ? "" : "\n" + node.detail), static_cast<int>(index)});
+  draw_label(std::string_view(node.label).substr(unwritten), place, fill == inks.grid ? inks.text : ink_on(fill),
+             drawing);
+  // It leads the way to a faulty cable.
+  if (node.cables != Health::sound)
+    drawing.emplace_back(Dot{{place.right - 4, place.top}, 5, health_color(node.cables)});
 }
 
 std::vector<Position> link_path(const Area& a, const Area& b, const Canvas& canvas) {
@@ -104,31 +107,53 @@ std::vector<Position> link_path(const Area& a, const Area& b, const Canvas& canv
 
 }  // namespace
 
+void draw_link_key(const Chart& chart, const Inks& inks, Drawing& drawing) {
+  constexpr int steps = 20;
+  constexpr double step_width = 6, y = caption_line / 2;
+  const std::string title = (chart.y.title.empty() ? "Link load" : chart.y.title) + ":  0%";
+  double x = caption_width(title) + step_width;
+  drawing.emplace_back(Caption{{x - step_width, y}, title, inks.muted, Anchor::end});
+  for (int i = 0; i < steps; ++i) {
+    drawing.emplace_back(Box{{x, y - 4, x + step_width + 0.5, y + 4}, load_color(i / (steps - 1.0))});
+    x += step_width;
+  }
+  drawing.emplace_back(Caption{{x + step_width, y}, "100%", inks.muted, Anchor::start});
+  x += caption_width("100%") + 5 * step_width;
+  for (const Health health : {Health::failed, Health::slowed}) {
+    const auto shows = [health](const NetworkNode& node) { return node.health == health || node.cables == health; };
+    if (std::ranges::none_of(chart.nodes, shows) && std::ranges::count(chart.edges, health, &NetworkEdge::health) == 0)
+      continue;
+    const std::string name = health == Health::failed ? "Failed" : "Slowed";
+    drawing.emplace_back(Box{{x, y - 5, x + 10, y + 5}, health_color(health)});
+    drawing.emplace_back(Caption{{x + 15, y}, name, inks.text, Anchor::start});
+    x += caption_width(name) + 30;
+  }
+}
+
 Drawing draw_network(const Chart& chart, const Canvas& canvas) {
   Drawing drawing;
-  draw_key(chart, canvas.inks, drawing);
+  draw_link_key(chart, canvas.inks, drawing);
   const std::map<int, Tier> tiers = tiers_of(chart);
   const std::vector<Area> places = place_nodes(chart, tiers, canvas);
 
-  // The fullest links go on top.
+  // The faulty links go on top, and then the fullest.
   std::vector<NetworkEdge> edges = chart.edges;
-  std::ranges::stable_sort(edges, {}, &NetworkEdge::load);
+  std::ranges::stable_sort(edges, {}, [](const NetworkEdge& edge) { return std::pair(edge.health, edge.load); });
   const double thickness = edges.size() > 100 ? 0.8 : 1.6;
   for (const NetworkEdge& edge : edges) {
     if (!joins_nodes(chart, edge)) continue;
     const std::string tip = chart.nodes[edge.from].label + " to " + chart.nodes[edge.to].label + "\n" +
                             (edge.label.empty() ? percent(edge.load, 0) + " loaded" : edge.label);
-    drawing.emplace_back(Stroke{link_path(places[edge.from], places[edge.to], canvas), load_color(edge.load),
-                                thickness * (1 + std::clamp(edge.load, 0.0, 1.0)), false, tip});
+    const bool sound = edge.health == Health::sound;
+    drawing.emplace_back(Stroke{link_path(places[edge.from], places[edge.to], canvas),
+                                sound ? load_color(edge.load) : health_color(edge.health),
+                                sound ? thickness * (1 + std::clamp(edge.load, 0.0, 1.0)) : 3, !sound, tip});
   }
   for (const auto& [level, tier] : tiers) {
     const Position beside{0, places[tier.nodes.front()].at(0, 0.5).y};
     drawing.emplace_back(Caption{beside, fitted(tier.name, widest_name), canvas.inks.muted, Anchor::start});
-    for (const std::size_t node : tier.nodes) {
-      const std::string& label = chart.nodes[node].label;
-      drawing.emplace_back(Box{places[node], canvas.inks.grid, label});
-      draw_label(std::string_view(label).substr(tier.name.size()), places[node], canvas.inks, drawing);
-    }
+    for (const std::size_t node : tier.nodes)
+      draw_node(chart, node, tier.name.size(), places[node], canvas.inks, drawing);
   }
   return drawing;
 }

@@ -33,6 +33,8 @@ Rgb load_color(double load) {
   return third < 2 ? blended(light, heavy, third - 1) : blended(heavy, full, third - 2);
 }
 
+Rgb winner_tint(const Inks& inks) { return blended(inks.paper, winner_color, 0.16); }
+
 Rgb ink_on(Rgb fill) {
   const double luma = 0.299 * channel(fill, 16) + 0.587 * channel(fill, 8) + 0.114 * channel(fill, 0);
   return luma > 140 ? 0x000000 : 0xffffff;

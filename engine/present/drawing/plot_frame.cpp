@@ -86,24 +86,27 @@ void draw_grid(const Canvas& canvas, PlotFrame& frame) {
   }
 }
 
+bool has_values_across(const Chart& chart) {
+  return chart.kind == ChartKind::horizontal_bars || chart.kind == ChartKind::ranges;
+}
+
 AxisScale across_scale(const Chart& chart, const Canvas& canvas, double width) {
   if (has_columns(chart)) return category_scale(chart);
   const auto most_ticks = static_cast<int>(width / 70);
-  if (chart.kind == ChartKind::horizontal_bars) return y_scale(chart, most_ticks);
+  if (has_values_across(chart)) return y_scale(chart, most_ticks);
   return canvas.zoom ? scale_over(*canvas.zoom, chart.x, most_ticks) : x_scale(chart, most_ticks);
 }
 
 }  // namespace
 
-bool has_rows(const Chart& chart) {
-  return chart.kind == ChartKind::horizontal_bars || chart.kind == ChartKind::timeline;
-}
+bool has_rows(const Chart& chart) { return has_values_across(chart) || chart.kind == ChartKind::timeline; }
 
 bool has_columns(const Chart& chart) { return chart.kind == ChartKind::bars || chart.kind == ChartKind::stacked_bars; }
 
 PlotFrame frame_of(const Chart& chart, const Canvas& canvas) {
   const Inks& inks = canvas.inks;
-  const std::string& bottom_title = (chart.kind == ChartKind::horizontal_bars ? chart.y : chart.x).title;
+  const std::string& bottom_title =
+      chart.kind == ChartKind::ranges ? chart.note : (has_values_across(chart) ? chart.y : chart.x).title;
   const std::string side_title = has_rows(chart) ? "" : chart.y.title;
   PlotFrame frame;
   Area& plot = frame.plot;

@@ -23,7 +23,7 @@ struct PlotFrame {
   Position at(double x, double y) const { return plot.at(across.share(x), up.share(y)); }
 };
 
-// For every kind but a network and racks.
+// For every kind but a network, ports and racks.
 PlotFrame frame_of(const Chart& chart, const Canvas& canvas);
 
 // Whether the categories run down the side, the first at the top.

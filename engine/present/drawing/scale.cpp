@@ -139,11 +139,20 @@ Extent extent_of(const Chart& chart, double Point::* coordinate, bool logarithmi
 }
 
 void add_stacks(const Chart& chart, Extent& extent) {
-  std::vector<AxisRange> stacks(chart.categories.size(), {0, 0});
+  std::vector<AxisRange> stacks(chart.series.empty() ? 0 : chart.series.front().points.size(), {0, 0});
   for (const Series& series : chart.series) {
     for (std::size_t i = 0; i < std::min(stacks.size(), series.points.size()); ++i) {
       const double value = series.points[i].y;
       if (std::isfinite(value)) extent.add((value < 0 ? stacks[i].low : stacks[i].high) += value);
+    }
+  }
+}
+
+void add_ranges(const Chart& chart, Extent& extent) {
+  for (const Series& series : chart.series) {
+    for (const Point& point : series.points) {
+      extent.add(point.low);
+      extent.add(point.high);
     }
   }
 }
@@ -202,12 +211,16 @@ AxisScale x_scale(const Chart& chart, int most_ticks) {
 }
 
 AxisScale y_scale(const Chart& chart, int most_ticks) {
-  const bool scatter = chart.kind == ChartKind::scatter;
+  const bool scatter = chart.kind == ChartKind::scatter || chart.kind == ChartKind::ranges;
   ChartAxis axis = chart.y;
   axis.logarithmic = axis.logarithmic && (scatter || chart.kind == ChartKind::line);
   Extent extent = extent_of(chart, &Point::y, axis.logarithmic);
   if (!scatter) extent.add(0);
-  if (chart.kind == ChartKind::stacked_bars || chart.kind == ChartKind::horizontal_bars) add_stacks(chart, extent);
+  for (const Limit& limit : chart.limits) extent.add(limit.y);
+  if (chart.kind == ChartKind::ranges) add_ranges(chart, extent);
+  if (chart.kind == ChartKind::stacked_bars || chart.kind == ChartKind::horizontal_bars ||
+      chart.kind == ChartKind::stacked_steps)
+    add_stacks(chart, extent);
   return scale_over(extent.interval(scatter ? scatter_margin : 0.04), axis, most_ticks);
 }
 

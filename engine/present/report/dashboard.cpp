@@ -11,10 +11,12 @@ Page dashboard(const Answer& answer) {
   const auto is_small_chart = [](const Block& block) {
     return std::holds_alternative<Chart>(block) && !is_wide(block);
   };
+  const auto leads = [&](const Block& block) { return is_small_chart(block) && std::get<Chart>(block).leads; };
   std::vector<Block> charts;
   for (std::size_t i = 1; i < answer.pages.size(); ++i) {
     const std::vector<Block>& blocks = answer.pages[i].blocks;
-    const auto leading = std::ranges::find_if(blocks, is_small_chart);
+    auto leading = std::ranges::find_if(blocks, leads);
+    if (leading == blocks.end()) leading = std::ranges::find_if(blocks, is_small_chart);
     if (leading != blocks.end()) charts.push_back(*leading);
   }
   // The last page has the money, which belongs beside the first page's speed.

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "engine/present/collective_answer.hpp"
+#include "engine/present/report/fabric_view.hpp"
 #include "engine/present/report/racks_page.hpp"
 #include "engine/present/report/report_answer.hpp"
 #include "engine/present/report/report_sections.hpp"
@@ -86,14 +87,9 @@ Table parts_table(std::string title, const Bill& bill) {
 }
 
 void add_charts(const FabricDetail& detail, Page& page) {
-  Chart network{"Link load in " + detail.traffic, ChartKind::network};
-  for (const DeviceGroup& group : detail.devices) network.nodes.push_back({group.name, group.tier});
-  for (const CableGroup& group : detail.cables) {
-    network.edges.push_back(
-        {group.from, group.to, group.load,
-         fmt::format("{} to {}: {} cables, the busiest {} in use", detail.devices[group.from].name,
-                     detail.devices[group.to].name, with_commas(group.cables), percent(group.load))});
-  }
+  Chart network = fabric_view(*detail.map, {}).chart;
+  network.title = "Link load in " + detail.traffic;
+  network.fabric = detail.map;
   if (!network.edges.empty()) page.blocks.emplace_back(std::move(network));
   if (detail.ring.ranks == 1 || detail.ring.rows.empty()) return;
   Chart rates = bus_bandwidth_chart(fmt::format("all_reduce over all {} GPUs", with_commas(detail.ring.ranks)));

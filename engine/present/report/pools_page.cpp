@@ -1,4 +1,5 @@
 #include <numeric>
+#include "engine/present/report/pool_charts.hpp"
 #include "engine/present/report/report_sections.hpp"
 #include "engine/study/fleet/fleet_detail.hpp"
 #include "engine/study/fleet/measured_fleet.hpp"
@@ -143,7 +144,8 @@ Table years_table(const std::vector<PoolView>& views, const std::vector<Seconds>
 Chart work_chart(const std::vector<PoolView>& views, const std::vector<Seconds>& rented) {
   Chart chart{.title = "Who does the work",
               .kind = ChartKind::stacked_bars,
-              .y = {views.front().pool.gpu.name + " GPU-hours' worth"}};
+              .y = {views.front().pool.gpu.name + " GPU-hours' worth"},
+              .leads = true};
   const auto add = [&chart](const std::string& name, const std::vector<Seconds>& years, double speed) {
     Series& series = chart.series.emplace_back(Series{name});
     for (const Seconds time : years) series.points.push_back({.y = speed * time / hour});
@@ -174,19 +176,6 @@ Table site_table(const Scenario& scenario, const SiteResult& site) {
   return table;
 }
 
-Chart nameplate_chart(const Scenario& scenario, const SiteResult& site) {
-  Chart chart{"IT nameplate power by month", ChartKind::line, {"Month"}, {"", NumberStyle::kilowatts}, {}, {{"Pools"}}};
-  for (std::size_t i = 0; i < site.periods.size(); ++i) {
-    for (const double month : {site.periods[i].first_month, last_month_of(site, i, scenario.finance)})
-      chart.series.front().points.push_back({month, site.periods[i].peak_power / kilowatt});
-  }
-  if (const auto limit = scenario.cluster.facility.site_limit) {
-    const double end = scenario.finance.months();
-    chart.series.push_back({"The site's feed", {{0, *limit / kilowatt}, {end, *limit / kilowatt}}});
-  }
-  return chart;
-}
-
 Paragraph notes_on_pools(const Scenario& scenario) {
   std::string text = fmt::format(
       "A GPU's work is over that of one {0}, and an hour's work is what one {0} does in an hour. Pools that are held "
@@ -207,10 +196,11 @@ void add_pools(const Scenario& scenario, const Report& report, Answer& answer) {
                   Value::list_of(views, [&](const PoolView& view) { return pool_data(view, scenario.finance); }));
   if (!scenario.has_pools()) return;
   const std::vector<Seconds> rented = rented_by_year(report);
-  answer.pages.push_back({"Pools",
-                          {pools_table(views, scenario.finance), pool_costs_table(views), notes_on_pools(scenario),
-                           work_chart(views, rented), nameplate_chart(scenario, report.site),
-                           years_table(views, rented), site_table(scenario, report.site)}});
+  Page page{"Pools", {pools_table(views, scenario.finance)}};
+  for (Chart& chart : pool_charts(scenario, report)) page.blocks.emplace_back(std::move(chart));
+  page.blocks.insert(page.blocks.end(), {work_chart(views, rented), pool_costs_table(views), notes_on_pools(scenario),
+                                         years_table(views, rented), site_table(scenario, report.site)});
+  answer.pages.push_back(std::move(page));
 }
 
 }  // namespace flopcast::core

@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "engine/present/report/engine_flags.hpp"
+#include "engine/present/report/latency_charts.hpp"
 #include "engine/present/report/report_sections.hpp"
 #include "engine/present/report/serving_views.hpp"
 #include "engine/present/report/token_cost_views.hpp"
@@ -96,6 +97,7 @@ void add_iteration_time(const ServingOutcome& outcome, Page& page) {
 void add_interactivity(const ServingResult& result, Page& page) {
   if (result.curve.size() < 2) return;
   Chart chart = interactivity_frame();
+  chart.leads = true;
   chart.series = {interactivity_series(summary(result.deployment.layout), result.curve)};
   for (std::size_t i = 0; i < result.their_curves.size(); ++i)
     chart.series.push_back(
@@ -167,7 +169,9 @@ Page serving_page(const ServingJob& job, const ServingResult& result) {
                      fmt::format("in a replica; {} in use", percent(outcome.kv_usage, 0))});
   figures.push_back({"GPU power", readable(outcome.gpu_power),
                      fmt::format("busy {} of the time", percent(outcome.prefill.share + outcome.decode.share, 0))});
-  page.blocks.insert(page.blocks.end(), {figures, Paragraph{workload_text(job, outcome)},
+  page.blocks.emplace_back(std::move(figures));
+  add_latency_charts(serving, result, page);
+  page.blocks.insert(page.blocks.end(), {Paragraph{workload_text(job, outcome)},
                                          Paragraph{limits_text(serving, result)}, latency_table(serving, result)});
   add_interactivity(result, page);
   add_iteration_time(outcome, page);

@@ -212,4 +212,21 @@ GrowthSpace growth_space(const Resolved& resolved, Context& context) try {
   throw resolved.document.located(error);
 }
 
+std::string growth_text(const GrowthSpace& space, const Growth& growth) {
+  std::multimap<int, std::string> by_month;
+  for (const auto& [pool, month] : growth.sales)
+    by_month.emplace(month, fmt::format("sell \"{}\" in month {}", space.base.scenario.pools()[pool]->name, month));
+  for (const Addition& addition : growth.additions) {
+    const GpuOnOffer& type = space.types[addition.type];
+    by_month.emplace(addition.month,
+                     fmt::format("buy {} {} {}", with_commas(addition.units * type.unit_gpus), type.gpu.name,
+                                 addition.month == 0 ? "now" : fmt::format("in month {}", addition.month)));
+  }
+  std::vector<std::string> steps;
+  for (const auto& [month, step] : by_month) steps.push_back(step);
+  std::string text = steps.empty() ? "add nothing more" : joined(steps);
+  text.front() = static_cast<char>(std::toupper(text.front()));
+  return text;
+}
+
 }  // namespace flopcast::core

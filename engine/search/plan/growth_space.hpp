@@ -51,4 +51,7 @@ bool plans_growth(const Scenario& scenario);
 // Throws InputError and Cancelled.
 GrowthSpace growth_space(const Resolved& resolved, Context& context);
 
+// "Buy 256 B200 now, sell 'old' in month 18"
+std::string growth_text(const GrowthSpace& space, const Growth& growth);
+
 }  // namespace flopcast::core

@@ -2,9 +2,22 @@
 
 #include "engine/search/plan/plan_space.hpp"
 #include "engine/sim/core/parallel.hpp"
+#include "engine/sim/core/tried_design.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {
+namespace {
+
+TriedDesign growth_as_tried(int number, const GrowthTrial& trial, const GrowthSpace& space) {
+  return {.key = std::to_string(number),
+          .name = growth_text(space, trial.growth),
+          .meets_limits = trial.meets_limits(),
+          .present_cost = trial.cost(),
+          .capex = trial.design->report.cost.capex,
+          .currency = trial.design->scenario.finance.currency};
+}
+
+}  // namespace
 
 bool GrowthTrial::beats(const GrowthTrial& other) const {
   if (!design || !other.design) return design != nullptr;
@@ -87,7 +100,11 @@ const GrowthTrial& GrowthTrials::best_of(std::vector<Growth> growths) {
     if (!trials_.contains(growth) && std::ranges::count(untried, growth) == 0) untried.push_back(growth);
   }
   std::vector<GrowthTrial> results(untried.size());
-  for_each_index(count_of(untried), [&](int i) { results[i] = tried(untried[i]); });
+  for_each_index(count_of(untried), [&](int i) {
+    results[i] = tried(untried[i]);
+    if (context_.on_design_tried && results[i].design)
+      context_.on_design_tried(growth_as_tried(count() + i, results[i], space_));
+  });
   for (GrowthTrial& trial : results) trials_.emplace(trial.growth, trial);
   const GrowthTrial* best = &trials_.at(growths.front());
   for (const Growth& growth : growths) {

@@ -100,6 +100,7 @@ void find_relaxations(Planner& planner, Plan& result) {
 
 void explore(Planner& planner, Plan& result) {
   const Goal& goal = result.goal;
+  planner.report_trials(goal);
   planner.search(goal, true);
   if (!planner.best(goal, Evidence::full)) find_relaxations(planner, result);
   if (!planner.best(goal, Evidence::full)) return;

@@ -99,7 +99,11 @@ Candidate Trials::screened(int site, int size) {
 
 const Candidate* Trials::screen(int site, int size) {
   if (space_->job_gpus(size) == 0 || indivisible_.contains(size)) return nullptr;
-  return remembered(candidates_, {site, size}, last_refusal_, [&] { return screened(site, size); });
+  return remembered(candidates_, {site, size}, last_refusal_, [&] {
+    Candidate candidate = screened(site, size);
+    if (on_tried) on_tried(candidate, {site, size});
+    return candidate;
+  });
 }
 
 // Scattered first, since that is what a design usually fails.
@@ -125,6 +129,7 @@ void Trials::refine(int site, int size, Evidence evidence, const Goal& goal) {
   }
   if (scatters && size > 1 && own.has(Metric::time)) found.scattered_time = Seconds(own[Metric::time]);
   known = std::move(found);
+  if (on_tried) on_tried(known, {site, size});
   if (was_screened && evidence == Evidence::full && own.has(Metric::time) && std::isfinite(expected))
     correct_screening(own[Metric::time] / expected);
 }

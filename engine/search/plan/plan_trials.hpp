@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <map>
 #include <set>
 
@@ -13,6 +14,9 @@ class Trials {
   using Key = std::pair<int, int>;
 
   Trials(const PlanSpace& space, int fabric, const Library& library, Context& context);
+
+  // Called, if set, with each design that is screened or refined.
+  std::function<void(const Candidate& candidate, Key key)> on_tried;
 
   const PlanSpace& space() const { return *space_; }
   // Null where the design is refused, such as a leaf-spine fabric that is too large.

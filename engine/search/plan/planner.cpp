@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "engine/sim/core/parallel.hpp"
+#include "engine/sim/core/tried_design.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {
@@ -34,6 +35,25 @@ int least_in_time(const Trials& trials, const Goal& goal, const Lead& lead) {
   return least == most_gpus && held_back ? most_late + 1 : least;
 }
 
+TriedDesign as_tried(std::string key, const Candidate& candidate, const Goal& goal) {
+  const Scenario& scenario = candidate.design->scenario;
+  const Cluster& cluster = scenario.cluster;
+  const Metrics& metrics = candidate.metrics;
+  TriedDesign tried{
+      .key = std::move(key),
+      .name = fmt::format("{} {} on {}", with_commas(cluster.gpus), cluster.gpu.name, cluster.fabric.transport.name),
+      .meets_limits = goal.met_by(candidate),
+      .present_cost = Usd(metrics[Metric::cost]),
+      .capex = Usd(metrics[Metric::capex]),
+      .currency = scenario.finance.currency};
+  if (metrics.has(Metric::time)) {
+    tried.time_to_train = Seconds(metrics[Metric::time]);
+  } else {
+    tried.token_rate = 1 / Seconds(metrics[Metric::pace]);
+  }
+  return tried;
+}
+
 }  // namespace
 
 Planner::Planner(std::vector<PlanSpace> spaces, const Library& library, Context& context)
@@ -42,6 +62,19 @@ Planner::Planner(std::vector<PlanSpace> spaces, const Library& library, Context&
     std::vector<Trials>& fabrics = trials_.emplace_back();
     for (int fabric = 0; fabric < count_of(space.fabrics); ++fabric)
       fabrics.emplace_back(space, fabric, library, context);
+  }
+}
+
+void Planner::report_trials(const Goal& goal) {
+  if (!context_.on_design_tried) return;
+  for (int type = 0; type < count_of(trials_); ++type) {
+    for (int fabric = 0; fabric < count_of(trials_[type]); ++fabric) {
+      trials_[type][fabric].on_tried = [this, goal, type, fabric](const Candidate& candidate, Trials::Key key) {
+        if (!candidate.sound) return;
+        context_.on_design_tried(
+            as_tried(fmt::format("{} {} {} {}", type, fabric, key.first, key.second), candidate, goal));
+      };
+    }
   }
 }
 

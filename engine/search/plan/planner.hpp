@@ -18,6 +18,9 @@ class Planner {
   Planner(const Planner&) = delete;
   Planner& operator=(const Planner&) = delete;
 
+  // From now on the context hears of each design that is tried, and whether it meets this goal.
+  void report_trials(const Goal& goal);
+
   // These throw Cancelled, and keep what they have tried.
 
   // Screens every space, and simulates the leaders in full until each type's best, or only the best of all, holds.

@@ -13,6 +13,8 @@
 
 namespace flopcast::core {
 
+struct TriedDesign;
+
 struct Cancelled : std::exception {
   const char* what() const noexcept override { return "cancelled"; }
 };
@@ -31,6 +33,8 @@ class Context {
 
   // A search's leader, in words, whenever it changes. Likewise from any thread.
   std::function<void(std::string_view best)> on_best_so_far;
+  // Each design that a plan tries and that can work. Likewise.
+  std::function<void(const TriedDesign& design)> on_design_tried;
 
   // Safe in a signal handler.
   void cancel() { cancelled_ = true; }

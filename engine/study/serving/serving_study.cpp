@@ -74,6 +74,41 @@ InteractivityCurve interactivity(const ServingJob& job, const TriedDeployment& t
   return curve;
 }
 
+// Queues make latency climb near saturation, so the rates close up there.
+std::vector<Serving> other_loads(const ServingJob& job, const ServingResult& result) {
+  std::vector<Serving> loads;
+  if (const std::optional<Frequency> offered = job.serving.offered_rate()) {
+    std::vector<Frequency> rates;
+    for (const double share : {0.1, 0.3, 0.5, 0.65, 0.8, 0.9, 0.97}) rates.push_back(share * result.outcome.capacity);
+    if (!result.outcome.overloaded) rates.push_back(*offered);
+    if (result.highest_rate && job.serving.has_targets()) rates.push_back(*result.highest_rate);
+    std::ranges::sort(rates);
+    for (const Frequency rate : rates) loads.emplace_back(job.serving).request_rate = rate;
+    return loads;
+  }
+  for (const InteractivityPoint& point : result.curve) {
+    Serving& load = loads.emplace_back(job.serving);
+    load.requests.reset();
+    load.concurrency = point.clients * (result.deployment.disaggregated() ? result.deployment.replicas : 1);
+  }
+  return loads;
+}
+
+// Clients are those of the interactivity curve, whose simulations of one replica the context has kept.
+std::vector<LatencyPoint> latency_under_load(const ServingJob& job, const ServingResult& result, Context& context) {
+  Deployment deployment = result.deployment;
+  if (!job.serving.offered_rate() && !deployment.disaggregated()) deployment.replicas = 1;
+  const int copies = result.deployment.replicas / deployment.replicas;
+  std::vector<LatencyPoint> curve;
+  for (const Serving& load : other_loads(job, result)) {
+    const ServingOutcome there = try_deployment({job.machine, job.model, load, job.seed}, deployment, context).outcome;
+    if (there.overloaded || there.output_token_rate == Frequency{}) continue;
+    curve.push_back({load.offered_rate(), copies * load.concurrency.value_or(0), copies * there.output_token_rate,
+                     there.ttft.at_percentile, there.tpot.at_percentile});
+  }
+  return curve;
+}
+
 void add_capacity(const ServingJob& job, ServingResult& result, Context& context) {
   const double replicas = result.replicas_needed = result.deployment.replicas;
   const std::optional<Frequency> offered = job.serving.offered_rate();
@@ -90,6 +125,7 @@ void add_alternatives(const ServingJob& job, Depth depth, ServingResult& result,
     result.runners_up = fewest_replicas_of_others(job, result.deployment.layout, other_layouts_shown, context);
   result.curve = interactivity(job, result, context);
   if (depth != Depth::charts) return;
+  result.latency_curve = latency_under_load(job, result, context);
   for (const TriedDeployment& other : result.runners_up)
     result.their_curves.push_back(interactivity(job, other, context));
 }

@@ -31,6 +31,14 @@ struct InteractivityPoint {
 
 using InteractivityCurve = std::vector<InteractivityPoint>;
 
+// The whole deployment under another load of the service's own kind: a rate of arrivals, or else clients.
+struct LatencyPoint {
+  std::optional<Frequency> offered;
+  int clients = 0;
+  Frequency output_token_rate;
+  Seconds ttft, tpot;  // at the service's percentile
+};
+
 // The outcome is empty if the model does not fit, and the deployment is then the one that comes nearest.
 struct ServingResult : TriedDeployment {
   ReplicaMemory memory;
@@ -43,6 +51,7 @@ struct ServingResult : TriedDeployment {
   InteractivityCurve curve;                      // beyond the depth of figures
   std::vector<TriedDeployment> runners_up;       // likewise
   std::vector<InteractivityCurve> their_curves;  // at the depth of charts
+  std::vector<LatencyPoint> latency_curve;       // likewise, lightest load first
   Findings findings;
 
   bool serves() const { return outcome.output_token_rate > Frequency{}; }
