@@ -74,10 +74,16 @@ class Card : public QFrame {
 
 QString table_markup(const Table& table) {
   const Inks inks = current_inks();
+  const auto is_blank = [&table](std::size_t column) {
+    return !table.rows.empty() && std::ranges::all_of(table.rows, [column](const auto& row) {
+      return column < row.size() && row[column].empty();
+    });
+  };
   const auto row_markup = [&](std::optional<std::size_t> index, const std::vector<std::string>& cells, Rgb ink,
                               Rgb rule) {
     QString row = "<tr>";
     for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (is_blank(i)) continue;
       const bool numeric = i < table.columns.size() && table.columns[i].numeric;
       const QString winning = "; font-weight: 600; background-color: " + QColor(winner_tint(inks)).name();
       // An indented title continues the row above.

@@ -161,7 +161,9 @@ void FabricExplorer::show_focus() {
     set_role(button, "own");
     connect(button, &QToolButton::clicked, this, [this, depth] { zoom_out_to(depth); });
     trail_->addWidget(button);
-    trail_->addWidget(make_label("›", "muted"));
+    QLabel* separator = make_label("›", "muted");
+    separator->setFixedWidth(12);
+    trail_->addWidget(separator);
   }
   QLabel* here = make_label(qt(view_.name), "heading");
   here->setObjectName("fabric focus");

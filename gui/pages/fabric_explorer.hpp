@@ -1,7 +1,7 @@
 #pragma once
 #include <QWidget>
 
-#include "engine/present/report/fabric_view.hpp"
+#include "engine/present/fabric_view.hpp"
 #include "gui/qt_text.hpp"
 
 class QHBoxLayout;

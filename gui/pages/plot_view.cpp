@@ -6,7 +6,7 @@
 #include <QChartView>
 #include <QGraphicsLayout>
 #include <QHorizontalStackedBarSeries>
-#include <QLegendMarker>
+#include <QLegend>
 #include <QLineSeries>
 #include <QMouseEvent>
 #include <QScatterSeries>
@@ -78,7 +78,7 @@ class PlotView : public QChartView {
     chart()->addAxis(up_, Qt::AlignLeft);
     fit_scales();
     has_rows(data_) || has_columns(data_) ? add_bars() : add_points();
-    style_legend();
+    chart()->legend()->hide();  // it cuts long names short
     connect(chart(), &QChart::plotAreaChanged, this, [this] { follow_plot_area(); });
   }
 
@@ -110,36 +110,6 @@ class PlotView : public QChartView {
     const AxisScale& values = has_rows(data_) ? frame_.across : frame_.up;
     set_ticks(has_rows(data_) ? *up_ : *across_, {-0.5, count - 0.5}, names);
     set_ticks(has_rows(data_) ? *across_ : *up_, values.range, values.ticks);
-  }
-
-  // Only a detached legend takes more than one line, rather than cutting names short.
-  void style_legend() {
-    QLegend& legend = *chart()->legend();
-    legend.setVisible(data_.series.size() > 1);
-    legend.setFont(caption_font());
-    legend.setLabelColor(QColor(current_inks().text));
-    legend.setMarkerShape(QLegend::MarkerShapeRectangle);
-    legend.detachFromChart();
-    legend.layout()->setContentsMargins(0, 0, 0, 0);
-    for (QLegendMarker* marker : legend.markers()) {
-      marker->setPen(QPen(Qt::transparent));
-      if (marker->label().isEmpty()) marker->setVisible(false);
-    }
-  }
-
-  // Returns its height.
-  int place_legend() {
-    if (data_.series.size() < 2) return 0;
-    const QFontMetrics letters(caption_font());
-    int lines = 1, used = 0;
-    for (const Series& series : data_.series) {
-      const int entry = letters.horizontalAdvance(qt(series.name)) + 2 * letters.height();
-      if (used > 0 && used + entry > width()) used = 0, ++lines;
-      used += entry;
-    }
-    const int tall = lines * (letters.height() + 8);
-    chart()->legend()->setGeometry(0, 0, width(), tall);
-    return tall;
   }
 
   void follow_plot_area() {
@@ -181,7 +151,6 @@ class PlotView : public QChartView {
       }
       QXYSeries* series = styled_series(s);
       series->replace(shares);
-      series->setName(chart_markup(data_.series[s].name));
       add_series(series);
     }
   }
@@ -262,10 +231,15 @@ class PlotView : public QChartView {
     fit_scales();
     label_axes();
     constexpr int above_plot = 10, past_last_tick = 30;
-    chart()->setMargins({0, place_legend() + above_plot, past_last_tick, 0});
+    legend_.clear();
+    const double legend_height = draw_series_legend(data_, {1.0 * width(), 1.0 * height(), current_inks()}, legend_);
+    chart()->setMargins({0, static_cast<int>(legend_height) + above_plot, past_last_tick, 0});
   }
 
-  void drawForeground(QPainter* painter, const QRectF& /*exposed*/) override { paint(*painter, frame_.in_front); }
+  void drawForeground(QPainter* painter, const QRectF& /*exposed*/) override {
+    paint(*painter, legend_);
+    paint(*painter, frame_.in_front);
+  }
 
   QSize sizeHint() const override { return minimumSize(); }
 
@@ -273,6 +247,7 @@ class PlotView : public QChartView {
   OnPick on_pick_;
   QCategoryAxis *across_, *up_;
   PlotFrame frame_;  // for marks and pointing
+  Drawing legend_;
   QAbstractBarSeries* bars_ = nullptr;
 };
 

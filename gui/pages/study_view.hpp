@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <optional>
 
-#include "engine/present/designs/tried_designs.hpp"
+#include "engine/present/tried_designs.hpp"
 #include "gui/dialogs.hpp"
 #include "gui/studies.hpp"
 #include "gui/worker.hpp"

@@ -92,7 +92,7 @@ TEST_CASE("A network rises by tier and colours its links by load", "[charts]") {
 }
 
 TEST_CASE("Every kind of chart stays on its canvas, whatever the data", "[charts]") {
-  const auto kind = static_cast<ChartKind>(GENERATE(range(0, 7)));
+  const auto kind = static_cast<ChartKind>(GENERATE(range(0, static_cast<int>(ChartKind::racks))));
   const double value = GENERATE(0.0, -5.0, 1e-12, 1e18, std::numeric_limits<double>::quiet_NaN());
   const bool logarithmic = GENERATE(false, true);
   Chart chart{"", kind, {"x", NumberStyle::bytes, logarithmic}, {"y", NumberStyle::usd, logarithmic}};

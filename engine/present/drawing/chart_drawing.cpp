@@ -89,7 +89,7 @@ void draw_steps(const Chart& chart, const PlotFrame& frame, Drawing& drawing) {
     const std::vector<Point>& points = chart.series[s].points;
     bases.resize(std::max(bases.size(), points.size()));
     for (std::size_t i = 0; i + 1 < points.size(); ++i) {
-      if (!(points[i].y > 0)) continue;
+      if (!(points[i].y > 0) || !frame.across.shows(points[i].x) || !frame.across.shows(points[i + 1].x)) continue;
       Area area = area_between(frame.at(points[i].x, bases[i]), frame.at(points[i + 1].x, bases[i] + points[i].y));
       // On whole pixels, so that no seam shows between steps.
       area.left = std::round(area.left);
@@ -108,6 +108,7 @@ void draw_ranges(const Chart& chart, const PlotFrame& frame, const Inks& inks, D
   const Series& series = chart.series.front();
   for (std::size_t i = 0; i < std::min(series.points.size(), chart.categories.size()); ++i) {
     const Point& point = series.points[i];
+    if (!frame.across.shows(point.y) || !frame.across.shows(point.low) || !frame.across.shows(point.high)) continue;
     const double row = frame.up.range.high - static_cast<double>(i) - 0.5;
     const Position middle = frame.at(point.y, row);
     const double y = middle.y + caption_line / 2;
@@ -179,7 +180,7 @@ std::vector<bool> full_widths(const Page& page) {
 }
 
 double natural_height(const Chart& chart) {
-  if (chart.kind == ChartKind::racks) return 440;
+  if (chart.kind == ChartKind::racks) return racks_height(chart);
   if (chart.kind == ChartKind::ports) return std::max(380.0, ports_height(chart));
   if (chart.kind == ChartKind::ranges) return 60 + 42 * static_cast<double>(chart.categories.size());
   if (!has_rows(chart)) return chart.kind == ChartKind::network ? 380 : 280;

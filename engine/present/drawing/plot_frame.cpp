@@ -10,22 +10,6 @@ namespace {
 
 constexpr double gap = 6;
 
-// Returns its height.
-double draw_legend(const Chart& chart, const Canvas& canvas, Drawing& drawing) {
-  if (chart.series.size() < 2) return 0;
-  Position at{0, caption_line / 2};
-  for (std::size_t i = 0; i < chart.series.size(); ++i) {
-    const std::string name = fitted(chart.series[i].name, canvas.width - 3 * gap);
-    if (name.empty()) continue;
-    const double width = 2.5 * gap + caption_width(name);
-    if (at.x > 0 && at.x + width > canvas.width) at = {0, at.y + caption_line + 2};
-    drawing.emplace_back(Box{{at.x, at.y - 5, at.x + 10, at.y + 5}, series_color(i), chart.series[i].name});
-    drawing.emplace_back(Caption{{at.x + 2.5 * gap, at.y}, name, canvas.inks.text, Anchor::start});
-    at.x += width + 2.5 * gap;
-  }
-  return at.y + caption_line / 2;
-}
-
 double widest(const std::vector<std::string>& texts) {
   double width = 0;
   for (const std::string& text : texts) width = std::max(width, caption_width(text));
@@ -99,6 +83,21 @@ AxisScale across_scale(const Chart& chart, const Canvas& canvas, double width) {
 
 }  // namespace
 
+double draw_series_legend(const Chart& chart, const Canvas& canvas, Drawing& drawing) {
+  if (chart.series.size() < 2) return 0;
+  Position at{0, caption_line / 2};
+  for (std::size_t i = 0; i < chart.series.size(); ++i) {
+    const std::string name = fitted(chart.series[i].name, canvas.width - 3 * gap);
+    if (name.empty()) continue;
+    const double width = 2.5 * gap + caption_width(name);
+    if (at.x > 0 && at.x + width > canvas.width) at = {0, at.y + caption_line + 2};
+    drawing.emplace_back(Box{{at.x, at.y - 5, at.x + 10, at.y + 5}, series_color(i), chart.series[i].name});
+    drawing.emplace_back(Caption{{at.x + 2.5 * gap, at.y}, name, canvas.inks.text, Anchor::start});
+    at.x += width + 2.5 * gap;
+  }
+  return at.y + caption_line / 2;
+}
+
 bool has_rows(const Chart& chart) { return has_values_across(chart) || chart.kind == ChartKind::timeline; }
 
 bool has_columns(const Chart& chart) { return chart.kind == ChartKind::bars || chart.kind == ChartKind::stacked_bars; }
@@ -110,7 +109,7 @@ PlotFrame frame_of(const Chart& chart, const Canvas& canvas) {
   const std::string side_title = has_rows(chart) ? "" : chart.y.title;
   PlotFrame frame;
   Area& plot = frame.plot;
-  plot.top = draw_legend(chart, canvas, frame.behind) + 2 * gap;
+  plot.top = draw_series_legend(chart, canvas, frame.behind) + 2 * gap;
   frame.up =
       has_rows(chart) ? category_scale(chart) : y_scale(chart, static_cast<int>((canvas.height - plot.top) / 36));
   const double room =

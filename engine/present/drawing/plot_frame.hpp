@@ -26,6 +26,9 @@ struct PlotFrame {
 // For every kind but a network, ports and racks.
 PlotFrame frame_of(const Chart& chart, const Canvas& canvas);
 
+// Along the top, on as many lines as it takes. Returns its height.
+double draw_series_legend(const Chart& chart, const Canvas& canvas, Drawing& drawing);
+
 // Whether the categories run down the side, the first at the top.
 bool has_rows(const Chart& chart);
 // Whether they run along the bottom.

@@ -15,8 +15,10 @@ struct PortRows {
   std::vector<const NetworkEdge*> up, down;
 
   explicit PortRows(const Chart& chart) {
-    for (const NetworkEdge& edge : chart.edges)
+    for (const NetworkEdge& edge : chart.edges) {
+      if (edge.to < 0 || edge.to >= count_of(chart.nodes)) continue;
       (chart.nodes[edge.to].tier < chart.nodes.front().tier ? down : up).push_back(&edge);
+    }
   }
   int count() const { return ceil_div(count_of(up), ports_in_a_row) + ceil_div(count_of(down), ports_in_a_row); }
 };

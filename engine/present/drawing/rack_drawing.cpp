@@ -9,7 +9,10 @@
 namespace flopcast::core {
 namespace {
 
-constexpr double legend_height = 26, scale_width = 34, widest_rack = 130, rack_gap = 8;
+constexpr double legend_height = 26, scale_width = 34, widest_rack = 220, rack_gap = 8;
+constexpr double below_racks = 3 * caption_line + 4;
+// A device of one rack unit has just room for its name.
+constexpr double lowest_named = 10, unit_height = lowest_named + 1.5;
 
 void draw_legend(const Chart& chart, const Inks& inks, Drawing& drawing) {
   constexpr double swatch = 10, y = caption_line / 2;
@@ -30,20 +33,24 @@ std::string_view tail_of(std::string_view name, double width) {
 
 }  // namespace
 
+double racks_height(const Chart& chart) {
+  return legend_height + below_racks + unit_height * (chart.marks.empty() ? 0 : chart.marks.front().y);
+}
+
 Drawing draw_racks(const Chart& chart, const Canvas& canvas) {
   Drawing drawing;
   if (chart.categories.empty() || chart.marks.empty()) return drawing;
   draw_legend(chart, canvas.inks, drawing);
-  const double units = chart.marks.front().y, bottom = canvas.height - 3 * caption_line - 4;
+  const double units = chart.marks.front().y, bottom = canvas.height - below_racks;
   const double slot = std::min(widest_rack, (canvas.width - scale_width) / count_of(chart.categories));
+  const double left = scale_width + (canvas.width - scale_width - slot * count_of(chart.categories)) / 2;
   const auto level = [&](double unit) { return bottom - unit / units * (bottom - legend_height); };
   const auto area = [&](int rack, double from, double to, double inset) {
-    return Area{scale_width + rack * slot + inset, level(to), scale_width + (rack + 1) * slot - rack_gap - inset,
-                level(from)};
+    return Area{left + rack * slot + inset, level(to), left + (rack + 1) * slot - rack_gap - inset, level(from)};
   };
   for (const double unit : {1.0, units}) {
     drawing.emplace_back(
-        Caption{{scale_width - 4, level(unit - 0.5)}, fmt::format("{:g}U", unit), canvas.inks.muted, Anchor::end});
+        Caption{{left - 4, level(unit - 0.5)}, fmt::format("{:g}U", unit), canvas.inks.muted, Anchor::end});
   }
   for (int rack = 0; rack < count_of(chart.categories); ++rack) {
     const Area frame = area(rack, 0, units, 0);
@@ -60,7 +67,7 @@ Drawing draw_racks(const Chart& chart, const Canvas& canvas) {
     box.top += std::min(1.0, box.height() / 4);
     const Rgb color = series_color(span.series);
     drawing.emplace_back(Box{box, color, fmt::format("{}\nU{:g} to U{:g}", span.label, span.start + 1, span.end)});
-    if (box.height() >= caption_size)
+    if (box.height() >= lowest_named)
       drawing.emplace_back(
           Caption{box.at(0.5, 0.5), fitted(tail_of(span.label, box.width() - 2), box.width() - 2), ink_on(color)});
   }

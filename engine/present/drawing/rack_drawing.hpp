@@ -5,5 +5,6 @@ namespace flopcast::core {
 
 // The chart's first mark gives the racks' height, in its y.
 Drawing draw_racks(const Chart& chart, const Canvas& canvas);
+double racks_height(const Chart& chart);
 
 }  // namespace flopcast::core

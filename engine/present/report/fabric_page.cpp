@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "engine/present/collective_answer.hpp"
-#include "engine/present/report/fabric_view.hpp"
+#include "engine/present/fabric_view.hpp"
 #include "engine/present/report/racks_page.hpp"
 #include "engine/present/report/report_answer.hpp"
 #include "engine/present/report/report_sections.hpp"

@@ -165,8 +165,8 @@ Page serving_page(const ServingJob& job, const ServingResult& result) {
     return page;
   }
   Figures figures = serving_figures(serving, result);
-  figures.push_back({"KV cache", abbreviated(std::floor(result.memory.kv_capacity_tokens)) + " tokens",
-                     fmt::format("in a replica; {} in use", percent(outcome.kv_usage, 0))});
+  figures.push_back({"KV cache", abbreviated(std::floor(result.memory.kv_capacity_tokens)),
+                     fmt::format("tokens a replica; {} in use", percent(outcome.kv_usage, 0))});
   figures.push_back({"GPU power", readable(outcome.gpu_power),
                      fmt::format("busy {} of the time", percent(outcome.prefill.share + outcome.decode.share, 0))});
   page.blocks.emplace_back(std::move(figures));

@@ -1,4 +1,4 @@
-#include "engine/present/report/fabric_view.hpp"
+#include "engine/present/fabric_view.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "engine/present/designs/tried_designs.hpp"
+#include "engine/present/tried_designs.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>
@@ -8,16 +8,26 @@
 namespace flopcast::core {
 namespace {
 
-// Sizes are searched by doubling, and a linear axis would press the rest into a corner.
 ChartAxis tried_axis(const TriedDesign& design) {
-  if (design.time_to_train) return {"Time to train", NumberStyle::days, true};
-  if (design.token_rate) return {"Tokens a day (B)", NumberStyle::plain, true};
+  if (design.time_to_train) return {"Time to train", NumberStyle::days};
+  if (design.token_rate) return {"Tokens a day (B)"};
   return {"Capex", NumberStyle::usd};
 }
 
 double tried_across(const TriedDesign& design) {
   if (design.time_to_train) return *design.time_to_train / units::day;
   return design.token_rate ? *design.token_rate * units::day / 1e9 : design.capex / units::usd;
+}
+
+// Sizes are searched by doubling, and on a linear axis one far out would press the rest into a corner.
+bool needs_logarithm(const Chart& chart, double Point::* coordinate) {
+  constexpr double widest_linear = 8;
+  std::vector<double> values;
+  for (const Series& series : chart.series) {
+    for (const Point& point : series.points) values.push_back(point.*coordinate);
+  }
+  const auto [least, most] = std::ranges::minmax(values);
+  return least > 0 && most > widest_linear * least;
 }
 
 }  // namespace
@@ -30,16 +40,17 @@ void TriedDesigns::add(const TriedDesign& design) {
 Page TriedDesigns::page() const {
   if (designs_.empty()) return {};
   const ShownCurrency shown(designs_.front().currency);
-  const ChartAxis across = tried_axis(designs_.front());
   Chart chart{.title = "Designs tried so far",
               .kind = ChartKind::scatter,
-              .x = across,
-              .y = {"Present cost", NumberStyle::usd, across.logarithmic},
+              .x = tried_axis(designs_.front()),
+              .y = {"Present cost", NumberStyle::usd},
               .series = {{"Within the limits"}, {"Outside them"}}};
   for (const TriedDesign& design : designs_) {
     chart.series[design.meets_limits ? 0 : 1].points.push_back(
         {tried_across(design), design.present_cost / units::usd, design.name});
   }
+  chart.x.logarithmic = needs_logarithm(chart, &Point::x);
+  chart.y.logarithmic = needs_logarithm(chart, &Point::y);
   const std::string count = fmt::format(
       "Tried so far: {}. Within the limits: {}. A point may still move, since the leaders are simulated more closely.",
       with_commas(count_of(designs_)), with_commas(count_of(chart.series.front().points)));
