@@ -44,7 +44,9 @@ void PageTabs::resizeEvent(QResizeEvent* /*event*/) { fit(); }
 
 void PageTabs::fit() {
   const auto width_of = [this](int tab) {
-    return bar_->fontMetrics().horizontalAdvance(bar_->tabText(tab)) + 2 * tab_padding + 2;
+    const QWidget* close = bar_->tabButton(tab, QTabBar::RightSide);
+    return bar_->fontMetrics().horizontalAdvance(bar_->tabText(tab)) + 2 * tab_padding + 2 +
+           (close != nullptr ? close->width() + 4 : 0);
   };
   const int current = bar_->currentIndex();
   int all = 0;

@@ -3,20 +3,18 @@
 #include <QStringList>
 
 #include "engine/io/scenario/variation_reader.hpp"
-#include "models/base/spelling.hpp"
 #include "models/schema/field.hpp"
 
 namespace flopcast::gui {
 
-Study comparison(const std::vector<Document>& designs, const std::string& variations, const SharedLibrary& library) {
+Study comparison(const std::vector<Document>& designs, const std::vector<std::string>& variations,
+                 const SharedLibrary& library) {
   // A longer table is for the command line.
   constexpr int most_rows_in_a_window = 500;
   return [=] {
     // As deep as a workbook of it would need.
     CompareRequest request{.library = library, .documents = designs, .depth = Depth::report};
-    for (const std::string_view each : split(variations, ';')) {
-      if (!trimmed(each).empty()) request.variations.push_back(parse_variation(trimmed(each)));
-    }
+    std::ranges::transform(variations, std::back_inserter(request.variations), parse_variation);
     return comparison_or_sweep(std::move(request), most_rows_in_a_window);
   };
 }

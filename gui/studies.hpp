@@ -9,9 +9,10 @@ namespace flopcast::gui {
 // Makes a request. It is called off the UI thread, since checking a scenario can mean reading large files.
 using Study = std::function<Request()>;
 
-// `variations` is empty, or KEY=A,B as --vary takes it, with semicolons between several. Where they make too many
+// Each of `variations` is KEY=A,B, as --vary takes it. Where they make too many
 // designs to compare, the answer is a sweep's table.
-Study comparison(const std::vector<Document>& designs, const std::string& variations, const SharedLibrary& library);
+Study comparison(const std::vector<Document>& designs, const std::vector<std::string>& variations,
+                 const SharedLibrary& library);
 
 // A request of that kind about one scenario, with any further members.
 template <class Kind, class... Members>

@@ -39,7 +39,7 @@ Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
       page_(new PageView(dialogs)),
       compare_(new CompareView(draft, form_, library_, dialogs)),
       plan_(new PlanView(draft, form_, library_, dialogs)),
-      tools_({draft, library_, dialogs}, stack_) {
+      tools_({draft, form_, library_, dialogs}, stack_) {
   setChildrenCollapsible(false);
   setHandleWidth(1);
   addWidget(settings_);
@@ -264,8 +264,12 @@ void Workspace::show_tab() {
   if (ToolView* tool = tools_.find(title)) return stack_->setCurrentWidget(tool);
   stack_->setCurrentWidget(page_);
   if (title == "Assumptions" && resolved_) return page_->show_page(assumptions_of(*resolved_));
-  const Page page = tabs_->currentIndex() < std::ssize(pages_) ? pages_[tabs_->currentIndex()] : Page{};
-  page_->show_page(lacks_demand ? without_keys_to_give(page) : page);
+  Page page = tabs_->currentIndex() < std::ssize(pages_) ? pages_[tabs_->currentIndex()] : Page{};
+  std::erase_if(page.blocks, [](const Block& block) {
+    const auto* paragraph = std::get_if<Paragraph>(&block);
+    return paragraph != nullptr && paragraph->names_keys;
+  });
+  page_->show_page(std::move(page));
 }
 
 bool Workspace::busy() const { return worker_.busy() || compare_->busy() || plan_->busy() || tools_.busy(); }

@@ -12,7 +12,8 @@ namespace flopcast::core {
 
 struct Paragraph {
   std::string text;
-  bool verdict = false;  // the answer, set apart
+  bool verdict = false;     // the answer, set apart
+  bool names_keys = false;  // to write in a file, where the window has buttons
 };
 
 struct Figure {

@@ -2,13 +2,12 @@
 
 #include <QBoxLayout>
 #include <QFileInfo>
-#include <QMenu>
 #include <QPushButton>
 #include <QToolButton>
 
 #include "engine/io/scenario/scenario_file.hpp"
 #include "engine/io/scenario/variation_reader.hpp"
-#include "gui/pages/variation_row.hpp"
+#include "gui/pages/variation_list.hpp"
 #include "gui/studies.hpp"
 #include "gui/theme.hpp"
 
@@ -21,7 +20,8 @@ CompareView::CompareView(Draft& draft, const FormState& state, std::shared_ptr<c
       state_(state),
       library_(std::move(library)),
       dialogs_(dialogs),
-      kept_row_(new QHBoxLayout) {
+      kept_row_(new QHBoxLayout),
+      variations_(new VariationList(state)) {
   auto* row = new QHBoxLayout;
   const auto add_button = [this, row](const QString& text, const std::function<void()>& action) {
     auto* button = new QPushButton(text);
@@ -30,14 +30,11 @@ CompareView::CompareView(Draft& draft, const FormState& state, std::shared_ptr<c
     row->addWidget(button);
     return button;
   };
-  auto* menu = new QMenu(this);
-  add_button("Vary a setting", [] {})->setMenu(menu);
-  connect(menu, &QMenu::aboutToShow, this, [this, menu] {
-    list_settings_to_vary(menu, state_, [this](const std::string& key) {
-      add_variation(key, {});
-      invalidate();
-    });
-  });
+  row->addWidget(variations_->make_button());
+  variations_->on_change = [this] {
+    advising_ = false;
+    invalidate();
+  };
   add_button("Duplicate this design", [this] { keep({QString("Duplicate %1").arg(++duplicates_), draft_.known()}); });
   fabrics_ = add_button("InfiniBand against RoCE", [this] { vary("cluster.fabric.transport=infiniband,roce"); });
   add_button("What to fix first", [this] { advise(); });
@@ -46,33 +43,7 @@ CompareView::CompareView(Draft& draft, const FormState& state, std::shared_ptr<c
   add_button("Clear", [this] { forget(); });
   controls_->addLayout(row);
   controls_->addLayout(kept_row_);
-}
-
-void CompareView::add_variation(const std::string& key, std::vector<std::string> values) {
-  const Setting* setting = setting_at(state_.settings, key);
-  if (setting == nullptr) return;
-  advising_ = false;
-  remove_variation(key);
-  VariationRow* row = variations_.emplace_back(new VariationRow(*setting, state_, std::move(values)));
-  row->on_change = [this] { invalidate(); };
-  row->on_remove = [this, key] {
-    remove_variation(key);
-    invalidate();
-  };
-  controls_->addWidget(row);
-}
-
-void CompareView::remove_variation(const std::string& key) {
-  const auto found = std::ranges::find(variations_, key, &VariationRow::key);
-  if (found == variations_.end()) return;
-  VariationRow* row = *found;
-  variations_.erase(found);
-  row->hide();
-  row->deleteLater();
-}
-
-void CompareView::clear_variations() {
-  while (!variations_.empty()) remove_variation(variations_.back()->key());
+  controls_->addWidget(variations_);
 }
 
 void CompareView::keep(Kept design) {
@@ -115,16 +86,16 @@ void CompareView::add_file(const QString& path) {
 
 void CompareView::advise() {
   advising_ = true;
-  clear_variations();
+  variations_->clear();
   invalidate();
 }
 
 void CompareView::vary(const QString& text) {
   advising_ = false;
-  clear_variations();
+  variations_->clear();
   for (const QString& each : text.split(';', Qt::SkipEmptyParts))
-    add_variation(each.section('=', 0, 0).trimmed().toStdString(),
-                  listed_values(each.section('=', 1).toStdString(), ""));
+    variations_->add(each.section('=', 0, 0).trimmed().toStdString(),
+                     listed_values(each.section('=', 1).toStdString(), ""));
   invalidate();
 }
 
@@ -132,12 +103,9 @@ void CompareView::invalidate() {
   stale_ = !isVisible();
   if (stale_) return prompt("");
   fabrics_->setVisible(!state_.settings.empty() && applies(state_.settings, "cluster.fabric"));
-  std::string variation;
-  for (const VariationRow* row : variations_) {
-    if (const std::string each = row->variation(); !each.empty()) variation += each + ";";
-  }
+  const std::vector<std::string> variations = variations_->variations();
   if (advising_) return run(study_of<AdviseRequest>(draft_.known(), library_));
-  if (kept_.empty() && variation.empty()) {
+  if (kept_.empty() && variations.empty()) {
     return prompt(
         "Vary a setting to see its values side by side, with what differs and what it is worth. Or duplicate this "
         "design to keep a copy, and then change it in the form.");
@@ -145,7 +113,7 @@ void CompareView::invalidate() {
   std::vector<Document> designs;
   std::ranges::transform(kept_, std::back_inserter(designs), &Kept::document);
   designs.push_back(draft_.known());
-  run(comparison(designs, variation, library_));
+  run(comparison(designs, variations, library_));
 }
 
 void CompareView::showEvent(QShowEvent* /*event*/) {

@@ -9,7 +9,7 @@ class QPushButton;
 
 namespace flopcast::gui {
 
-class VariationRow;
+class VariationList;
 
 // The draft beside copies of it that were kept, other files, or its own variations. It follows edits while on show.
 class CompareView : public StudyView {
@@ -33,9 +33,6 @@ class CompareView : public StudyView {
   void showEvent(QShowEvent* event) override;
   void keep(Kept design);
   void list_kept();
-  void add_variation(const std::string& key, std::vector<std::string> values);
-  void remove_variation(const std::string& key);
-  void clear_variations();
 
   Draft& draft_;
   const FormState& state_;
@@ -45,7 +42,7 @@ class CompareView : public StudyView {
   int duplicates_ = 0;
   QHBoxLayout* kept_row_;
   QPushButton* fabrics_;
-  std::vector<VariationRow*> variations_;
+  VariationList* variations_;
   bool advising_ = false;
   bool stale_ = true;
 };

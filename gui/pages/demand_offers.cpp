@@ -4,7 +4,6 @@
 #include <QGridLayout>
 #include <QLabel>
 #include <QPushButton>
-#include <QRegularExpression>
 
 #include "gui/forms/list_drawer.hpp"
 #include "gui/theme.hpp"
@@ -42,15 +41,6 @@ QWidget* make_demand_offers(ListDrawer& lists) {
         from_menu("Measured use or a cloud bill"));
   offers->hide();
   return offers;
-}
-
-Page without_keys_to_give(Page page) {
-  static const QRegularExpression advice(R"(( It decides buy against rent)?: give demand\..*?(?=\.( |$)))");
-  for (Block& block : page.blocks) {
-    if (auto* paragraph = std::get_if<Paragraph>(&block))
-      paragraph->text = qt(paragraph->text).remove(advice).replace("..", ".").toStdString();
-  }
-  return page;
 }
 
 }  // namespace flopcast::gui

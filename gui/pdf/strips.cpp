@@ -3,6 +3,7 @@
 #include <QPainter>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 #include "engine/present/drawing/chart_drawing.hpp"
 #include "gui/pages/painting.hpp"
@@ -181,6 +182,10 @@ struct StripMaker {
     std::vector<std::vector<std::string>> rows(1);
     for (const Column& column : table.columns) rows.front().push_back(column.title);
     rows.insert(rows.end(), table.rows.begin(), table.rows.end());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      for (std::size_t column = 0; column < rows[row].size(); ++column)
+        rows[row][column].insert(0, table.star(row > 0 ? std::optional(row - 1) : std::nullopt, column));
+    }
     Lettering style{usual_size + 1};
     ColumnNeeds needs;
     do {
@@ -203,7 +208,8 @@ struct StripMaker {
     Strips strips{heading(table.title)};
     if (std::ranges::any_of(rows.front(), [](const std::string& title) { return !title.empty(); }))
       strips.heading.push_back(row_strip(rows.front(), light_inks.muted, light_inks.muted));
-    for (const auto& row : table.rows) strips.body.push_back(row_strip(row, light_inks.text, light_inks.grid));
+    for (const auto& row : std::span(rows).subspan(1))
+      strips.body.push_back(row_strip(row, light_inks.text, light_inks.grid));
     return strips;
   }
 };

@@ -1,26 +1,16 @@
-#include <QComboBox>
-#include <QCompleter>
+#include <QBoxLayout>
 #include <QFileInfo>
-#include <QGridLayout>
 #include <QLineEdit>
+#include <QPushButton>
 
 #include "engine/io/files/text_file.hpp"
 #include "engine/io/scenario/variation_reader.hpp"
 #include "engine/io/writers/answer_writer.hpp"
+#include "gui/pages/variation_list.hpp"
 #include "gui/tools/tools.hpp"
 
 namespace flopcast::gui {
 namespace {
-
-void collect_set_keys(const Value& section, const QString& prefix, QStringList& keys) {
-  for (const auto& [key, value] : section.members()) {
-    if (value.is(Value::Type::object)) {
-      collect_set_keys(value, prefix + qt(key) + ".", keys);
-    } else {
-      keys << prefix + qt(key);
-    }
-  }
-}
 
 // By the name's ending.
 void save_swept_rows(const QString& path, const Outcome& rows) {
@@ -33,16 +23,14 @@ void save_swept_rows(const QString& path, const Outcome& rows) {
 class SweepView : public ToolView {
  public:
   explicit SweepView(const Workbench& bench)
-      : ToolView("Sweeping", bench, true), grid_(new QGridLayout), columns_(new QLineEdit) {
+      : ToolView("Sweeping", bench, true), variations_(new VariationList(bench.form)), columns_(new QLineEdit) {
     add_button("Sweep to a file...", [this] { sweep(); });
-    add_button("Vary another setting", [this] { add_axis(); });
+    row_->insertWidget(0, variations_->make_button());
     columns_->setObjectName("further columns");
     columns_->setPlaceholderText("Further columns, such as step.breakdown_s.bubble");
     columns_->setToolTip("Figures by their keys in the results' JSON, with commas between.");
     row_->insertWidget(row_->count() - 1, columns_, 1);
-    grid_->setColumnStretch(1, 1);
-    controls_->insertLayout(0, grid_);
-    add_axis();
+    controls_->addWidget(variations_);
   }
 
   // A long sweep goes on, for the scenario as it was.
@@ -51,56 +39,20 @@ class SweepView : public ToolView {
   }
 
  private:
-  struct SweptSetting {
-    QComboBox* key;
-    QLineEdit* values;
-  };
-
   void refresh() override {
     offer(
-        "Give each setting its values, and every combination becomes a row of a CSV, JSON or Excel file. A sweep that "
-        "is "
-        "stopped goes on from there when it is sent to the same file.");
-  }
-
-  void add_axis() {
-    QStringList keys{"cluster.gpus",
-                     "cluster.gpu",
-                     "cluster.fabric.transport",
-                     "cluster.fabric.oversubscription",
-                     "cluster.power_cap_w",
-                     "demand.utilization",
-                     "finance.years"};
-    collect_set_keys(bench_.scenario().merged(), "", keys);
-    keys.removeDuplicates();
-    const auto row = static_cast<int>(axes_.size());
-    const auto [key, values] = axes_.emplace_back(SweptSetting{new QComboBox, new QLineEdit});
-    key->setObjectName(QString("swept key %1").arg(row + 1));
-    key->setEditable(true);
-    key->setMinimumContentsLength(28);
-    key->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    fill(key, keys);
-    key->setCurrentIndex(row % key->count());
-    key->completer()->setCompletionMode(QCompleter::PopupCompletion);
-    key->completer()->setFilterMode(Qt::MatchContains);
-    values->setObjectName(QString("swept values %1").arg(row + 1));
-    values->setPlaceholderText("Values, with commas between");
-    grid_->addWidget(key, row, 0);
-    grid_->addWidget(values, row, 1);
+        "Vary one setting or more, and every combination becomes a row of a CSV, JSON or Excel file. A stopped sweep "
+        "goes on when it is sent to the same file.");
   }
 
   void sweep() {
     SweepRequest request{.library = bench_.library, .document = bench_.scenario()};
     const bool understood = bench_.dialogs.attempt([&] {
-      for (const auto& [key, values] : axes_) {
-        if (!values->text().trimmed().isEmpty())
-          request.variations.push_back(
-              parse_variation((key->currentText().trimmed() + "=" + values->text()).toStdString()));
-      }
+      std::ranges::transform(variations_->variations(), std::back_inserter(request.variations), parse_variation);
     });
     if (!understood) return;
     if (request.variations.empty())
-      return bench_.dialogs.failure("Give a setting the values to try, such as 256, 512.");
+      return bench_.dialogs.failure("Vary a setting first, and give it the values to try.");
     for (const QString& column : columns_->text().remove(' ').split(',', Qt::SkipEmptyParts))
       request.columns.push_back(column.toStdString());
     const QString path = bench_.dialogs.file_to_save("Save the sweep", "Rows (*.csv *.json *.xlsx)", "sweep.csv");
@@ -116,9 +68,8 @@ class SweepView : public ToolView {
                           : "Wrote " + path_);
   }
 
-  QGridLayout* grid_;
+  VariationList* variations_;
   QLineEdit* columns_;
-  std::vector<SweptSetting> axes_;
   QString path_;
 };
 

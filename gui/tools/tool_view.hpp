@@ -1,5 +1,6 @@
 #pragma once
 #include "gui/draft.hpp"
+#include "gui/forms/form_state.hpp"
 #include "gui/pages/study_view.hpp"
 
 class QCheckBox;
@@ -11,14 +12,15 @@ class QTabBar;
 
 namespace flopcast::gui {
 
-// What a tool works with. The draft and the dialogs outlive it.
+// What a tool works with. The draft, the form and the dialogs outlive it.
 struct Workbench {
   Draft& draft;
+  const FormState& form;
   SharedLibrary library;
   const Dialogs& dialogs;
 
   // What the studies are about.
-  const Document& scenario() const { return draft.document(); }
+  const Document& scenario() const { return draft.known(); }
 };
 
 // The page of one command: a row of controls, and the answer with a tab for each of its pages.

@@ -204,9 +204,12 @@ TEST_CASE_METHOD(ToolDesk, "A sweep is saved as the command line saves it", "[to
   choose("Sweep a grid of designs");
   click("Sweep to a file...");
   CHECK(failures.size() == 1);
-  type("swept values 1", "8, 16");
-  click("Vary another setting");
-  type("swept values 2", "h100-sxm, b200");
+  follow("Vary a setting", {"GPUs"});
+  type("value 1 of cluster.gpus", "8");
+  type("value 2 of cluster.gpus", "16");
+  follow("Vary a setting", {"GPU"});
+  tick("values of cluster.gpu", "H100 PCIe");
+  tick("values of cluster.gpu", "B200");
   type("further columns", "step.breakdown_s.bubble");
   path_to_give = folder.path("ours.csv");
   click("Sweep to a file...");

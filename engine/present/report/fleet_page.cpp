@@ -27,24 +27,27 @@ std::string service_use_text(const Scenario& scenario, const Report& report) {
   std::string text = fmt::format("Utilization is {}. ", percent(report.fleet.utilization, 0));
   text += scenario.demand.daily_swing || scenario.demand.weekend
               ? "The service's replicas follow its load through the day and the week."
-              : fmt::format(
-                    "The service is taken to run at its full load {} of the time: give demand.daily_swing for "
-                    "a daily curve, or demand.utilization.",
-                    assumed);
+              : fmt::format("The service is taken to run at its full load {} of the time.", assumed);
   if (ceil_div(report.serving->gpus_held, scenario.cluster.gpus_per_node) >= scenario.cluster.nodes()) return text;
   return fmt::format("{} The nodes that it leaves are taken to be {} busy with other work.", text, assumed);
 }
 
 Page plain_page(const Scenario& scenario, const Report& report) {
   const std::string utilization = percent(report.fleet.utilization, 0);
-  if (report.serves() && !scenario.demand.utilization)
-    return {"Fleet", {Paragraph{service_use_text(scenario, report)}}};
+  if (report.serves() && !scenario.demand.utilization) {
+    Page page{"Fleet", {Paragraph{service_use_text(scenario, report)}}};
+    if (!scenario.demand.daily_swing && !scenario.demand.weekend)
+      page.blocks.emplace_back(
+          Paragraph{.text = "Give demand.daily_swing for a daily curve, or demand.utilization.", .names_keys = true});
+    return page;
+  }
   const std::string source = scenario.demand.utilization
                                  ? fmt::format("Utilization is {}, as given.", utilization)
                                  : fmt::format("No demand is given, so a utilization of {} is assumed.", utilization);
   return {"Fleet",
-          {Paragraph{source + " It decides buy against rent: give demand.jobs or demand.trace to have it simulated, or "
-                              "demand.usage to have it measured."}}};
+          {Paragraph{source}, Paragraph{.text = "It decides buy against rent: give demand.jobs or demand.trace to have "
+                                                "it simulated, or demand.usage to have it measured.",
+                                        .names_keys = true}}};
 }
 
 std::string knee_sentence(const Demand& demand, const FleetDetail& fleet, const FleetSizing& sizing) {
