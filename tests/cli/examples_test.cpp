@@ -97,6 +97,30 @@ TEST_CASE_METHOD(Shell, "Every command in the README runs", "[examples]") {
   }
 }
 
+// It keeps the manual true to the program. Whether the figures are right is for the examples' checks.
+TEST_CASE("The walk-throughs show what their commands print", "[examples]") {
+  for (const char* page : {"for-architects", "for-serving", "for-finance"}) {
+    const Shell shell;
+    const std::string text = read_text(std::string(FLOPCAST_SOURCE_DIR "/docs/") + page + ".md");
+    Finished last;
+    bool in_console = false;
+    int lines_shown = 0;
+    for (const std::string_view line : split(text, '\n')) {
+      CAPTURE(page, line, last.output);
+      if (line.starts_with("```")) {
+        in_console = line == "```console";
+      } else if (in_console && line.starts_with("$ ")) {
+        last = shell.run(std::string(line.substr(2)));
+        REQUIRE(last.status == 0);
+      } else if (in_console && line != "...") {
+        CHECK(contains(last.output, line));
+        ++lines_shown;
+      }
+    }
+    CHECK(lines_shown > 0);
+  }
+}
+
 }  // namespace
 
 const Value& value_at(const Value& answer, const std::string& key) {

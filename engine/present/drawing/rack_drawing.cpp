@@ -12,7 +12,8 @@ namespace {
 constexpr double legend_height = 26, scale_width = 34, widest_rack = 220, rack_gap = 8;
 constexpr double below_racks = 3 * caption_line + 4;
 // A device of one rack unit has just room for its name.
-constexpr double lowest_named = 10, unit_height = lowest_named + 1.5;
+constexpr double lowest_named = 11,
+                 unit_height = 9;  // a whole rack fits a small window, and 1U names need a taller one
 
 void draw_legend(const Chart& chart, const Inks& inks, Drawing& drawing) {
   constexpr double swatch = 10, y = caption_line / 2;

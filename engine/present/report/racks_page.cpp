@@ -14,6 +14,7 @@ namespace {
 
 // Beyond this, neighbours of one use are drawn as one.
 constexpr std::size_t most_racks_apart = 400;
+constexpr double least_units_drawn = 16;
 
 std::vector<Series> rack_uses() {
   std::vector<Series> uses;
@@ -48,7 +49,6 @@ Chart floor_plan(const FloorDetail& detail, const FloorFigures& floor) {
 Chart elevations(const FloorDetail& detail) {
   Chart chart{detail.elevations.size() == detail.plan.size() ? "The racks" : "A rack of each kind", ChartKind::racks};
   chart.series = rack_uses();
-  chart.marks = {{0, 1.0 * std::ranges::max(detail.elevations, {}, &RackElevation::height).height}};
   for (const RackElevation& rack : detail.elevations) {
     for (const RackedDevice& device : rack.devices) {
       chart.spans.push_back({count_of(chart.categories), static_cast<int>(index_of(device.use)),
@@ -57,6 +57,8 @@ Chart elevations(const FloorDetail& detail) {
     chart.categories.push_back(fmt::format("{}\n{}{}", rack.name, readable(rack.peak_power),
                                            rack.alike > 1 ? fmt::format("\n1 of {}", with_commas(rack.alike)) : ""));
   }
+  // Space that is empty in every rack is not drawn.
+  chart.marks = {{0, std::max(least_units_drawn, std::ranges::max(chart.spans, {}, &Span::end).end)}};
   return chart;
 }
 

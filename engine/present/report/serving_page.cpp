@@ -193,7 +193,7 @@ Chart interactivity_frame() {
   return {"Throughput against each user's speed",
           ChartKind::line,
           {"Output tokens a second, for each user"},
-          {"The same, for each GPU"}};
+          {"Tokens a second, for each GPU"}};
 }
 
 Series interactivity_series(std::string name, const InteractivityCurve& curve) {

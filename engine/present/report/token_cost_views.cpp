@@ -139,8 +139,8 @@ std::string basis_note(const CostModel& model) {
   const TokenCostLines& tokens = *model.tokens;
   std::string note = fmt::format(
       "Each cost covers the input too, and is the steady price before tax that has the option's present cost. The mean "
-      "load is {} of the peak. Owning and reserving pay for the nodes that the peak needs, with {} GPUs. On demand "
-      "pays for the replicas that each hour needs, with {} GPUs on average.",
+      "load is {} of the peak. Owning and reserving pay for the nodes that the peak needs (GPUs: {}). On demand "
+      "pays for the replicas that each hour needs (GPUs on average: {}).",
       percent(model.value(tokens.mean_load), 0), with_commas(model.value(tokens.gpus_held)),
       rounded(model.value(tokens.gpus_in_use)));
   if (model.figure(tokens[TokenSource::on_demand].per_million)) {

@@ -55,8 +55,9 @@ void check_lead_time(const CostModel& model, Findings& findings) {
   const Usd now = book.figure(model.verdict.npv).value_or(0) * units::usd;
   if (!model.analysis || stated >= usual || now <= Usd{}) return;
   const Usd later = result_with(book, terms.delivery_months, usual - bring_up, model.verdict.npv);
-  const bool flips = later < tied_share * book.value(model.owning.statement.present_cost) * units::usd;
   if (later > (1 - notable_lead_time_cost) * now) return;
+  const bool flips = later < tied_share * result_with(book, terms.delivery_months, usual - bring_up,
+                                                      model.owning.statement.present_cost);
   findings.push_back(
       {flips ? Severity::warning : Severity::note,
        flips ? "lead_time_flips_verdict" : "lead_time_assumed",

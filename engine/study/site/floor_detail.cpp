@@ -51,8 +51,7 @@ FloorDetail study_floor_detail(const InstalledPool& installed) {
                            static_cast<int>(std::lround(rack.y / floor.facility.row_pitch)), rack.x, rack.peak_power});
   }
   for (const auto& [number, alike] : racks_and_counts(floor, units)) {
-    RackElevation elevation{detail.plan[number].name, alike, floor.racks[number].height,
-                            floor.racks[number].peak_power};
+    RackElevation elevation{detail.plan[number].name, alike, floor.racks[number].peak_power};
     for (std::size_t i = 0; i < floor.equipment.size(); ++i) {
       const Equipment& device = floor.equipment[i];
       if (device.rack == number)

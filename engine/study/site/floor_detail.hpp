@@ -18,7 +18,6 @@ struct RackedDevice {
 struct RackElevation {
   std::string name;
   int alike = 1;  // racks that it stands for
-  int height = 0;
   Watts peak_power;
   std::vector<RackedDevice> devices;
 };
