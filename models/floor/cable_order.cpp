@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 namespace flopcast::core {
@@ -49,10 +50,18 @@ CableOrder empty_order(const Floor& floor, const Bundle& bundle, int tier) {
 // A cage's ports are taken in order, so its first stands for its transceiver.
 void count_transceivers(const Bundle& bundle, CableOrder& order) {
   CableOrder::Transceivers& near = bundle.tier == 0 ? order.in_hosts : order.in_switches;
-  for (const LaidCable& cable : bundle.cables) {
-    near.count += cable.from.number % near.links == 0 ? 1 : 0;
-    order.in_switches.count += cable.to.number % order.in_switches.links == 0 ? 1 : 0;
-  }
+  const auto first_in_cage = [&](Port LaidCable::* end, int links) {
+    const auto count = [&](auto is_first) {
+      return static_cast<int>(
+          std::ranges::count_if(bundle.cables, [&](const LaidCable& cable) { return is_first((cable.*end).number); }));
+    };
+    // Dividing would take longer than laying the cable.
+    if (std::has_single_bit(static_cast<unsigned>(links)))
+      return count([links](int port) { return (port & (links - 1)) == 0; });
+    return count([links](int port) { return port % links == 0; });
+  };
+  near.count += first_in_cage(&LaidCable::from, near.links);
+  order.in_switches.count += first_in_cage(&LaidCable::to, order.in_switches.links);
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ class CableLayer {
   }
 
  private:
-  void add(const Wire& wire) {
+  [[gnu::always_inline]] void add(const Wire& wire) {
     if (wire.starts_bundle) finish_bundle();
     tier_ = wire.tier;
     const int planes = network_.planes;
@@ -58,11 +58,13 @@ class CableLayer {
     }
   }
 
-  void add(Port from, Port to) {
-    const double metres = std::min(floor_.cable_length(from.device, to.device) / units::metre, 1.0 * longest_listed);
-    const int stock = stock_by_metres[static_cast<int>(metres + 1 - 1e-6) + (metres < longest_listed ? 0 : 1)];
-    cables_.push_back({from, to, stock});
-    longest_ = std::max(longest_, stock);
+  [[gnu::always_inline]] void add(Port from, Port to) {
+    const double metres = cable_length(floor_.sockets[from.device], floor_.sockets[to.device]) / units::metre;
+    LaidCable& cable = cables_.emplace_back();
+    cable.from = from;
+    cable.to = to;
+    cable.stock = stock_by_metres[static_cast<int>(std::min(metres + 1 - 1e-6, longest_listed + 1.0))];
+    longest_ = std::max(longest_, cable.stock);
   }
 
   void finish_bundle() {

@@ -11,9 +11,7 @@ namespace {
 
 // Estimates, but for the rack unit, which is EIA-310's.
 constexpr Metres rack_unit = 0.04445 * units::metre, cross_aisle = 1.8 * units::metre;
-constexpr Metres up_to_tray = 0.5 * units::metre, cable_slack = units::metre;
-
-Metres distance(Metres one, Metres other) { return std::max(one - other, other - one); }
+constexpr Metres up_to_tray = 0.5 * units::metre;
 
 int nodes_in_a_rack(const Machine& machine, const Facility& facility, int nodes) {
   const Server& server = machine.gpu.server;
@@ -143,17 +141,13 @@ Floor::Floor(const FloorInput& input)
   RackFiller(*this).fill();
   order_racks(*this);
   stand_in_rows(*this);
-}
-
-Metres Floor::cable_length(int from_device, int to_device) const {
-  const Equipment &from = equipment[from_device], &to = equipment[to_device];
-  const Rack &here = racks[from.rack], &there = racks[to.rack];
-  const double from_unit = from.lowest_unit + from.rack_units / 2.0, to_unit = to.lowest_unit + to.rack_units / 2.0;
-  const Metres across = distance(here.x, there.x) + distance(here.y, there.y) + cable_slack;
-  // It passes through the side of a rack to the next, and otherwise goes along the trays above them.
-  if (here.row == there.row && std::abs(here.place - there.place) <= 1)
-    return across + std::abs(from_unit - to_unit) * rack_unit;
-  return across + (here.height - from_unit + there.height - to_unit) * rack_unit + 2 * up_to_tray;
+  sockets.reserve(equipment.size());
+  for (const Equipment& device : equipment) {
+    const Rack& rack = racks[device.rack];
+    const Metres height = (device.lowest_unit + device.rack_units / 2.0) * rack_unit;
+    sockets.push_back({rack.x, rack.y, height, rack.height * rack_unit + up_to_tray - height,
+                       rack.row * (facility.racks_per_row + 1) + rack.place});
+  }
 }
 
 }  // namespace flopcast::core

@@ -1,4 +1,5 @@
 #pragma once
+#include <cmath>
 #include <vector>
 
 #include "models/floor/inventory.hpp"
@@ -26,6 +27,21 @@ struct Rack {
   Metres x, y;
 };
 
+// Where a device's cables end.
+struct Socket {
+  Metres x, y, height, below_tray;
+  int place = 0;  // its rack's, which is one apart from another's only if they stand side by side
+};
+
+// With the slack that dressing it takes, which is an estimate. It passes through the side of a rack to the next, and
+// otherwise goes along the trays above them.
+inline Metres cable_length(const Socket& from, const Socket& to) {
+  constexpr Metres slack = units::metre;
+  const auto apart = [](Metres one, Metres other) { return std::abs((one - other) / units::metre) * units::metre; };
+  return apart(from.x, to.x) + apart(from.y, to.y) + slack +
+         (std::abs(from.place - to.place) <= 1 ? apart(from.height, to.height) : from.below_tray + to.below_tray);
+}
+
 // The inventory in racks, and the racks in rows. Rows stand in blocks, with a cross aisle between blocks.
 struct Floor : Inventory {
   explicit Floor(const FloorInput& input);
@@ -34,9 +50,7 @@ struct Floor : Inventory {
   std::vector<Rack> racks;  // as they stand, up one row and down the next
   int nodes_per_rack = 0, rows = 0;
   Metres width, depth;
-
-  // With the slack that dressing it takes.
-  Metres cable_length(int from_device, int to_device) const;
+  std::vector<Socket> sockets;  // by device
 };
 
 }  // namespace flopcast::core
