@@ -11,9 +11,10 @@
 namespace flopcast::core {
 namespace {
 
-// For a pool with no job of its own: small enough for any node, on enough GPUs to cross the fabric.
+// For a pool with no job of its own: a small model, on enough GPUs to cross the fabric.
 constexpr const char* stand_in_model = "llama3-8b";
 constexpr int stand_in_domains = 8;
+constexpr Bytes memory_to_train_it_whole = 256 * units::gib;
 
 int pool_to_order(const Pools& pools, const std::optional<std::string>& name) {
   const auto found = std::ranges::find_if(
@@ -26,7 +27,8 @@ int pool_to_order(const Pools& pools, const std::optional<std::string>& name) {
                    fmt::format("\"{}\" is no pool of this scenario. {}", clipped(*name), suggestion(*name, known)));
 }
 
-// With its own host names and spares, so that `check` finds the cables that were ordered.
+// With its own host names and spares, so that `check` finds the cables that were ordered, and with no
+// faults, which would lower the pass marks.
 Document pool_alone(const Resolved& resolved, int index, const InstalledPool& installed) {
   const Scenario& scenario = resolved.scenario;
   const Value merged = resolved.document.merged();
@@ -39,7 +41,7 @@ Document pool_alone(const Resolved& resolved, int index, const InstalledPool& in
   document.set("name", scenario.name);
   document.set("cluster", *merged.at_path(pool_key(index)));
   keep({"catalog", "seed", "cluster.storage", "cluster.facility"});
-  for (const char* key : {"age_months", "market_value_usd", "start_month", "end_month"})
+  for (const char* key : {"age_months", "market_value_usd", "start_month", "end_month", "faults"})
     document.set(std::string("cluster.") + key, {});
   if (index == 0) keep({"reliability"});
   if (index > 0 && installed.pool.host_names.empty())
@@ -49,6 +51,7 @@ Document pool_alone(const Resolved& resolved, int index, const InstalledPool& in
   } else {
     const Pool& pool = installed.pool;
     document.set("model", stand_in_model);
+    if (pool.gpus * pool.gpu.memory < memory_to_train_it_whole) document.set("training.method", "lora");
     document.set("training.gpus",
                  std::min(pool.gpus, stand_in_domains * std::max(pool.gpus_per_node, pool.scale_up_domain)));
   }

@@ -130,6 +130,10 @@ class Parts(Order):
         reference = self.flopcast("simulate", "reference.json")
         self.assertAlmostEqual(reference["step"]["time_s"], answer["acceptance_tests"][-1]["expected"])
 
+    def test_faults_do_not_lower_the_pass_marks(self):
+        faulty = {"cluster": {**RACKS["cluster"], "faults": [{"kind": "nic", "node": 1, "speed": 0.25}]}}
+        self.assertEqual(self.deploy(faulty)["acceptance_tests"], self.deploy(RACKS)["acceptance_tests"])
+
 
 class Kubernetes(Order):
     def test_kueue_has_the_fields_of_v1beta2(self):

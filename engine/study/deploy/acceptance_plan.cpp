@@ -50,7 +50,7 @@ AcceptanceStep gemm_burn_in(const Scenario& scenario) {
 void add_link_tests(const Machine& machine, std::vector<AcceptanceStep>& steps) {
   const FabricSpec& fabric = machine.fabric;
   const Transport& transport = fabric.transport;
-  const Bandwidth rate = machine.working_nic_speed() * transport.payload_share();
+  const Bandwidth rate = fabric.nic_speed * transport.payload_share();
   if (transport.rdma != RdmaOver::other) {
     const std::string command =
         fmt::format("ib_write_bw -d \"$NIC\" -s 8388608 -q {} -D 10 --report_gbits", 2 * fabric.planes);
