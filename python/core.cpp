@@ -13,10 +13,9 @@ PYBIND11_MODULE(_core, module) {
   auto& input_error = py::register_exception<InputError>(module, "InputError", PyExc_ValueError);
   input_error.attr("__module__") = "flopcast";
   input_error.attr("__doc__") = "Bad input. The message has a line for each problem, with its key and its remedy.";
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 asks for this signature
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const std::system_error& error) {
       PyErr_SetObject(PyExc_OSError, py::make_tuple(error.code().value(), error.what()).ptr());
     }

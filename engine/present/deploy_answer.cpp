@@ -61,7 +61,7 @@ Page order_page(const Installation& installation, const std::vector<DeployFile>&
 Page acceptance_page(const Installation& installation) {
   Table tests{"Tests, in order", {{"Test", false}, {"Passes with", false}}};
   for (const AcceptanceStep& step : installation.acceptance.steps)
-    tests.rows.push_back({step.title, step.mark ? pass_mark_text(*step.mark) : "No finding."});
+    tests.rows.push_back({step.title, step.mark ? pass_mark_text(*step.mark) : "No cable astray."});
   Page page{"Acceptance", {std::move(tests)}};
   Table settings{"NCCL as it was simulated", {{"Setting", false}, {"Value", false}, {"Why", false}}};
   for (const auto& [name, value, reason] : installation.nccl)
@@ -82,7 +82,7 @@ std::string reference_job_text(const Installation& installation) {
   const TrainingResult& training = installation.acceptance.training.value();
   const std::optional<FrameworkFlags> flags =
       framework_flags({scenario.cluster, *scenario.model, scenario.training, training.layout}, training.lean());
-  return flags ? flags_text(*flags) : "Its layout is " + summary(training.layout) + ".";
+  return flags ? flags_text(*flags) : "The layout: " + summary(training.layout);
 }
 
 Answer deploy_answer(const Resolved& resolved, const Installation& installation, const std::vector<DeployFile>& files) {

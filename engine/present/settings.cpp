@@ -61,7 +61,7 @@ std::string base_of(const Field& field, const Layers& layers, const Catalog& cat
     if (auto spelled = catalog.spelled(field.catalog_kind, id.text())) return *spelled;
   }
   const Value name = layers.given.is(Type::null) ? layers.below("name").resolved : Value();
-  const std::string fallback = catalog.spelled(field.catalog_kind, field.rules.fallback).value_or("");
+  std::string fallback = catalog.spelled(field.catalog_kind, field.rules.fallback).value_or("");
   // The program may pass over the fallback, as it does Lustre for a single node.
   if (name.is(Type::null) || (!fallback.empty() && is_named(fallback, name, field.catalog_kind, catalog)))
     return fallback;

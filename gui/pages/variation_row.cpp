@@ -32,7 +32,7 @@ std::vector<std::string> first_values(const Setting& setting, const FormState& s
   const auto single = [](const Value& value) { return value.items().size() == 1 ? value.items().front() : value; };
   const std::string current = setting_text(single(value_in_use(setting)));
   if (is_picked(setting)) {
-    const std::vector<std::string> all = choices_of(setting, state);
+    std::vector<std::string> all = choices_of(setting, state);
     if (all.size() < 2) return all;
     const auto at = static_cast<std::size_t>(std::ranges::find(all, normalized(current), normalized) - all.begin());
     return {all[at % all.size()], all[(at + 1) % all.size()]};

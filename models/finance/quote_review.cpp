@@ -53,6 +53,7 @@ class QuoteReview {
   Purchase purchase(bool complete) {
     result_.findings = quote_.findings;
     keep_quoted_lines();
+    fold_free_parts_into_the_host();
     open_bundles();
     for (const auto& [category, group] : groups_) check(category, group);
     check_overlaps();
@@ -145,6 +146,15 @@ class QuoteReview {
              "{} of the quote matches no part of the design, such as {}. It is in the capex, and is not resold. If it "
              "replaces a part, name that in a category column.",
              readable(unmatched_cost), joined(unmatched))});
+  }
+
+  // A vendor may price the host as a whole server, and list its GPUs and NICs as included.
+  void fold_free_parts_into_the_host() {
+    const auto host = groups_.find(CostCategory::host);
+    if (host == groups_.end()) return;
+    for (const CostCategory part : {CostCategory::gpu, CostCategory::nic}) {
+      if (!groups_.contains(part) && covered_share_.erase(part) > 0) host->second.covers.insert(part);
+    }
   }
 
   void open_bundles() {

@@ -100,7 +100,7 @@ const Record& Serving::record() {
               "A log of requests, in Azure's, BurstGPT's or Mooncake's layout. It gives the lengths, and the arrivals "
               "too unless concurrency is given.")
           .field("requests_per_s", &S::request_rate,
-                 "Mean rate of arrivals, to all replicas. A trace is sped up to it.",
+                 "Mean rate of arrivals at the week's peak, to all replicas. A trace is sped up to it.",
                  {.min = 1e-5, .max = 1e9, .primary = true})
           .field(
               "arrival_cv", &S::arrival_cv,

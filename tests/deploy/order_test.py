@@ -31,6 +31,7 @@ RACKS = {"cluster": {"gpu": "gb200", "gpus": 288, "host_names": "r{rack:1}-t{slo
 PLANES = {"cluster": {"gpu": "b300", "gpus": 2048, "fabric": {"transport": "spectrum-x", "planes": 4}}}
 TOP_OF_RACK = {"cluster": {"gpu": "mi300x", "gpus": 256, "storage": "nfs", "facility": {"rack_kw": 45},
                            "fabric": {"transport": "roce", "rail_optimized": False, "switch_ports": 64}}}
+REACH_M = {"copper": 3, "multimode": 50, "single-mode": 500, "twisted-pair": 100}
 LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 
 
@@ -65,13 +66,12 @@ class Parts(Order):
 
             needed, cages = Counter(), set()
             for cable in cables:
-                medium, reach = re.fullmatch(r"(\S+?( pair)?),? .*?(\d+) m", cable["medium"]).group(1, 3)
-                self.assertLessEqual(float(cable["length_m"]), float(reach))
+                self.assertLessEqual(float(cable["length_m"]), REACH_M[cable["medium"]])
                 here, there = racked[cable["from"]], racked[cable["to"]]
                 self.assertGreater(float(cable["length_m"]), sum(abs(float(here[k]) - float(there[k])) for k in ("x_m", "y_m")))
                 self.assertEqual((here["rack"], there["rack"]), (cable["from_rack"], cable["to_rack"]))
-                optical = "fibre" in cable["medium"]
-                kind = f"{cable['speed_gbps']}G {medium.replace(' ', '-')} {'fibre' if optical else 'cable'}"
+                optical = cable["medium"].endswith("mode")
+                kind = f"{cable['speed_gbps']}G {cable['medium']} {'fibre' if optical else 'cable'}"
                 needed[f"{kind}, {cable['length_m']} m ({cable['role']})"] += 1
                 cages.update((cable[end], cable[f"{end}_label"].split("/")[0]) for end in ("from", "to")
                              if optical and re.match(r"p\d", cable[f"{end}_label"]))
@@ -110,6 +110,17 @@ class Parts(Order):
             self.assertIn("bom.csv", self.flopcast("deploy", "s.json", "--output", ".", status=2))
             self.assertEqual(self.rows("bom.csv")[0]["unit_price"], str(rows[0]["unit_price"]))
             self.flopcast("deploy", "s.json", "--output", ".", "--replace")
+
+    def test_a_vendor_may_price_whole_servers(self):
+        lines = self.deploy(PLANES)["bom"]
+        server = sum(line["unit_price_usd"] * line["quantity"] for line in lines if line["category"] in ("gpu", "host", "nic")) / 256
+        with open(self.folder / "quote.csv", "w", newline="") as file:
+            csv.writer(file).writerows([("item", "category", "quantity", "unit_price")] + [
+                (row["item"], row["category"], row["quantity"],
+                 {"gpu": "included", "nic": 0, "host": server}.get(row["category"], line["unit_price_usd"] or 0))
+                for row, line in zip(self.rows("bom.csv"), lines)])
+        findings = self.flopcast("simulate", "s.json", "--set", "finance.quote=quote.csv")["findings"]
+        self.assertEqual([each for each in findings if each["code"].startswith("quote")], [])
 
     def test_names_stay_text(self):
         self.deploy({**MIXED, "cluster": {"gpu": {"base": "h100-sxm", "name": HOSTILE}, "gpus": 16, "name": HOSTILE}})

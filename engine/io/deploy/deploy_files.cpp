@@ -9,6 +9,7 @@
 #include "engine/io/scenario/scenario_writer.hpp"
 #include "models/base/format.hpp"
 #include "models/scenario/resolved.hpp"
+#include "models/schema/field.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -40,11 +41,23 @@ std::string acceptance_md(const std::string& title, const Installation& installa
   for (int number = 1; const AcceptanceStep& step : steps) {
     text += fmt::format("\n## {}. {}\n\n{}\n\n", number++, markdown_text(step.title), markdown_text(step.how));
     if (&step == &steps.back() && installation.acceptance.training)
-      text += markdown_text(reference_job_text(installation)) + "\n\n";
+      text += "```text\n" + reference_job_text(installation) + "\n```\n\n";
     text += "```sh\n" + joined(step.commands, "\n") + "\n```\n";
     if (step.mark) text += fmt::format("\n**Pass:** {}\n", pass_mark_text(*step.mark));
   }
   return text;
+}
+
+// With the job as it was simulated, since a log need not state it.
+Value reference_scenario(const Installation& installation) {
+  Document document = installation.reference->document;
+  if (const std::optional<TrainingResult>& simulated = installation.acceptance.training) {
+    const Training& job = installation.reference->scenario.training;
+    document.set("training.seq_len", job.seq_len);
+    document.set("training.global_batch", job.global_batch);
+    document.set("training.layout", to_value(request_for(simulated->layout)));
+  }
+  return document.own;
 }
 
 }  // namespace
@@ -65,7 +78,7 @@ std::vector<DeployFile> deploy_files(const Resolved& resolved, const Installatio
       {"label-nodes.sh", "The node labels that those two select", node_labels_script(pools)},
       {"acceptance.md", "Tests in order, with commands and pass marks", acceptance_md(scenario.name, installation)},
       {reference_scenario_file, "The scenario that those tests are checked against",
-       json_text(portable(installation.reference->document.own))}};
+       json_text(portable(reference_scenario(installation)))}};
 }
 
 }  // namespace flopcast::core

@@ -45,12 +45,12 @@ std::string yaml_documents(const std::vector<Value>& documents) {
   return text;
 }
 
-Value resource(const char* api, const char* kind, const std::string& name, Value spec) {
+Value api_object(const char* api, const char* kind, const std::string& name, Value spec) {
   return Value::object(
       {{"apiVersion", api}, {"kind", kind}, {"metadata", Value::object({{"name", name}})}, {"spec", std::move(spec)}});
 }
 Value kueue_resource(const char* kind, const std::string& name, Value spec) {
-  return resource("kueue.x-k8s.io/v1beta2", kind, name, std::move(spec));
+  return api_object("kueue.x-k8s.io/v1beta2", kind, name, std::move(spec));
 }
 
 std::string gpu_resource(const Machine& machine) {
@@ -198,7 +198,7 @@ std::string raycluster_yaml(const std::string& cluster_name, const InstalledPool
                      {"resources", Value::object({{"limits", Value::object({{"cpu", 8}, {"memory", "32Gi"}})}})}});
   const std::string label = dns_label("ray " + cluster_name);
   return "# Name your own images, and add the RDMA resource that your device plug-in offers.\n" +
-         yaml_documents({resource(
+         yaml_documents({api_object(
              "ray.io/v1", "RayCluster", label,
              Value::object({{"rayVersion", ray_version},
                             {"headGroupSpec", Value::object({{"rayStartParams", Value::object({{"num-cpus", "0"}})},

@@ -60,17 +60,20 @@ std::string cables_csv(const InstalledPool& installed, bool compute_only) {
   const Floor& floor = installed.floor;
   const Labels& labels = installed.labels;
   std::string text =
-      "from,from_port,to,to_port,speed_gbps,medium,length_m,network,role,from_rack,from_unit,from_label,to_rack,to_"
+      "from,from_port,to,to_port,speed_gbps,medium,length_m,reach_m,network,role,from_rack,from_unit,from_label,to_"
+      "rack,to_"
       "unit,to_label\n";
   for_each_bundle(floor, [&](const Bundle& bundle) {
     const NetworkKind network = bundle.network.kind;
     if (compute_only && network != NetworkKind::compute) return;
+    // `fabric` has always given the reach in the medium's name, which an installer would take for the length.
+    const std::string_view medium = compute_only ? name_of(bundle.medium) : short_name_of(bundle.medium);
     const std::string role = role_of(floor, network, bundle.tier);
     for (const LaidCable& cable : bundle.cables) {
-      fmt::format_to(std::back_inserter(text), "{},{},{},{},{:g},\"{}\",{:g},{},{}",
+      fmt::format_to(std::back_inserter(text), "{},{},{},{},{:g},\"{}\",{:g},{:g},{},{}",
                      labels.devices()[cable.from.device], cable.from.number, labels.devices()[cable.to.device],
-                     cable.to.number, bundle.network.speed / units::gbps, name_of(bundle.medium),
-                     cable.length() / units::metre, name_of(network), role);
+                     cable.to.number, bundle.network.speed / units::gbps, medium, cable.length() / units::metre,
+                     reach_of(bundle.medium) / units::metre, name_of(network), role);
       for (const Port& end : {cable.from, cable.to}) {
         const Equipment& device = floor.equipment[end.device];
         fmt::format_to(std::back_inserter(text), ",{},{},{}", labels.rack(device.rack), device.lowest_unit + 1,

@@ -42,7 +42,7 @@ class Cursor {
   }
 
   void ranked_row() {
-    sheet.put(row, 0, "May be the verdict");
+    sheet.put(row, 0, "Ranked for the verdict");
     int column = 1;
     for (const Sourcing sourcing : all_sourcings) {
       if (const std::optional<LineId> competes = layout_.model().inputs.renting.competes(sourcing)) {

@@ -181,7 +181,7 @@ void write_comparison(Cursor& cursor, const CostModel& model) {
   returns("Payback, months", &Returns::payback_months);
   returns("Discounted payback, months", &Returns::discounted_payback_months);
   against("Break-even utilization", &AgainstRental::break_even_utilization);
-  against("The side of it on which buying wins", &AgainstRental::buying_wins);
+  against("Buying wins above it or below it", &AgainstRental::buying_wins);
   prices("Price of a GPU-hour", model.inputs.renting.usd_per_gpu_hour);
   prices("Break-even price", model.analysis->break_even_price);
 }

@@ -39,7 +39,8 @@ std::string headline(const Advice& advice) {
   const Design& baseline = *advice.baseline;
   const bool broken = !baseline.problem().empty();
   if (advice.helpful.empty())
-    return broken ? "The design cannot work, and no one change mends it." : "None of the obvious changes helps.";
+    return broken ? "The design cannot work, and no change to its speed mends that. See the error for what would."
+                  : "None of the obvious changes helps.";
   const Remedy& first = advice.helpful.front();
   const auto effect = effect_of(first, baseline);
   if (!effect) return fmt::format("The design cannot work as it is. Fix this first: {}.", first.title);

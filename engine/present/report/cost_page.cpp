@@ -74,7 +74,7 @@ Paragraph notes_on_options(const CostModel& model) {
                                 rounded(book.value(model.inputs.renting.rented_gpu_speed))));
   }
   if (book.figure(model.inputs.renting.usd_per_gpu_hour.spot)) {
-    notes.push_back(fmt::format("On spot, preemption loses {} of the work{}.",
+    notes.push_back(fmt::format("On spot, preemption loses {} of the work{}. Inference stays on demand.",
                                 percent(1 - book.value(model.inputs.fixed.spot_goodput)),
                                 cannot_do_the_work(model, Sourcing::spot) ? ", so it cannot be done there" : ""));
   }

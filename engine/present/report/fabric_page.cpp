@@ -108,6 +108,11 @@ Page fabric_page(const Scenario& scenario, const FabricSummary& fabric, const Fa
         {"Bisection", bit_rate_text(fabric.bisection), "in one direction"},
         {"Fabric power", readable(total(compute, &BillLine::unit_power)), "switches and optics"}});
   }
+  if (detail != nullptr && scenario.reliability.spare_nodes > 0) {
+    page.blocks.emplace_back(
+        Paragraph{"The picture is of the fabric as it is simulated, without the spare nodes. They are in the bill, and "
+                  "in the cable list, which may share the nodes among the leaves differently."});
+  }
   if (detail != nullptr) add_charts(*detail, page);
   if (!networked) return page;
   page.blocks.emplace_back(parts_table("Compute fabric", compute));

@@ -37,11 +37,11 @@ std::vector<Chart> pool_charts(const Scenario& scenario, const Report& report) {
   const Pools pools = scenario.pools();
   const SiteResult& site = report.site;
   const auto held = [&](int pool, int /*month*/) { return 1.0 * pools[pool]->gpus; };
-  const auto in_use = [&](int pool, int month) {
+  const auto in_use = [&](int pool, int in_month) {
     const PoolUse& use = report.fleet.pools[pool];
-    const int year = month / months_in_a_year;
-    if (year >= count_of(use.owned_by_year) || use.owned_by_year[year] == Seconds{}) return 0.0;
-    return pools[pool]->gpus * (use.allocated_by_year[year] / use.owned_by_year[year]);
+    const int index = in_month / months_in_a_year;
+    if (index >= count_of(use.owned_by_year) || use.owned_by_year[index] == Seconds{}) return 0.0;
+    return pools[pool]->gpus * (use.allocated_by_year[index] / use.owned_by_year[index]);
   };
   Chart power = stacked_by_pool(scenario, site, "IT nameplate power by month", {"", NumberStyle::kilowatts},
                                 [&](int pool, int /*month*/) { return site.pools[pool].peak_power / units::kilowatt; });

@@ -223,7 +223,7 @@ std::string growth_text(const GrowthSpace& space, const Growth& growth) {
                                  addition.month == 0 ? "now" : fmt::format("in month {}", addition.month)));
   }
   std::vector<std::string> steps;
-  for (const auto& [month, step] : by_month) steps.push_back(step);
+  for (const auto& [month, words] : by_month) steps.push_back(words);
   std::string text = steps.empty() ? "add nothing more" : joined(steps);
   text.front() = static_cast<char>(std::toupper(text.front()));
   return text;

@@ -24,6 +24,18 @@ std::string check_line(std::string_view log) {
   return fmt::format("flopcast check {} {}", reference_scenario_file, log);
 }
 
+AcceptanceStep cabling_step(const FabricSpec& fabric) {
+  if (fabric.transport.rdma != RdmaOver::infiniband) {
+    return {"Cabling",
+            "On every node and switch. Each port's neighbour must be the one in cables.csv. Compare them yourself: "
+            "check reads only InfiniBand's topology.",
+            {"lldpcli show neighbors summary"}};
+  }
+  return {"Cabling",
+          "On a node of the compute fabric. No cable may be missing, crossed, slow or narrow.",
+          {"ibnetdiscover > fabric.txt", check_line("fabric.txt")}};
+}
+
 AcceptanceStep gemm_burn_in(const Scenario& scenario) {
   const Cluster& cluster = scenario.cluster;
   const double size = burn_in_size;
@@ -109,18 +121,17 @@ AcceptancePlan acceptance_plan(const Resolved& reference, Context& context) {
   const Cluster& cluster = scenario.cluster;
   AcceptancePlan plan;
   std::vector<AcceptanceStep>& steps = plan.steps;
-  if (cluster.nodes() > 1 && cluster.fabric.transport.rdma == RdmaOver::infiniband) {
-    steps.push_back({"Cabling",
-                     "On a node of the compute fabric. No cable may be missing, crossed, slow or narrow.",
-                     {"ibnetdiscover > fabric.txt", check_line("fabric.txt")}});
-  }
+  if (cluster.nodes() > 1) steps.push_back(cabling_step(cluster.fabric));
   steps.push_back(gemm_burn_in(scenario));
   if (cluster.nodes() > 1) add_link_tests(cluster, steps);
-  for (const AcceptanceTest& test : acceptance_tests(reference, context)) {
-    steps.push_back({"nccl-tests: " + test.purpose,
-                     "With nccl.conf in place. The mark is for the bus bandwidth at 8 GiB.",
-                     {test.command + " > nccl.log", check_line("nccl.log")},
-                     at_least(test.expected / units::gb_s, "GB/s", test.allowance.least_share)});
+  for (int number = 1; const AcceptanceTest& test : acceptance_tests(reference, context)) {
+    const std::string log = fmt::format("nccl-{}.log", number++);
+    steps.push_back(
+        {"nccl-tests: " + test.purpose,
+         "With nccl.conf in place, in a Slurm allocation or with mpirun's --hostfile. The mark is for the bus "
+         "bandwidth at 8 GiB. check must pass too: it judges all of the large sizes, and names the causes.",
+         {test.command + " > " + log, check_line(log)},
+         at_least(test.expected / units::gb_s, "GB/s", test.allowance.least_share)});
   }
   add_storage_tests(cluster, steps);
   TrainingResult training = study_training(training_input(scenario), {Depth::figures}, context);

@@ -15,6 +15,7 @@ constexpr double ratio_tolerance = 1.25;
 
 ScenarioEdit removal_of_ratio(const FabricSpec& spec, int tier) {
   std::vector<std::string> ratios;
+  ratios.reserve(spec.oversubscription.size());
   for (int i = 0; i < count_of(spec.oversubscription); ++i)
     ratios.push_back(i == tier ? "1" : fmt::format("{}", spec.oversubscription_at(i)));
   return remedy_setting("Remove the unused ratio", "cluster.fabric.oversubscription", "[" + joined(ratios, ",") + "]");
@@ -88,6 +89,12 @@ Findings design_findings(const Machine& machine, const FabricSummary& fabric) {
   if (fabric.bill.empty()) return findings;
   check_reach(fabric.cables, findings);
   check_planes(machine, findings);
+  if (const std::vector<int>& tiers = fabric.switches_per_tier; tiers.size() > 1 && tiers.back() == 1) {
+    findings.push_back({Severity::note, "single_top_switch",
+                        fmt::format("One {} joins the whole fabric, so its failure would part the cluster. Keep a "
+                                    "spare switch, or lower cluster.fabric.oversubscription.",
+                                    tier_name(spec.topology, count_of(tiers) - 1))});
+  }
   for (int tier = 0; tier < count_of(spec.oversubscription); ++tier)
     check_ratio(spec, fabric.cables_per_tier, tier, findings);
   if (machine.outruns_host(spec.nic_speed)) {

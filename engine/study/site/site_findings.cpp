@@ -139,7 +139,7 @@ std::optional<Finding> check_feed(const Machine& machine, const Facility& facili
   std::vector<ScenarioEdit> remedies{larger_feed(peak_power)};
   if (cap >= machine.gpu.tdp / 2) {
     const double watts = std::floor(cap / units::watt);
-    remedy += fmt::format(", or cap each GPU at {:g} W", watts);
+    remedy += fmt::format(", or cap each GPU at {:g} W with cluster.power_cap_w", watts);
     remedies.push_back(remedy_setting(fmt::format("Cap each GPU at {:g} W", watts), "cluster.power_cap_w", watts));
   }
   return Finding{Severity::error, "site_power",
