@@ -39,7 +39,7 @@ class Order(unittest.TestCase):
     def flopcast(self, *words, status=0):
         done = subprocess.run([PROGRAM, *words, "--format", "json"], cwd=self.folder, capture_output=True, text=True)
         self.assertEqual(done.returncode, status, done.stderr)
-        return json.loads(done.stdout) if status == 0 else done.stderr
+        return json.loads(done.stdout) if status != 2 else done.stderr
 
     def deploy(self, scenario, *words):
         self.folder = Path(tempfile.mkdtemp())
@@ -140,6 +140,33 @@ class Parts(Order):
         compile(re.search(r'python3 -c "(.*?)"', blocks[1], re.DOTALL)[1], "burn-in", "exec")
         reference = self.flopcast("simulate", "reference.json")
         self.assertAlmostEqual(reference["step"]["time_s"], answer["acceptance_tests"][-1]["expected"])
+
+    def test_a_fabric_cabled_by_the_list_passes_its_check_and_a_swap_does_not(self):
+        self.deploy(MIXED)
+        cables = [[(row[end], int(row[f"{end}_port"])) for end in ("from", "to")]
+                  for row in self.rows("cables.csv") if row["network"] == "compute"]
+
+        def discovered():
+            devices, guids = {}, {}
+
+            def place(name, port):
+                host = name.startswith("gpu")
+                described = f"{name} mlx5_{port}" if host else "MF0;switch:MQM9700/U1"
+                guid = guids.setdefault((name, port) if host else name, f"{'H' if host else 'S'}-{len(guids) + 1:016x}")
+                return guid, described, 1 if host else port + 1
+
+            for one, other in cables:
+                for (guid, described, port), peer in (place(*one), place(*other)), (place(*other), place(*one)):
+                    head = f'{"Ca 1" if guid[0] == "H" else "Switch 64"} "{guid}" # "{described}"'
+                    devices.setdefault(head, []).append(f'[{port}] "{peer[0]}"[{peer[2]}] # "{peer[1]}" lid 1 4xNDR')
+            (self.folder / "fabric.txt").write_text("".join("\n".join([head, *ports]) + "\n\n" for head, ports in devices.items()))
+
+        discovered()
+        self.assertEqual(self.flopcast("check", "reference.json", "fabric.txt")["faults"], [])
+        cables[0][1], cables[1][1] = cables[1][1], cables[0][1]
+        discovered()
+        fault, = self.flopcast("check", "reference.json", "fabric.txt", status=3)["faults"]
+        self.assertEqual((fault["kind"], fault["planned"]["from"]["name"]), ("crossed_cable", "gpu001"))
 
     def test_faults_do_not_lower_the_pass_marks(self):
         faulty = {"cluster": {**RACKS["cluster"], "faults": [{"kind": "nic", "node": 1, "speed": 0.25}]}}
