@@ -157,8 +157,9 @@ class Parts(Order):
 
             for one, other in cables:
                 for (guid, described, port), peer in (place(*one), place(*other)), (place(*other), place(*one)):
-                    head = f'{"Ca 1" if guid[0] == "H" else "Switch 64"} "{guid}" # "{described}"'
-                    devices.setdefault(head, []).append(f'[{port}] "{peer[0]}"[{peer[2]}] # "{peer[1]}" lid 1 4xNDR')
+                    kind, ports = ("Ca", 1) if guid[0] == "H" else ("Switch", 64)
+                    head = f'{kind.lower()}guid=0x{guid[2:]}\n{kind}\t{ports} "{guid}"\t\t# "{described}"'
+                    devices.setdefault(head, []).append(f'[{port}]\t"{peer[0]}"[{peer[2]}]\t\t# "{peer[1]}" lid 1 4xNDR')
             (self.folder / "fabric.txt").write_text("".join("\n".join([head, *ports]) + "\n\n" for head, ports in devices.items()))
 
         discovered()
@@ -166,7 +167,7 @@ class Parts(Order):
         cables[0][1], cables[1][1] = cables[1][1], cables[0][1]
         discovered()
         fault, = self.flopcast("check", "reference.json", "fabric.txt", status=3)["faults"]
-        self.assertEqual((fault["kind"], fault["planned"]["from"]["name"]), ("crossed_cable", "gpu001"))
+        self.assertEqual((fault["kind"], [cable["from"]["name"] for cable in fault["planned"]]), ("crossed_cable", ["gpu001"] * 2))
 
     def test_faults_do_not_lower_the_pass_marks(self):
         faulty = {"cluster": {**RACKS["cluster"], "faults": [{"kind": "nic", "node": 1, "speed": 0.25}]}}
