@@ -1,11 +1,13 @@
 #include "gui/forms/settings_panel.hpp"
 
+#include <QAction>
 #include <QApplication>
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QLabel>
 #include <QLineEdit>
 #include <QScrollArea>
+#include <QStyle>
 
 #include "gui/theme.hpp"
 
@@ -21,7 +23,13 @@ SettingsPanel::SettingsPanel(Draft& draft, const FormState& state)
   setMinimumWidth(320);
   search_->setObjectName("search");
   search_->setPlaceholderText("Find a setting");
-  search_->setClearButtonEnabled(true);
+  // Qt's own clear button fades with an animation that it leaks.
+  QAction* clear =
+      search_->addAction(style()->standardIcon(QStyle::SP_LineEditClearButton), QLineEdit::TrailingPosition);
+  clear->setVisible(false);
+  connect(clear, &QAction::triggered, search_, &QLineEdit::clear);
+  connect(search_, &QLineEdit::textChanged, clear,
+          [clear](const QString& text) { clear->setVisible(!text.isEmpty()); });
   show_all_->setObjectName("show all");
   auto* top = new QHBoxLayout;
   top->setContentsMargins(12, 10, 12, 8);
