@@ -26,7 +26,8 @@ std::string codes(Settings settings) {
 TEST_CASE("a fabric that cannot be built as asked says so", "[fabric]") {
   CHECK(codes({"cluster.fabric.oversubscription=4"}).empty());
   CHECK(codes({"cluster.fabric.oversubscription=[1, 7]"}) == "oversubscription_unused");
-  CHECK(codes({"cluster.fabric.oversubscription=32", "cluster.gpus=72"}) == "oversubscription_rounded");
+  CHECK(codes({"cluster.fabric.oversubscription=32", "cluster.gpus=72"}) ==
+        "single_top_switchoversubscription_rounded");
   CHECK(codes({"cluster.fabric.nic_gbps=800"}) == "nics_outrun_host");
   CHECK(codes({"cluster.scale_up_domain=256"}) == "domain_not_priced");
   CHECK(codes({"cluster.gpu=gb200"}).empty());
