@@ -95,7 +95,7 @@ Pricing pricing_of_row(const TableReader& table) {
     return Pricing::committed;
   if (category == "dynamic" || category == "spot") return Pricing::dynamic;
   return category == "standard" || category == "ondemand" || table.blank(FocusColumn::pricing) ? Pricing::standard
-                                                                                          : Pricing::other;
+                                                                                               : Pricing::other;
 }
 
 double figure_in_bill(TableReader& table, int column) {
@@ -178,8 +178,9 @@ bool FocusBill::is_in_earlier_file(const TableReader& table) {
   if (table.blank(FocusColumn::resource)) {
     for (const std::string_view cell : table.cells()) row.append(cell).push_back('\n');
   } else {
-    for (const int column : {FocusColumn::resource, FocusColumn::start, FocusColumn::end, FocusColumn::sku, FocusColumn::pricing,
-                             FocusColumn::commitment, FocusColumn::charge_class, FocusColumn::quantity})
+    for (const int column :
+         {FocusColumn::resource, FocusColumn::start, FocusColumn::end, FocusColumn::sku, FocusColumn::pricing,
+          FocusColumn::commitment, FocusColumn::charge_class, FocusColumn::quantity})
       row.append(table.text(column)).push_back('\n');
   }
   Repeats& repeats = repeats_[std::hash<std::string>{}(row)];
@@ -205,7 +206,8 @@ std::optional<FocusBill::Charge> FocusBill::charge_of_row(TableReader& table, Ti
     if (!charge.corrects || !table.blank(FocusColumn::quantity)) {
       const std::optional<Seconds> unit = consumed_unit(table.text(FocusColumn::unit)).time;
       if (!unit) return skip("rows of GPU instances whose unit is no time");
-      if (table.blank(FocusColumn::quantity)) table.refuse(FocusColumn::quantity, "is no quantity. Give the time that was used.");
+      if (table.blank(FocusColumn::quantity))
+        table.refuse(FocusColumn::quantity, "is no quantity. Give the time that was used.");
       charge.gpu_time = figure_in_bill(table, FocusColumn::quantity) * gpus->count * *unit;
     }
   }
