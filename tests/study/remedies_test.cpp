@@ -176,7 +176,7 @@ TEST_CASE("Each remedy makes its finding go", "[remedies]") {
         Document document = ailing(ailment);
         for (const auto& [key, text] : remedy.settings) apply_setting(document, key, text);
         CAPTURE(remedy.label);
-        CHECK(finding_coded(report_on(document, ailment.depth), ailment.code).value_or(Finding{}).message == "");
+        CHECK(finding_coded(report_on(document, ailment.depth), ailment.code).value_or(Finding{}).message.empty());
       }
     }
   }

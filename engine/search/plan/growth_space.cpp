@@ -222,9 +222,9 @@ std::string growth_text(const GrowthSpace& space, const Growth& growth) {
                      fmt::format("buy {} {} {}", with_commas(addition.units * type.unit_gpus), type.gpu.name,
                                  addition.month == 0 ? "now" : fmt::format("in month {}", addition.month)));
   }
-  std::vector<std::string> steps;
-  for (const auto& [month, words] : by_month) steps.push_back(words);
-  std::string text = steps.empty() ? "add nothing more" : joined(steps);
+  std::vector<std::string> in_order;
+  for (const auto& [month, words] : by_month) in_order.push_back(words);
+  std::string text = in_order.empty() ? "add nothing more" : joined(in_order);
   text.front() = static_cast<char>(std::toupper(text.front()));
   return text;
 }
