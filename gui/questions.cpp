@@ -50,12 +50,11 @@ const std::vector<Question>& questions() {
        "What to add as the work grows, and when to add it.",
        "Plan the growth",
        R"({"cluster": {"gpu": "h100-sxm", "gpus": 256, "age_months": 18},
-           "demand": {"services": [{"name": "Our work", "peak_gpus": 240, "growth_per_year": "40%", "may_burst": true}]},
-           "plan": {"gpu_types": ["h200-sxm", "b200"]}})",
+           "demand": {"utilization": "85%"}, "plan": {"growth_per_year": "40%", "gpu_types": ["h200-sxm", "b200"]}})",
        {{"cluster.gpu", "The GPU that we own"},
         {"cluster.gpus", "How many"},
-        {"demand.services.0.peak_gpus", "GPUs in use today"},
-        {"demand.services.0.growth_per_year", "Growth a year"},
+        {"demand.utilization", "Utilization today"},
+        {"plan.growth_per_year", "Growth a year"},
         {"plan.gpu_types", "GPUs to consider"}},
        {.command = "plan"}}};
   return all;

@@ -41,7 +41,10 @@ const Record& PlanLimits::record() {
                  "before the horizon.",
                  {.max = 83})
           .field("max_purchases", &P::max_purchases, "How many pools may be added, beside any that replace old ones.",
-                 {.min = 1, .max = 8});
+                 {.min = 1, .max = 8})
+          .field("growth_per_year", &P::growth_per_year,
+                 "0.3 plans for 30% more each year than the work of today's demand.utilization.",
+                 {.min = -0.9, .max = 10});
   return record;
 }
 

@@ -28,6 +28,7 @@ struct PlanLimits {
   std::vector<Precision> precisions;
   std::vector<int> purchase_months;
   int max_purchases = 2;
+  std::optional<double> growth_per_year;
 
   static const Record& record();
   void finish(Reading& reading);

@@ -70,13 +70,12 @@ TEST_CASE_METHOD(Asker, "Buy or rent waits for valid fields, and ends on the Cos
 
 TEST_CASE_METHOD(Asker, "Extend what we have ends in the command line's growth plan", "[gui]") {
   type("Extend what we have/cluster.gpus", "32");
-  type("Extend what we have/demand.services.0.peak_gpus", "30");
+  type("Extend what we have/demand.utilization", "90%");
   tick("Extend what we have/plan.gpu_types", "H200");
   click("ask Extend what we have");
   CHECK(page_on_show() == "Plan");
   check_export("plan", R"({"cluster": {"gpu": "h100-sxm", "gpus": 32, "age_months": 18},
-    "demand": {"services": [{"name": "Our work", "peak_gpus": 30, "growth_per_year": "40%", "may_burst": true}]},
-    "plan": {"gpu_types": ["b200"]}})");
+    "demand": {"utilization": 0.9}, "plan": {"growth_per_year": 0.4, "gpu_types": ["b200"]}})");
 }
 
 TEST_CASE("Every example stands under one of the questions, and has no unknown key", "[gui]") {

@@ -2,6 +2,7 @@
 #include "engine/io/json/json.hpp"
 #include "engine/present/designs/growth_answer.hpp"
 #include "engine/search/plan/growth_plan.hpp"
+#include "engine/study/fleet/fleet_detail.hpp"
 #include "tests/support/answers.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
@@ -71,7 +72,11 @@ TEST_CASE("Old GPUs are replaced when power is dear or scarce, and kept when the
                                  {"demand.measured_on", "h100-sxm"},
                                  {"finance.on_demand_usd_per_gpu_hour", 2}});
     Context context;
-    return plan_growth(resolve(document, test_library()), context).options.at(0).trial.growth.sales.contains(0);
+    const Resolved resolved = resolve(document, test_library());
+    const GrowthPlan plan = plan_growth(resolved, context);
+    const bool sells = plan.options.at(0).trial.growth.sales.contains(0);
+    CHECK(contains(finding_in(present(resolved, plan), "sale_estimated"), "cluster.market_value_usd") == sells);
+    return sells;
   };
   CHECK(sold({"finance.electricity_usd_per_kwh=0.6"}));
   CHECK(sold({"cluster.facility.site_kw=65"}));
@@ -84,6 +89,15 @@ TEST_CASE("Work that may not be rented is bought for", "[plan][pools]") {
       growth_of({"demand.jobs.0.may_burst=false", "finance.on_demand_usd_per_gpu_hour=0.9", "plan.max_wait_hours=48"});
   CHECK_FALSE(plan.renting.meets_limits());
   CHECK(plan.options.at(0).trial.design->wait() <= 48 * units::hour);
+}
+
+TEST_CASE("A plain utilization grows at the plan's rate, and other demand at its own", "[plan][pools]") {
+  const GrowthPlan plan = growth_of({"demand=0.5", "plan.growth_per_year=1"});
+  const FleetDetail& fleet = *plan.renting.design->report.fleet.detail;
+  // The integral of 16 GPUs x 2^t over three years.
+  CHECK((fleet.pools.front().allocated + fleet.cloud) / units::year == Approx(16 * 7 / std::log(2)).epsilon(0.02));
+  CHECK_FALSE(plan.options.front().trial.growth.additions.empty());
+  CHECK(contains(refusal_of([] { growth_of({"plan.growth_per_year=1"}); }), "their own growth"));
 }
 
 TEST_CASE("A planned design stands alone, and is the same at any thread count", "[plan][pools]") {

@@ -165,6 +165,18 @@ void add_growth_data(const GrowthPlan& plan, Value& data) {
   data.set("interrupted", plan.interrupted);
 }
 
+void note_estimated_sales(const GrowthTrial& winner, Findings& findings) {
+  for (const auto& [index, month] : winner.growth.sales) {
+    const Pool& pool = *winner.design->scenario.pools()[index];
+    if (pool.market_value) continue;
+    findings.push_back(
+        {Severity::note, "sale_estimated",
+         fmt::format("The plan counts on {} for \"{}\" in month {}, an estimate from the age of its "
+                     "GPUs. Get an offer before you sell, and give it as {}.market_value_usd.",
+                     readable(winner.design->report.cost.pools[index].resale), pool.name, month, pool_key(index))});
+  }
+}
+
 void add_growth_pages(const GrowthPlan& plan, const Findings& findings, Answer& answer) {
   const Design& winner = *plan.options.front().trial.design;
   Page page{"Plan", {Paragraph{growth_verdict(plan), true}, growth_figures(winner)}};
@@ -198,6 +210,7 @@ Answer present(const Resolved& resolved, const GrowthPlan& plan) {
     findings.insert(findings.begin(), {Severity::error, "no_plan", advice});
   } else {
     std::ranges::copy(plan.options.front().trial.design->report.warnings(), std::back_inserter(findings));
+    note_estimated_sales(plan.options.front().trial, findings);
     add_growth_pages(plan, findings, answer);
   }
   record_findings(findings, answer);

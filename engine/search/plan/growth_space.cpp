@@ -55,7 +55,6 @@ Value pool_of(const Value& gpu, const Document& document) {
 // Measured use leaves the document, and what it gave stays.
 void keep_measured_figures(const Scenario& scenario, double mean_gpus, Document& document, Findings& findings) {
   const Finance& finance = scenario.finance;
-  document.set("demand.jobs.0.growth_per_year", scenario.demand.usage_growth);
   if (const std::optional<BilledPrices>& billed = scenario.demand.measured->prices) {
     if (finance.rented_gpu && !given(document, "finance.rented_gpu"))
       document.set("finance.rented_gpu", finance.rented_gpu->id);
@@ -88,21 +87,42 @@ void turn_utilization_into_jobs(const Resolved& resolved, Document& document, Fi
   const double busy = demand.measured ? measure_fleet(fleet_input(resolved, {}), context).mean
                                       : demand.utilization.value_or(Demand::assumed_utilization) * work;
   const auto gpus = std::bit_floor(static_cast<unsigned>(std::max(1, smallest / jobs_in_smallest_pool)));
+  const double growth = scenario.plan.growth_per_year.value_or(demand.usage_growth);
   const Value jobs = Value::object({{"name", "today's work"},
                                     {"arrivals_per_day", busy / gpus / days_each},
                                     {"arrivals", "regular"},
+                                    {"growth_per_year", growth},
                                     {"gpus", gpus},
                                     {"duration_hours", 24 * days_each},
                                     {"distribution", "fixed"},
                                     {"network", Value::object({{"all_reduce_share", 0}, {"all_to_all_share", 0}})}});
   document.set("demand", {});
   document.set("demand.jobs", Value::list({jobs}));
+  document.set("plan.growth_per_year", {});
   if (demand.measured) return keep_measured_figures(scenario, busy, document, findings);
+  const std::string today = percent(demand.utilization.value_or(Demand::assumed_utilization), 0);
   findings.push_back(
       {Severity::note, "steady_demand_assumed",
-       fmt::format("The work is taken to stay what keeps today's pools {} busy. Give demand.jobs, services "
-                   "or a trace, with their growth, to plan for more.",
-                   percent(demand.utilization.value_or(Demand::assumed_utilization), 0))});
+       growth == 0 ? fmt::format("The work is taken to stay what keeps today's pools {} busy. Give "
+                                 "plan.growth_per_year, or demand.jobs, services or a trace, to plan for more.",
+                                 today)
+                   : fmt::format("The work is taken to be a steady stream of {}-GPU jobs that any pool can run, and "
+                                 "that keep today's pools {} busy. Give demand.jobs or a trace to plan for its peaks.",
+                                 with_commas(gpus), today)});
+}
+
+void check_growth(const Scenario& scenario, Findings& findings) {
+  const Demand& demand = scenario.demand;
+  if (scenario.plan.growth_per_year && (demand.simulated() || demand.measured)) {
+    throw InputError("plan.growth_per_year",
+                     "is for a plain utilization, and jobs, services, traces and measured use each have their own "
+                     "growth. Remove it, and give theirs.");
+  }
+  if (std::ranges::any_of(demand.services, [](const Service& each) { return each.growth_per_year > 0; })) {
+    findings.push_back({Severity::note, "service_in_one_pool",
+                        "A service runs in one pool, so an addition helps it only by taking all of it. If its traffic "
+                        "can be split between pools, give it as several services."});
+  }
 }
 
 void rent_the_rest(const Scenario& scenario, Document& document) {
@@ -172,13 +192,15 @@ Document GrowthSpace::document_of(const Growth& growth) const {
 
 bool plans_growth(const Scenario& scenario) {
   const bool owns_some = std::ranges::any_of(scenario.pools(), [](const Pool* pool) { return pool->owned(); });
-  return owns_some || !scenario.plan.purchase_months.empty() || (scenario.has_pools() && scenario.demand.simulated());
+  return owns_some || !scenario.plan.purchase_months.empty() || scenario.plan.growth_per_year ||
+         (scenario.has_pools() && scenario.demand.simulated());
 }
 
 GrowthSpace growth_space(const Resolved& resolved, Context& context) try {
   const Scenario& scenario = resolved.scenario;
   GrowthSpace space;
   space.months = months_to_try(scenario);
+  check_growth(scenario, space.findings);
   Document document = edited(with_pools(self_contained(resolved.document), {}), {{"name", {}}});
   if (!scenario.demand.simulated()) turn_utilization_into_jobs(resolved, document, space.findings, context);
   rent_the_rest(scenario, document);
