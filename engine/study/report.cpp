@@ -107,7 +107,7 @@ std::vector<PoolResult> study_pools(const Scenario& scenario, Context& context) 
     }
     if (scenario.more_pools.empty()) continue;
     for (Finding& finding : pools.back().findings) say_of_pool(*pool, key, finding);
-    if (pools.back().queue_pairs) say_of_pool(*pool, key, *pools.back().queue_pairs);
+    for (Finding& finding : pools.back().caveats) say_of_pool(*pool, key, finding);
   }
   return pools;
 }
@@ -137,9 +137,7 @@ Findings Report::warnings() const {
   Findings kept = findings();
   std::erase_if(kept, [](const Finding& finding) { return finding.severity != Severity::warning; });
   if (run && run->unpriced_spares) kept.push_back(*run->unpriced_spares);
-  for (const PoolResult& pool : pools) {
-    if (pool.queue_pairs) kept.push_back(*pool.queue_pairs);
-  }
+  for (const PoolResult& pool : pools) kept.insert(kept.end(), pool.caveats.begin(), pool.caveats.end());
   // These are told of a design that a search made, and an edit would change the scenario that it started from.
   for (Finding& finding : kept) finding.remedies.clear();
   return kept;

@@ -16,21 +16,28 @@ Scenario h100_cluster(Settings settings) {
   return scenario_of(R"({"cluster": {"gpu": "h100-sxm", "gpus": 1024}})", settings);
 }
 
-std::string codes(Settings settings) {
+std::string codes(Settings settings, decltype(design_findings) findings = design_findings) {
   const Cluster cluster = h100_cluster(settings).cluster;
   std::string all;
-  for (const Finding& finding : design_findings(cluster, fabric_of(cluster))) all += finding.code;
+  for (const Finding& finding : findings(cluster, fabric_of(cluster))) all += finding.code;
   return all;
 }
 
 TEST_CASE("a fabric that cannot be built as asked says so", "[fabric]") {
   CHECK(codes({"cluster.fabric.oversubscription=4"}).empty());
   CHECK(codes({"cluster.fabric.oversubscription=[1, 7]"}) == "oversubscription_unused");
-  CHECK(codes({"cluster.fabric.oversubscription=32", "cluster.gpus=72"}) ==
-        "single_top_switchoversubscription_rounded");
+  CHECK(codes({"cluster.fabric.oversubscription=32", "cluster.gpus=72"}) == "oversubscription_rounded");
   CHECK(codes({"cluster.fabric.nic_gbps=800"}) == "nics_outrun_host");
   CHECK(codes({"cluster.scale_up_domain=256"}) == "domain_not_priced");
   CHECK(codes({"cluster.gpu=gb200"}).empty());
+}
+
+TEST_CASE("a buyer is told of a lone spine, and of a fabric that one rack does not use", "[fabric]") {
+  CHECK(codes({}, fabric_caveats).empty());
+  CHECK(codes({"cluster.fabric.oversubscription=32", "cluster.gpus=72"}, fabric_caveats) == "single_top_switch");
+  CHECK(codes({"cluster.gpu=gb200", "cluster.gpus=72"}, fabric_caveats) == "fabric_unused");
+  CHECK(codes({"cluster.gpu=gb200", "cluster.gpus=144"}, fabric_caveats).empty());
+  CHECK(codes({"cluster.gpus=8"}, fabric_caveats).empty());
 }
 
 TEST_CASE("a slow NIC makes no collective faster", "[fabric]") {

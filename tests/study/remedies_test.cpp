@@ -43,9 +43,7 @@ Report report_on(const Document& document, Depth depth = Depth::figures) {
 
 std::optional<Finding> finding_coded(const Report& report, std::string_view code) {
   Findings all = report.findings();
-  for (const PoolResult& pool : report.pools) {
-    if (pool.queue_pairs) all.push_back(*pool.queue_pairs);
-  }
+  for (const PoolResult& pool : report.pools) all.insert(all.end(), pool.caveats.begin(), pool.caveats.end());
   const auto found = std::ranges::find(all, code, &Finding::code);
   return found == all.end() ? std::nullopt : std::optional(*found);
 }

@@ -89,12 +89,6 @@ Findings design_findings(const Machine& machine, const FabricSummary& fabric) {
   if (fabric.bill.empty()) return findings;
   check_reach(fabric.cables, findings);
   check_planes(machine, findings);
-  if (const std::vector<int>& tiers = fabric.switches_per_tier; tiers.size() > 1 && tiers.back() == 1) {
-    findings.push_back({Severity::note, "single_top_switch",
-                        fmt::format("One {} joins the whole fabric, so its failure would part the cluster. Keep a "
-                                    "spare switch, or lower cluster.fabric.oversubscription.",
-                                    tier_name(spec.topology, count_of(tiers) - 1))});
-  }
   for (int tier = 0; tier < count_of(spec.oversubscription); ++tier)
     check_ratio(spec, fabric.cables_per_tier, tier, findings);
   if (machine.outruns_host(spec.nic_speed)) {
@@ -108,17 +102,35 @@ Findings design_findings(const Machine& machine, const FabricSummary& fabric) {
   return findings;
 }
 
-std::optional<Finding> queue_pairs_assumed(const FabricSpec& spec, const FabricSummary& fabric) {
+Findings fabric_caveats(const Machine& machine, const FabricSummary& fabric) {
+  const FabricSpec& spec = machine.fabric;
+  const std::vector<int>& tiers = fabric.switches_per_tier;
+  if (tiers.empty()) return {};
+  if (machine.gpus <= machine.scale_up_domain) {
+    return {{Severity::note, "fabric_unused",
+             fmt::format("All {} GPUs share one scale-up domain, so the fabric's {} of NICs, switches and cables "
+                         "carry none of their collectives. They are priced for the racks that may follow.",
+                         with_commas(machine.gpus), readable(fabric.cost))}};
+  }
+  Findings findings;
+  if (tiers.size() > 1 && tiers.back() == 1) {
+    findings.push_back({Severity::note, "single_top_switch",
+                        fmt::format("One {} joins the whole fabric, so its failure would part the cluster. Keep a "
+                                    "spare switch, or lower cluster.fabric.oversubscription.",
+                                    tier_name(spec.topology, count_of(tiers) - 1))});
+  }
   const bool hashed = spec.routing == Routing::ecmp && fabric.cables_per_tier.size() > 1;
-  if (!hashed || spec.queue_pairs == 1 || spec.transport.rdma == RdmaOver::other) return std::nullopt;
-  return Finding{
-      Severity::note,
-      "queue_pairs_assumed",
-      fmt::format("ECMP is taken to spread each connection over {0} queue pairs, and NCCL's default is 1. Run "
-                  "with NCCL_IB_QPS_PER_CONNECTION={0} on switches that hash the queue pair, or set "
-                  "cluster.fabric.queue_pairs to 1.",
-                  spec.queue_pairs),
-      {remedy_setting("Use one queue pair", "cluster.fabric.queue_pairs", 1)}};
+  if (hashed && spec.queue_pairs > 1 && spec.transport.rdma != RdmaOver::other) {
+    findings.push_back(
+        {Severity::note,
+         "queue_pairs_assumed",
+         fmt::format("ECMP is taken to spread each connection over {0} queue pairs, and NCCL's default is 1. Run "
+                     "with NCCL_IB_QPS_PER_CONNECTION={0} on switches that hash the queue pair, or set "
+                     "cluster.fabric.queue_pairs to 1.",
+                     spec.queue_pairs),
+         {remedy_setting("Use one queue pair", "cluster.fabric.queue_pairs", 1)}});
+  }
+  return findings;
 }
 
 Findings fault_findings(const Machine& machine, Context& context) {

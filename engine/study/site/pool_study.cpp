@@ -30,8 +30,8 @@ PoolResult study_pool(const PoolInput& input, Context& context) {
   const Floor floor(input);
   PoolResult pool{server_bill(input.machine), summarize_fabric(floor), figures_of(floor)};
   pool.findings = design_findings(input.machine, pool.fabric);
-  pool.queue_pairs = queue_pairs_assumed(input.machine.fabric, pool.fabric);
-  if (pool.queue_pairs) pool.findings.push_back(*pool.queue_pairs);
+  pool.caveats = fabric_caveats(input.machine, pool.fabric);
+  std::ranges::copy(pool.caveats, std::back_inserter(pool.findings));
   if (input.idle) std::ranges::move(fault_findings(input.machine, context), std::back_inserter(pool.findings));
   return pool;
 }

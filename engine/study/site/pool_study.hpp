@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "engine/sim/core/context.hpp"
 #include "models/base/finding.hpp"
 #include "models/floor/fabric_bill.hpp"
@@ -25,7 +23,7 @@ struct PoolResult {
   FabricSummary fabric;
   FloorFigures floor;
   Findings findings;
-  std::optional<Finding> queue_pairs;  // one of them, which comparisons and plans repeat
+  Findings caveats;  // those of them that comparisons and plans repeat
 };
 
 PoolResult study_pool(const PoolInput& input, Context& context);
