@@ -42,9 +42,15 @@ void add_latency_charts(const Serving& serving, const ServingResult& result, Pag
   const ServingOutcome& own = result.outcome;
   page.blocks.emplace_back(
       latency_chart(serving, result, "TTFT", &LatencyPoint::ttft, own.ttft.at_percentile, serving.max_ttft));
-  if (own.tpot.at_percentile == Seconds{}) return;  // replies of one token
-  page.blocks.emplace_back(
-      latency_chart(serving, result, "TPOT", &LatencyPoint::tpot, own.tpot.at_percentile, serving.max_tpot));
+  if (own.tpot.at_percentile > Seconds{}) {  // replies of one token have none
+    page.blocks.emplace_back(
+        latency_chart(serving, result, "TPOT", &LatencyPoint::tpot, own.tpot.at_percentile, serving.max_tpot));
+  }
+  if (!std::ranges::is_sorted(result.latency_curve, {}, &LatencyPoint::ttft)) {
+    page.blocks.emplace_back(
+        Paragraph{"Each point is a load test of its own, whose slowest first tokens come in a few bursts. So the tail "
+                  "of TTFT is noisy, and can dip as the load rises. Another seed shows by how much."});
+  }
 }
 
 }  // namespace flopcast::core
