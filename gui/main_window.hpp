@@ -1,4 +1,5 @@
 #pragma once
+#include <QAction>
 #include <QMainWindow>
 
 #include "gui/exporter.hpp"
@@ -37,6 +38,7 @@ class MainWindow : public QMainWindow {
   void list_recent_files(QMenu* menu);
   void take_dropped_file(const QString& path);
 
+  bool has_scenario() const { return scenario_actions_.front()->isEnabled(); }
   // Asks about unsaved work, then has `load` fill the draft. Returns whether it did.
   bool switch_to(const std::function<void()>& load);
   // Text counts as an edit once its box loses the focus, which a shortcut does not take.

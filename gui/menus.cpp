@@ -145,11 +145,15 @@ void MainWindow::add_view_menu() {
 
 void MainWindow::add_tools_menu() {
   QMenu* menu = menuBar()->addMenu("&Tools");
-  for (const Tool& tool : all_tools)
-    add_scenario_action(menu, tool.menu_item, {}, [this, title = tool.title] {
+  for (const Tool& tool : all_tools) {
+    const auto open = [this, title = tool.title] {
+      if (!has_scenario()) switch_to([this] { draft_.start_new(); });
       workspace_->tools().open(title);
       show_workspace();
-    });
+    };
+    tool.needs_scenario ? add_scenario_action(menu, tool.menu_item, {}, open)
+                        : add_action(menu, tool.menu_item, {}, open);
+  }
   menu->addSeparator();
   add_scenario_action(menu, "Close this t&ool", QKeySequence("Ctrl+W"),
                       [this] { workspace_->tools().close(workspace_->tools().on_show()); });
@@ -161,7 +165,7 @@ void MainWindow::take_dropped_file(const QString& path) {
     switch_to([&] { draft_.open(path.toStdString()); });
     return;
   }
-  if (!scenario_actions_.front()->isEnabled())
+  if (!has_scenario())
     return dialogs_.failure(path + " is not a scenario. To check a log, first open the scenario of its cluster.");
   show_workspace();
   if (ToolView* tool = workspace_->tools().on_show(); tool != nullptr && tool->take_file(path)) return;

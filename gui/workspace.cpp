@@ -39,7 +39,7 @@ Workspace::Workspace(Draft& draft, const Dialogs& dialogs)
       page_(new PageView(dialogs)),
       compare_(new CompareView(draft, form_, library_, dialogs)),
       plan_(new PlanView(draft, form_, library_, dialogs)),
-      tools_({draft, form_, library_, dialogs}, stack_) {
+      tools_({draft, form_, results_, library_, dialogs}, stack_) {
   setChildrenCollapsible(false);
   setHandleWidth(1);
   addWidget(settings_);
@@ -143,6 +143,7 @@ void Workspace::recompute() {
 void Workspace::forget() {
   resolved_.reset();
   pages_.clear();
+  results_ = {};
   form_.problems.clear();
   tools_.close_all();
   awaited_page_.clear();
@@ -211,6 +212,7 @@ void Workspace::show_simulation(const Outcome& outcome) {
   subtitle_->setText(qt(resolved_->scenario.description() == answer.title ? "" : resolved_->scenario.description()));
   banner_->hide();
   pages_ = window_pages(outcome);
+  results_ = answer.data;
   list_tabs();
   if (const QString awaited = std::exchange(awaited_page_, {}); !awaited.isEmpty() && tabs_->currentIndex() == 0)
     return show_page(awaited);

@@ -68,6 +68,7 @@ class Workspace : public QSplitter, public EditTarget {
   std::shared_ptr<const Library> library_;
   std::shared_ptr<const Resolved> resolved_;  // the last that was valid
   std::vector<Page> pages_;
+  Value results_;
   FormState form_;
   QString awaited_page_;  // to turn to once there is one
 

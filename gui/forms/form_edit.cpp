@@ -81,6 +81,7 @@ Document after_typing(Document document, const std::vector<Setting>& settings, c
   } else {
     document.set(key, value_of(key, text, home));
     keep_one_form(document, key);
+    follow_new_name(document, settings, key);
   }
   std::ranges::reverse(groups);
   for (const Setting* group : groups) tidy(*group, document);

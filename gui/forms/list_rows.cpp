@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/io/scenario/scenario_file.hpp"
+#include "models/base/spelling.hpp"
 
 namespace flopcast::gui {
 namespace {
@@ -72,6 +73,7 @@ void make_room_for(const std::string& list, Document& document, const std::vecto
   if (const Value* demand = document.inherited.find("demand"); demand != nullptr && !demand->is(Value::Type::object))
     document.store("demand.utilization", {});
   clear("demand.usage");
+  clear("plan.growth_per_year");
   if (list == "demand.jobs") clear("demand.trace");
 }
 
@@ -139,6 +141,28 @@ void keep_one_form(Document& document, const std::string& key) {
     for (const std::string& other : {model, amount, row + "training", row + "rl", row + "serving"})
       document.set(other, {});
     if (!has(stated)) document.set(stated, job ? 24 : 1);
+  }
+}
+
+void follow_new_name(Document& document, const std::vector<Setting>& settings, const std::string& key) {
+  const bool pool = key == "cluster.name" || key.starts_with("pools."), team = key.starts_with("demand.teams.");
+  const Setting* was = setting_at(settings, key);
+  const Value* typed = document.own.at_path(key);
+  if (!(pool || team) || was == nullptr || was->field->key != "name" || typed == nullptr) return;
+  if (std::ranges::count(key, '.') > (team ? 3 : 2)) return;  // a part's
+  const std::string old_name = normalized(value_in_use(*was).text());
+  const Value name = *typed, scenario = document.merged();
+  for (const std::string list : {"demand.jobs", "demand.services"}) {
+    const Value* rows = scenario.at_path(list);
+    for (std::size_t i = 0; rows != nullptr && i < rows->items().size(); ++i) {
+      const std::string cell = list + "." + std::to_string(i) + (pool ? ".pools" : ".team");
+      const Value* named = scenario.at_path(cell);
+      if (named == nullptr) continue;
+      if (named->is(Value::Type::text) && normalized(named->text()) == old_name) document.set(cell, name);
+      for (std::size_t each = 0; each < named->items().size(); ++each) {
+        if (normalized(named->items()[each].text()) == old_name) document.set(cell + "." + std::to_string(each), name);
+      }
+    }
   }
 }
 

@@ -18,5 +18,7 @@ void add_row(Document& document, const std::vector<Setting>& settings, const std
 // A job is given by its duration or by a model, and a service by its GPUs or by a model. Having set `key` to the one,
 // this clears the other.
 void keep_one_form(Document& document, const std::string& key);
+// Having set `key`, if it is a pool's or a team's name, this renames it in the jobs and services too.
+void follow_new_name(Document& document, const std::vector<Setting>& settings, const std::string& key);
 
 }  // namespace flopcast::gui

@@ -71,8 +71,15 @@ bool PlanView::edited_since_search() const {
 
 void PlanView::invalidate() {
   if (!outcome() && !busy()) return;
+  const bool has_designs = outcome() && !outcome()->designs.empty();
   note_->setText(edited_since_search() ? "The scenario has changed since this search."
-                                       : "Click a point to open that design. Undo brings this one back.");
+                 : has_designs         ? "Click a point to open that design. Undo brings this one back."
+                                       : "");
+}
+
+Page PlanView::page_of(const Answer& answer) {
+  invalidate();
+  return StudyView::page_of(answer);
 }
 
 void PlanView::forget() {

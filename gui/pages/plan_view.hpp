@@ -20,6 +20,7 @@ class PlanView : public StudyView {
   void forget();
 
  private:
+  Page page_of(const Answer& answer) override;
   void open_design(int row);
   bool edited_since_search() const;
 

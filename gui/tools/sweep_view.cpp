@@ -1,6 +1,6 @@
 #include <QBoxLayout>
 #include <QFileInfo>
-#include <QLineEdit>
+#include <QMenu>
 #include <QPushButton>
 
 #include "engine/io/files/text_file.hpp"
@@ -23,13 +23,19 @@ void save_swept_rows(const QString& path, const Outcome& rows) {
 class SweepView : public ToolView {
  public:
   explicit SweepView(const Workbench& bench)
-      : ToolView("Sweeping", bench, true), variations_(new VariationList(bench.form)), columns_(new QLineEdit) {
+      : ToolView("Sweeping", bench, true), variations_(new VariationList(bench.form)), more_(new QPushButton) {
     add_button("Sweep to a file...", [this] { sweep(); });
     row_->insertWidget(0, variations_->make_button());
-    columns_->setObjectName("further columns");
-    columns_->setPlaceholderText("Further columns, such as step.breakdown_s.bubble");
-    columns_->setToolTip("Figures by their keys in the results' JSON, with commas between.");
-    row_->insertWidget(row_->count() - 1, columns_, 1);
+    more_->setObjectName("further columns");
+    more_->setToolTip("Any figure of the results, beside the usual ones.");
+    more_->setMenu(new QMenu(more_));
+    connect(more_->menu(), &QMenu::aboutToShow, this, [this] {
+      more_->menu()->clear();
+      qDeleteAll(more_->menu()->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+      offer_figures(more_->menu(), bench_.results, "");
+    });
+    row_->insertWidget(1, more_);
+    count_columns();
     controls_->addWidget(variations_);
   }
 
@@ -45,16 +51,38 @@ class SweepView : public ToolView {
         "goes on when it is sent to the same file.");
   }
 
+  void offer_figures(QMenu* menu, const Value& group, const std::string& prefix) {
+    for (const Member& member : group.members()) {
+      const std::string key = prefix + member.key;
+      const QString label = qt(member.key).replace('_', ' ').replace('&', "&&");
+      if (member.value.is(Value::Type::object)) {
+        QMenu* below = menu->addMenu(label);
+        offer_figures(below, member.value, key + ".");
+        below->menuAction()->setVisible(!below->isEmpty());
+      } else if (member.value.is(Value::Type::number)) {
+        QAction* action = menu->addAction(label, this, [this, key] {
+          if (std::erase(columns_, key) == 0) columns_.push_back(key);
+          count_columns();
+        });
+        action->setCheckable(true);
+        action->setChecked(std::ranges::count(columns_, key) > 0);
+      }
+    }
+  }
+
+  void count_columns() {
+    more_->setText(columns_.empty() ? "More columns" : QString("More columns (%1)").arg(columns_.size()));
+  }
+
   void sweep() {
     SweepRequest request{.library = bench_.library, .document = bench_.scenario()};
+    request.columns = columns_;
     const bool understood = bench_.dialogs.attempt([&] {
       std::ranges::transform(variations_->variations(), std::back_inserter(request.variations), parse_variation);
     });
     if (!understood) return;
     if (request.variations.empty())
       return bench_.dialogs.failure("Vary a setting first, and give it the values to try.");
-    for (const QString& column : columns_->text().remove(' ').split(',', Qt::SkipEmptyParts))
-      request.columns.push_back(column.toStdString());
     const QString path = bench_.dialogs.file_to_save("Save the sweep", "Rows (*.csv *.json *.xlsx)", "sweep.csv");
     if (path.isEmpty()) return;
     path_ = path;
@@ -69,7 +97,8 @@ class SweepView : public ToolView {
   }
 
   VariationList* variations_;
-  QLineEdit* columns_;
+  QPushButton* more_;
+  std::vector<std::string> columns_;
   QString path_;
 };
 

@@ -12,10 +12,11 @@ class QTabBar;
 
 namespace flopcast::gui {
 
-// What a tool works with. The draft, the form and the dialogs outlive it.
+// What a tool works with. What it refers to outlives the tool.
 struct Workbench {
   Draft& draft;
   const FormState& form;
+  const Value& results;  // of the last simulation, as its JSON has them
   SharedLibrary library;
   const Dialogs& dialogs;
 

@@ -15,6 +15,7 @@ ToolView* make_catalog_view(const Workbench& bench);
 struct Tool {
   const char *title, *menu_item;
   ToolView* (*make)(const Workbench&);
+  bool needs_scenario = true;
 };
 
 // In the order of the menu.
@@ -24,7 +25,7 @@ inline constexpr std::array all_tools{Tool{"Check", "&Check a cluster", make_che
                                       Tool{"Exact", "&Exact simulation", make_exact_view},
                                       Tool{"Sweep", "&Sweep a grid of designs", make_sweep_view},
                                       Tool{"Calibrate", "Cali&brate to measurements", make_calibrate_view},
-                                      Tool{"Validate", "&Validate the model", make_validate_view},
-                                      Tool{"Catalog", "Catalog of &parts", make_catalog_view}};
+                                      Tool{"Validate", "&Validate the model", make_validate_view, false},
+                                      Tool{"Catalog", "Catalog of &parts", make_catalog_view, false}};
 
 }  // namespace flopcast::gui

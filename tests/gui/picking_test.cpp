@@ -94,6 +94,21 @@ TEST_CASE_METHOD(Picking, "An empty Fleet page offers jobs, whose pools, team an
   CHECK(contains(own("demand.trace"), "jobs.csv"));
 }
 
+TEST_CASE_METHOD(Picking, "Jobs and services follow a pool or a team that is renamed", "[gui]") {
+  start(R"({"cluster": {"gpu": "h100-sxm", "gpus": 16}, "pools": [{"name": "old", "gpu": "l40s", "gpus": 8}],
+    "finance": {"years": 0.25}, "demand": {"teams": [{"name": "old"}], "services": [{"peak_gpus": 2, "pools": "old"}],
+    "jobs": [{"arrivals_per_day": 1, "duration_hours": 1, "pools": ["h100-sxm", "old"], "team": "old"}]}})");
+  click("Pools table");
+  type("pools.0.name", "inference");
+  CHECK(own("demand.jobs.0.pools") == R"(["h100-sxm", "inference"])");
+  CHECK(own("demand.services.0.pools") == R"("inference")");
+  CHECK(own("demand.jobs.0.team") == R"("old")");
+  click("Teams table");
+  type("demand.teams.0.name", "vision");
+  CHECK(own("demand.jobs.0.team") == R"("vision")");
+  CHECK(find("banner") == nullptr);
+}
+
 TEST_CASE_METHOD(Picking, "Ticking a GPU keeps the figures that the scenario changes in another", "[gui]") {
   start(R"({"cluster": {"gpu": "h100-sxm", "gpus": 8}, "plan": {"gpu_types": {"base": "b200", "price_usd": 1}}})");
   show_page("Plan");

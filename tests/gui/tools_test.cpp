@@ -210,7 +210,7 @@ TEST_CASE_METHOD(ToolDesk, "A sweep is saved as the command line saves it", "[to
   follow("Vary a setting", {"GPU"});
   tick("values of cluster.gpu", "H100 PCIe");
   tick("values of cluster.gpu", "B200");
-  type("further columns", "step.breakdown_s.bubble");
+  follow("further columns", {"step", "breakdown s", "bubble"});
   path_to_give = folder.path("ours.csv");
   click("Sweep to a file...");
   run_program(FLOPCAST_PROGRAM, {"sweep", path, "--vary", "cluster.gpus=8,16", "--vary", "cluster.gpu=h100-sxm,b200",
@@ -229,6 +229,11 @@ TEST_CASE_METHOD(ToolDesk, "The PDF has a sheet of A4 after another, with fonts 
   CHECK(bytes.count("/MediaBox [0 0 595") >= 5);
   CHECK(bytes.contains("/FontFile"));
   CHECK_FALSE(bytes.contains("/Subtype /Image"));
+}
+
+TEST_CASE_METHOD(Desk, "The catalog opens from the first screen", "[tools]") {
+  choose("Catalog of parts");
+  CHECK(find("Catalog/Kind") != nullptr);
 }
 
 TEST_CASE_METHOD(Desk, "Only a file with a scenario's words is taken for one", "[tools]") {
