@@ -38,7 +38,7 @@ MeasuredPower measured_power(const MeasuredDemand& measured, const Gpu& gpu, Wat
   }
   if (busiest == nullptr) return {};
   MeasuredPower power;
-  if (busiest->busy_power) power.busy = std::min(*busiest->busy_power, cap);
+  if (busiest->busy_power && cap <= measured.power_cap.value_or(cap)) power.busy = std::min(*busiest->busy_power, cap);
   if (gpu.provenance("idle_w").kind != FigureKind::user) power.idle = busiest->idle_power;
   return power;
 }

@@ -37,6 +37,7 @@ struct UsageCurve {
   Seconds resolution;          // the usual time between readings, or the usual charge period
   std::optional<double> gpus;  // the most at once, used or not; a bill does not tell
   double unread_share = 0;     // of GPU time in the intervals: gaps in one GPU's readings
+  double absent_share = 0;     // of `gpus` over the intervals: before a GPU's first reading and after its last
   bool has_utilization = false, has_memory = false;
 
   Seconds covered() const { return static_cast<double>(times.size()) * interval; }
@@ -89,13 +90,15 @@ struct MeasuredDemand {
   std::shared_ptr<const MeasuredUsage> usage;
   std::vector<MatchedGpu> gpus;  // for each of the curve's models
   std::optional<BilledPrices> prices;
+  std::optional<Watts> power_cap;  // at the time
 };
 
 struct MeasuredPower {
   std::optional<Watts> busy, idle;
 };
 
-// What the readings say of one such GPU. None of another part counts, nor an idle power where the user gave one.
+// What the readings say of one such GPU. None of another part counts, nor a busy power under a lower cap, nor an idle
+// power where the user gave one.
 MeasuredPower measured_power(const MeasuredDemand& measured, const Gpu& gpu, Watts cap);
 
 }  // namespace flopcast::core

@@ -12,24 +12,22 @@
 namespace flopcast::core {
 namespace {
 
-GpuVariant variant_of_part(const std::string& id, const std::string& name) {
-  return variant_named(id.empty() ? name : id);
-}
+std::string key_of_gpu(const Gpu& gpu) { return gpu.id.empty() ? gpu.name : gpu.id; }
 
 // The scenario's own GPUs come before the catalog's, so that what the user changed in them holds.
-template <class Test>
-std::optional<Gpu> first_gpu_that(const Scenario& scenario, Reading& reading, Test passes) {
+std::optional<Gpu> first_gpu_like(const GpuVariant& wanted, const Scenario& scenario, Reading& reading) {
+  const auto passes = [&](std::string_view name) { return is_same_part(variant_named(name), wanted); };
   for (const Pool* pool : scenario.pools()) {
-    if (passes(variant_of_part(pool->gpu.id, pool->gpu.name))) return pool->gpu;
+    if (passes(key_of_gpu(pool->gpu))) return pool->gpu;
   }
   const Catalog& catalog = reading.library().catalog;
   // A part of the user's own is also what it is based on.
   for (const Pool* pool : scenario.pools()) {
     const bool shipped = !pool->gpu.id.empty() && catalog.lineage(Gpu::catalog_kind, pool->gpu.id).size() == 1;
-    if (!shipped && passes(variant_named(pool->gpu.name))) return pool->gpu;
+    if (!shipped && passes(pool->gpu.name)) return pool->gpu;
   }
   for (const std::string& id : catalog.ids(Gpu::catalog_kind)) {
-    if (passes(variant_named(id))) return reading.part<Gpu>(id);
+    if (passes(id)) return reading.part<Gpu>(id);
   }
   return std::nullopt;
 }
@@ -41,10 +39,11 @@ MatchedGpu gpu_measured_as(const std::string& name, const Scenario& scenario, Re
   if (wanted.model.empty()) return {scenario.cluster.gpu};
   // The driver names every form but the usual one.
   if (!wanted.form) wanted.form = FormFactor::sxm;
-  if (auto same = first_gpu_that(scenario, reading, [&](const GpuVariant& part) { return is_same_part(part, wanted); }))
-    return {std::move(*same), By::name};
-  if (auto near = first_gpu_that(scenario, reading, [&](const GpuVariant& part) { return part.model == wanted.model; }))
-    return {std::move(*near), By::nearest_part};
+  for (const auto& [variant, by] : {std::pair{wanted, By::name},
+                                    {{wanted.model, wanted.memory_gb}, By::nearest_part},
+                                    {{wanted.model}, By::nearest_part}}) {
+    if (std::optional<Gpu> gpu = first_gpu_like(variant, scenario, reading)) return {std::move(*gpu), by};
+  }
   return {scenario.cluster.gpu};
 }
 
@@ -53,8 +52,6 @@ struct BilledGpu {
   BilledPrices prices;
   Seconds gpu_time;
 };
-
-std::string key_of_gpu(const Gpu& gpu) { return gpu.id.empty() ? gpu.name : gpu.id; }
 
 Currency billing_currency(const Finance& finance, CurrencyCode code) try {
   return finance.exchange_rates.currency(code, "the bill is");
@@ -123,7 +120,8 @@ std::shared_ptr<const MeasuredUsage> usage_of_files(const Scenario& scenario, co
 
 void take_measured_usage(Scenario& scenario, Reading& reading) {
   if (scenario.demand.usage_files.empty()) return;
-  MeasuredDemand measured{usage_of_files(scenario, reading.library())};
+  MeasuredDemand measured{.usage = usage_of_files(scenario, reading.library()),
+                          .power_cap = scenario.demand.measured_power_cap};
   const MeasuredUsage& usage = *measured.usage;
   measured.gpus.reserve(usage.curve.models.size());
   for (const ModelUsage& model : usage.curve.models)

@@ -80,6 +80,14 @@ TEST_CASE_METHOD(MeasuredCase, "Measured use is the demand curve, and what does 
   CHECK(contains(refusal_of([&] { measured(log, {"demand.utilization=0.5"}); }), "beside usage"));
 }
 
+TEST_CASE_METHOD(MeasuredCase, "GPUs that report for only part of the period are told of", "[usage]") {
+  const std::string stopped = write("stopped.csv", read_text(log_of(driver_h100, {4, 4})));
+  const std::string log = log_of(driver_h100, {4, 4, 4, 4});
+  CHECK(finding_in(answer_to(log), "usage_fleet_varies").empty());
+  const Answer both = answer_to(log, {fmt::format(R"(demand.usage=["{}", "{}"])", log, stopped)});
+  CHECK(contains(finding_in(both, "usage_fleet_varies"), "up to 16 GPUs at once, but 12.0 on average"));
+}
+
 TEST_CASE_METHOD(MeasuredCase, "Measured use grows, and fills pools in their order", "[usage]") {
   const std::string log = log_of(driver_h100, {4, 4});
   const Answer grown = answer_to(log, {"cluster.gpus=32", "demand.usage_growth_per_year=1"});
@@ -96,6 +104,9 @@ TEST_CASE_METHOD(MeasuredCase, "Power readings replace the estimate for the same
   const auto load = [&](Changes changes) { return report_on(measured(log, changes)).site.pools.front(); };
   CHECK(load({}).gpu_power / units::watt == Approx(500));
   CHECK(load({"cluster.power_cap_w=400"}).gpu_power / units::watt == Approx(400));
+  // A GPU that is let off its cap does the work sooner, and draws more than was read.
+  CHECK(load({"demand.measured_power_cap_w=500"}).gpu_power / units::watt == Approx(0.9 * 700));
+  CHECK(load({"demand.measured_power_cap_w=600", "cluster.power_cap_w=600"}).gpu_power / units::watt == Approx(500));
   CHECK((load({}).idle_it_power - load({"cluster.gpu.idle_w=60"}).idle_it_power) / units::watt ==
         Approx(8 * (100 - 60)));
   CHECK(load({"cluster.gpu=h200-sxm"}).gpu_power / units::watt == Approx(0.9 * 700));
@@ -109,6 +120,7 @@ TEST_CASE_METHOD(MeasuredCase, "Use of another GPU counts by its speed", "[usage
   CHECK(gpus < 4 / 1.6);
   CHECK(number_in(answer_to(log_of("NVIDIA\u00A0A100\u00A0SXM4 80GB", {4, 4})), "fleet.usage.mean_gpus") ==
         Approx(gpus));
+  CHECK(number_in(answer_to(log_of("NVIDIA A100 80GB PCIe", {4, 4})), "fleet.usage.mean_gpus") == Approx(gpus));
   const std::string unknown = log_of("Tesla T4", {4, 4});
   CHECK(contains(finding_in(answer_to(unknown), "usage_gpu_unknown"), "Tesla T4"));
   CHECK(number_in(answer_to(unknown, {"demand.measured_on=a100-sxm-80gb"}), "fleet.usage.mean_gpus") == Approx(gpus));

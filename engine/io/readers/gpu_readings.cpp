@@ -119,8 +119,7 @@ void GpuReadings::hold(Device& device, GpuMetric metric, Seconds step) {
       if (value >= 0) device.power.push_back({span, value * units::watt});
       continue;
     }
-    const TimeSpan before = device.present.value_or(span);
-    device.present = {std::min(before.from, span.from), std::max(before.to, span.to)};
+    device.present = span.with(device.present);
     if (value < 0) continue;
     (metric == GpuMetric::memory ? has_memory_ : has_utilization_) = true;
     extend_spans(device.read, span);
@@ -136,16 +135,21 @@ void GpuReadings::end_file() {
   }
 }
 
-// A GPU with no reading is as busy as those of its model that have one, or failing that as all are on average.
-ModelUsage GpuReadings::model_usage(int model, const UsageBins& empty, const std::vector<int>& kept,
-                                    double busy_share) {
+GpuReadings::Counts GpuReadings::counts_of(std::optional<int> model, const UsageBins& empty) const {
   UsageBins present = empty, read = empty, in_use = empty;
-  EnergyMeter busy, idle;
-  for (Device& device : devices_) {
-    if (device.model != model || !device.present) continue;
+  for (const Device& device : devices_) {
+    if (!device.present || (model && device.model != *model)) continue;
     present.add(*device.present);
     for (const TimeSpan& span : device.read) read.add(span);
     for (const TimeSpan& span : device.in_use) in_use.add(span);
+  }
+  return {present.means(), read.means(), in_use.means()};
+}
+
+ModelUsage GpuReadings::power_of(int model) {
+  EnergyMeter busy, idle;
+  for (Device& device : devices_) {
+    if (device.model != model) continue;
     // Each MIG instance reports the power of the whole GPU, so time that is covered twice counts once.
     std::ranges::stable_sort(device.power, {}, &PowerSpan::from);
     OverlapWith known(device.read), working(device.in_use);
@@ -159,12 +163,7 @@ ModelUsage GpuReadings::model_usage(int model, const UsageBins& empty, const std
       idle.add(reading.power, known(span) - worked);
     }
   }
-  ModelUsage usage{models_.names()[model], {}, busy.mean(), idle.mean()};
-  const std::vector<double> all = present.means(), seen = read.means(), used = in_use.means();
-  usage.in_use.reserve(kept.size());
-  for (const int bin : kept)
-    usage.in_use.push_back(all[bin] * (seen[bin] > 0 ? std::min(1.0, used[bin] / seen[bin]) : busy_share));
-  return usage;
+  return {models_.names()[model], {}, busy.mean(), idle.mean()};
 }
 
 UsageCurve GpuReadings::curve() {
@@ -179,32 +178,35 @@ UsageCurve GpuReadings::curve() {
     if (!device.present) continue;
     join_spans(device.read);
     join_spans(device.in_use);
-    const TimeSpan before = window.value_or(*device.present);
-    window = {std::min(before.from, device.present->from), std::max(before.to, device.present->to)};
+    window = device.present->with(window);
     has_gpus[device.model] = true;
   }
   const UsageBins empty(*window, std::ranges::min(steps_));
-  UsageBins present = empty, read = empty, in_use = empty;
-  for (const Device& device : devices_) {
-    if (device.present) present.add(*device.present);
-    for (const TimeSpan& span : device.read) read.add(span);
-    for (const TimeSpan& span : device.in_use) in_use.add(span);
-  }
-  const std::vector<double> all = present.means(), seen = read.means();
+  const Counts all = counts_of(std::nullopt, empty);
   std::vector<int> kept;
-  for (int bin = 0; bin < count_of(seen); ++bin) {
-    if (seen[bin] > 1e-3) kept.push_back(bin);  // less is a sliver of the reading before a gap
+  for (int bin = 0; bin < count_of(all.read); ++bin) {
+    if (all.read[bin] > 1e-3) kept.push_back(bin);  // less is a sliver of the reading before a gap
   }
   if (kept.empty()) throw InputError("", "the readings cover next to none of their period. Check the files' dates.");
   UsageCurve curve = empty.curve_of(kept);
   curve.resolution = std::max(curve.interval, std::ranges::max(steps_));
-  curve.gpus = std::max(1.0, std::round(std::ranges::max(all)));
-  curve.unread_share = std::max(0.0, 1 - sum_of_bins(seen, kept) / sum_of_bins(all, kept));
+  curve.gpus = std::max(1.0, std::round(std::ranges::max(all.present)));
+  const double present = sum_of_bins(all.present, kept), read = sum_of_bins(all.read, kept);
+  curve.unread_share = std::max(0.0, 1 - read / present);
+  curve.absent_share = std::max(0.0, 1 - present / (*curve.gpus * count_of(kept)));
   curve.has_utilization = has_utilization_;
   curve.has_memory = has_memory_;
-  const double busy_share = sum_of_bins(in_use.means(), kept) / sum_of_bins(seen, kept);
+  const double busy_share = sum_of_bins(all.in_use, kept) / read;
   for (int model = 0; model < count_of(has_gpus); ++model) {
-    if (has_gpus[model]) curve.models.push_back(model_usage(model, empty, kept, busy_share));
+    if (!has_gpus[model]) continue;
+    const Counts own = counts_of(model, empty);
+    std::vector<double>& in_use = curve.models.emplace_back(power_of(model)).in_use;
+    in_use.reserve(kept.size());
+    // A GPU with no reading is as busy as those of its model that have one, or failing that as all are on average.
+    for (const int bin : kept) {
+      in_use.push_back(own.present[bin] *
+                       (own.read[bin] > 0 ? std::min(1.0, own.in_use[bin] / own.read[bin]) : busy_share));
+    }
   }
   std::ranges::sort(curve.models, {}, &ModelUsage::name);
   return curve;

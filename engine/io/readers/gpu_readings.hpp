@@ -47,10 +47,15 @@ class GpuReadings {
     std::vector<TimeSpan> read, in_use;
     std::vector<PowerSpan> power;
   };
+  // Mean GPUs in each interval.
+  struct Counts {
+    std::vector<double> present, read, in_use;
+  };
 
   Seconds usual_step();
   void hold(Device& device, GpuMetric metric, Seconds step);
-  ModelUsage model_usage(int model, const UsageBins& empty, const std::vector<int>& kept, double busy_share);
+  Counts counts_of(std::optional<int> model, const UsageBins& empty) const;  // of every model, for none
+  ModelUsage power_of(int model);
   [[noreturn]] void refuse(const std::string& message) const;
 
   int most_readings_, readings_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
-#include <compare>
+#include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "models/demand/measured_usage.hpp"
@@ -13,7 +14,10 @@ struct TimeSpan {
   Seconds from, to;
 
   Seconds length() const { return to - from; }
-  auto operator<=>(const TimeSpan&) const = default;
+  // The shortest span that holds both.
+  TimeSpan with(const std::optional<TimeSpan>& other) const {
+    return other ? TimeSpan{std::min(from, other->from), std::max(to, other->to)} : *this;
+  }
 };
 
 // Whether a time is from 1970 to 2200.

@@ -47,6 +47,13 @@ void note_measured_time(const UsageCurve& curve, Seconds horizon, Findings& find
 void note_measured_fleet(const FleetInput& input, const MeasuredFleet& fleet, Findings& findings) {
   const UsageCurve& curve = input.demand.measured->usage->curve;
   if (!curve.gpus) return;
+  if (curve.absent_share >= grave_usage_share) {
+    findings.push_back({Severity::warning, "usage_fleet_varies",
+                        fmt::format("The files have up to {} GPUs at once, but {} on average, and a GPU counts only "
+                                    "from its first reading to its last. If the fleet grew or a logger stopped, use "
+                                    "is understated: export a period in which every GPU reports.",
+                                    with_commas(*curve.gpus), rounded(*curve.gpus * (1 - curve.absent_share)))});
+  }
   if (fleet.full_share > 0.5) {
     findings.push_back({Severity::warning, "usage_saturated",
                         fmt::format("The measured GPUs were nearly all in use {} of the time, so work that waited or "
@@ -79,8 +86,10 @@ void note_measured_models(const FleetInput& input, const MeasuredFleet& fleet, F
     if (by == MatchedGpu::By::nothing) {
       findings.push_back(
           {name.empty() ? Severity::note : Severity::warning, "usage_gpu_unknown",
-           fmt::format("{}, so each counts as one {}. If it is not, give demand.measured_on.",
-                       name.empty() ? "The files do not name the GPU" : "The catalog has no " + name, own)});
+           fmt::format("{}, so each counts as one {}. If it is not, {}.",
+                       name.empty() ? "The files do not name the GPU" : "The catalog has no " + name, own,
+                       // measured_on would stand for the other models too.
+                       measured.gpus.size() == 1 ? "give demand.measured_on" : "leave it out of the files")});
     } else if (by == MatchedGpu::By::nearest_part) {
       findings.push_back({Severity::note, "usage_gpu_nearest",
                           fmt::format("The catalog has no {}, so it is taken to be as fast as the {}, and its power "
