@@ -57,7 +57,7 @@ class IndexHistory {
       ++steps_back_;
     else if (values != last_values_)
       ++clashes_;
-    period_ = {std::min(period_.from, time), std::max(period_.to, time)};
+    period_ = period_.with(TimeSpan{time, time});
     last_ = time;
     last_values_ = values;
   }
@@ -119,8 +119,8 @@ void read_nvidia_smi_log(const TableSource& source, GpuReadings& readings, std::
     if (is_smi_header(table)) continue;
     const std::string uuid = text(SmiColumn::uuid), index = text(SmiColumn::index), host = text(SmiColumn::host);
     // The driver's complaints go to the same output, and a logger that is stopped leaves half a line.
-    if (table.cells().size() < 2 || (uuid.empty() && index.empty())) {
-      ++skipped["lines that name no GPU"];
+    if (table.cells().size() < table.headings().size() || (uuid.empty() && index.empty())) {
+      ++skipped["lines that are cut short or name no GPU"];
       continue;
     }
     const std::optional<Seconds> time = table.time(SmiColumn::time);
