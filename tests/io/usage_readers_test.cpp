@@ -82,6 +82,7 @@ TEST_CASE_METHOD(UsageFiles, "A gap in the readings is not idleness", "[usage]")
   CHECK(curve.models.at(0).in_use == Gpus{1, 2, 1, 1});
   CHECK(curve.span == 5 * units::hour);
   CHECK(curve.unread_share == Approx(1 / 7.0));
+  CHECK(curve.absent_share == Approx(1 / 8.0));
   CHECK(in_use({range_answer({dcgm_series("DEV_FB_USED", first_gpu, {"5000", "9223372036854775794", "0"})})}) ==
         Gpus{1, 0});
 }
@@ -144,6 +145,18 @@ TEST_CASE_METHOD(UsageFiles, "nvidia-smi's log is read with and without units, a
   CHECK(refuses("timestamp, utilization.gpu [%], memory.used [MiB]\n", "cannot be told apart"));
 }
 
+TEST_CASE_METHOD(UsageFiles, "Half a line of nvidia-smi's log is no reading", "[usage]") {
+  const std::string cut = GENERATE("GPU-1", "GPU-12, 9 %, 600 Mi");
+  const MeasuredUsage usage =
+      usage_of({"timestamp, uuid, utilization.gpu [%], memory.used [MiB], power.draw [W]\n"
+                "2026/03/04 10:00:00.000, GPU-12, 9 %, 600 MiB, 90 W\n"
+                "2026/03/04 10:01:00.000, GPU-12, 9 %, 600 MiB, 90 W\n"
+                "2026/03/04 10:02:00.000, " +
+                cut});
+  CHECK(usage.curve.models.at(0).in_use == Gpus{1, 1});
+  CHECK(usage.skipped.size() == 1);
+}
+
 TEST_CASE_METHOD(UsageFiles, "A FOCUS bill gives GPU-hours and their effective cost", "[usage]") {
   const std::string bill = read_text(FLOPCAST_SOURCE_DIR "/fuzz/inputs/focus_bill/bill.csv");
   const MeasuredUsage usage = GENERATE(false, true) ? usage_of({bill, bill}) : usage_of({bill});
@@ -158,6 +171,54 @@ TEST_CASE_METHOD(UsageFiles, "A FOCUS bill gives GPU-hours and their effective c
   CHECK(costs[Pricing::committed] == 576);
   CHECK(costs[Pricing::dynamic] == 250);
   CHECK(costs[Pricing::unused] == 192);
+}
+
+// Of one day, each row being its hours, cost, description, resource and the rest.
+std::string bill_of_a_day(const std::vector<std::string>& rows) {
+  std::string bill =
+      "ChargePeriodStart,ChargePeriodEnd,ConsumedUnit,ConsumedQuantity,EffectiveCost,ChargeDescription,"
+      "ResourceId,InstanceType,x_SkuDetails\n";
+  for (const std::string& row : rows) bill += fmt::format("2026-03-14T00:00:00Z,2026-03-15T00:00:00Z,Hours,{}\n", row);
+  return bill;
+}
+
+TEST_CASE_METHOD(UsageFiles, "Only the hours that AWS's instances ran are use, and only paid ones give a price",
+                 "[usage]") {
+  const std::string type = GENERATE("", "p5.48xlarge");
+  const MeasuredUsage usage =
+      usage_of({bill_of_a_day({"24,960,$40.00 per On Demand Linux p5.48xlarge Instance Hour,i-1," + type,
+                               "24,0,$0.00 per Reservation Linux p5.48xlarge Instance Hour,cr-1," + type,
+                               "24,0,$0.00 for 80000 Mbps per p5.48xlarge instance-hour (or partial hour),i-1," + type,
+                               "24,48,$2.00 per hour for EMR p5.48xlarge,j-1," + type,
+                               "12,480,$40.00 per Unused Reservation Linux p5.48xlarge Instance Hour,cr-1," + type,
+                               "6,0,$0.00 per Capacity Block Linux p5.48xlarge Instance Hour,i-2," + type})});
+  CHECK(usage.curve.models.at(0).mean_in_use() == Approx(8 * (24 + 6) / 24.0));
+  std::map<Pricing, BilledUse> billed;
+  for (const BilledUse& use : usage.billed) billed[use.pricing] = use;
+  CHECK(billed[Pricing::standard].effective_cost / (billed[Pricing::standard].gpu_time / units::hour) ==
+        Approx(40 / 8.0));
+  CHECK(billed[Pricing::unused].effective_cost == 480);
+}
+
+TEST_CASE_METHOD(UsageFiles, "An instance type may take several words of a description", "[usage]") {
+  const UsageCurve curve =
+      usage_of({bill_of_a_day({"24,1,Virtual Machines NDasr A100 v4 Series - ND96asr A100 v4 - US East",
+                               "48,1,Virtual Machines NDamsr A100 v4 Series - ND96amsr A100 v4 Spot - US East",
+                               "72,1,Virtual Machines NDsr H100 v5 Series - ND96isrH100v5 - US East"})})
+          .curve;
+  std::map<std::string, double> in_use;
+  for (const ModelUsage& model : curve.models) in_use[model.name] = model.mean_in_use();
+  CHECK(in_use == std::map<std::string, double>{{"A100 40GB", 8}, {"A100 80GB", 16}, {"H100", 24}});
+}
+
+TEST_CASE_METHOD(UsageFiles, "A charge that two exports have counts once, and two parts of one export add up",
+                 "[usage]") {
+  const auto machine = [](int hours, const char* name) {
+    return bill_of_a_day({fmt::format("{},{},,scale-set,ND96isr_H100_v5,{}", hours, 40 * hours, name)});
+  };
+  CHECK(in_use({machine(10, "a"), machine(24, "a")}) == Gpus(24, 8));
+  CHECK(in_use({machine(24, "a"), machine(10, "a")}) == Gpus(24, 8));
+  CHECK(in_use({machine(24, "a"), machine(24, "b")}) == Gpus(24, 16));
 }
 
 TEST_CASE_METHOD(UsageFiles, "A bill's instance types come from the price list too", "[usage]") {

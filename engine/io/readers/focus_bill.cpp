@@ -40,7 +40,8 @@ struct FocusColumn {
     instance_type,
     sku,
     description,
-    resource
+    resource,
+    machine
   };
 };
 
@@ -61,11 +62,16 @@ std::vector<TableColumn> focus_columns() {
           {{"InstanceType"}},
           {{"SkuId"}},
           {{"ChargeDescription"}},
-          {{"ResourceId"}}};
+          {{"ResourceId"}},
+          {{"x_SkuDetails"}}};  // Azure's, which tells the machines of a scale set apart
 }
 
 bool focus_cell_is(const TableReader& table, int column, std::string_view word) {
   return normalized(table.text(column)) == word;
+}
+
+bool charge_is_described_as(const TableReader& table, std::string_view words) {
+  return table.text(FocusColumn::description).find(words) != std::string_view::npos;
 }
 
 struct ConsumedUnit {
@@ -85,8 +91,9 @@ ConsumedUnit consumed_unit(std::string_view text) {
 }
 
 Pricing pricing_of_row(const TableReader& table) {
+  // Before FOCUS 1.1, only the description tells of capacity that was reserved and not used.
   if (focus_cell_is(table, FocusColumn::commitment_status, "unused") ||
-      focus_cell_is(table, FocusColumn::reservation_status, "unused"))
+      focus_cell_is(table, FocusColumn::reservation_status, "unused") || charge_is_described_as(table, " Unused "))
     return Pricing::unused;
   const std::string category = normalized(table.text(FocusColumn::pricing));
   // The second spellings are those of FOCUS's drafts, which some exports keep.
@@ -102,6 +109,27 @@ double figure_in_bill(TableReader& table, int column) {
   const double figure = table.number(column).value_or(0);
   if (!(std::abs(figure) < largest_bill_figure)) table.refuse(column, "is too large for a bill. Check the column.");
   return figure;
+}
+
+// AWS lists an instance's hours again for its link to storage, for services that manage it, and for its reservation.
+bool repeats_instance_hours(TableReader& table) {
+  const auto described = [&](std::string_view words) { return charge_is_described_as(table, words); };
+  return described("Mbps per") || described(" EMR ") || described("EKS Auto Mode") ||
+         (described("Reservation") && figure_in_bill(table, FocusColumn::cost) == 0);
+}
+
+// Without the quantity and the cost, which a later export may revise. A row with no resource has only its cells.
+std::size_t key_of_charge(const TableReader& table) {
+  std::string row;
+  if (table.blank(FocusColumn::resource)) {
+    for (const std::string_view cell : table.cells()) row.append(cell).push_back('\n');
+  } else {
+    for (const int column :
+         {FocusColumn::resource, FocusColumn::machine, FocusColumn::start, FocusColumn::end, FocusColumn::sku,
+          FocusColumn::pricing, FocusColumn::commitment, FocusColumn::charge_class})
+      row.append(table.text(column)).push_back('\n');
+  }
+  return std::hash<std::string>{}(row);
 }
 
 CurrencyCode currency_of_row(TableReader& table) {
@@ -158,11 +186,7 @@ std::optional<InstanceGpus> FocusBill::gpus_of_row(TableReader& table) {
   std::optional<InstanceGpus> listed = instances_.of_type(details.instance_type);
   if (!listed) listed = instances_.of_type(table.text(FocusColumn::instance_type));
   if (!listed) listed = instances_.of_type(table.text(FocusColumn::sku));
-  // AWS lists an instance's hours again, at no cost, for its link to storage and for its reservation.
-  if (!listed) {
-    listed = instances_.named_in(table.text(FocusColumn::description));
-    if (listed && !details.gpus && figure_in_bill(table, FocusColumn::cost) == 0) return std::nullopt;
-  }
+  if (!listed) listed = instances_.named_in(table.text(FocusColumn::description));
   InstanceGpus gpus = listed.value_or(InstanceGpus{});
   gpus.count = details.gpus.value_or(gpus.count);
   // The instance type may tell more than "A100" does.
@@ -172,22 +196,6 @@ std::optional<InstanceGpus> FocusBill::gpus_of_row(TableReader& table) {
   return gpus.count > 0 ? std::optional(gpus) : std::nullopt;
 }
 
-// Each export of a month so far has the rows of the one before. Within one file, equal rows are different charges.
-bool FocusBill::is_in_earlier_file(const TableReader& table) {
-  std::string row;
-  if (table.blank(FocusColumn::resource)) {
-    for (const std::string_view cell : table.cells()) row.append(cell).push_back('\n');
-  } else {
-    for (const int column :
-         {FocusColumn::resource, FocusColumn::start, FocusColumn::end, FocusColumn::sku, FocusColumn::pricing,
-          FocusColumn::commitment, FocusColumn::charge_class, FocusColumn::quantity})
-      row.append(table.text(column)).push_back('\n');
-  }
-  Repeats& repeats = repeats_[std::hash<std::string>{}(row)];
-  if (repeats.file != files_) repeats = {std::max(repeats.before, repeats.now), 0, files_};
-  return ++repeats.now <= repeats.before;
-}
-
 std::optional<FocusBill::Charge> FocusBill::charge_of_row(TableReader& table, TimeSpan period,
                                                           std::map<std::string, int>& skipped) {
   const auto skip = [&](const char* reason) {
@@ -195,6 +203,7 @@ std::optional<FocusBill::Charge> FocusBill::charge_of_row(TableReader& table, Ti
     return std::nullopt;
   };
   Charge charge{.period = period,
+                .file = files_,
                 .pricing = pricing_of_row(table),
                 .corrects = focus_cell_is(table, FocusColumn::charge_class, "correction")};
   const std::optional<InstanceGpus> gpus = gpus_of_row(table);
@@ -202,6 +211,7 @@ std::optional<FocusBill::Charge> FocusBill::charge_of_row(TableReader& table, Ti
     charge.commitment = std::hash<std::string_view>{}(table.text(FocusColumn::commitment));
   if (charge.pricing != Pricing::unused) {
     if (!gpus) return skip("rows of the bill that name no GPU");
+    if (repeats_instance_hours(table)) return skip("rows that list an instance's hours again, for another service");
     // A correction may change only the cost.
     if (!charge.corrects || !table.blank(FocusColumn::quantity)) {
       const std::optional<Seconds> unit = consumed_unit(table.text(FocusColumn::unit)).time;
@@ -215,7 +225,9 @@ std::optional<FocusBill::Charge> FocusBill::charge_of_row(TableReader& table, Ti
   charge.cost = figure_in_bill(table, FocusColumn::cost);
   charge.currency = currency_of_row(table);
   if (table.row_refused()) return std::nullopt;
-  if (is_in_earlier_file(table)) return skip("rows that an earlier file has too");
+  // Free hours, such as a Capacity Block's, were paid for elsewhere. They are use, and tell no price.
+  if (charge.cost == 0 && charge.gpu_time > Seconds{} && !charge.corrects) charge.pricing = Pricing::other;
+  charge.key = key_of_charge(table);
   if (gpus) charge.model = models_.number_of(gpus->model, table.row_origin());
   return charge;
 }
@@ -243,14 +255,35 @@ void FocusBill::read(const TableSource& source, std::map<std::string, int>& skip
     if (charge) charges_.push_back(*charge);
     // Other services' hours and days show when no GPU was rented. Their months may reach past the export.
     const bool shows_period = (charge && charge->gpu_time > Seconds{}) || period->length() <= units::day;
-    if (!shows_period || focus_cell_is(table, FocusColumn::charge_class, "correction")) continue;
-    const TimeSpan before = covered.value_or(*period);
-    covered = {std::min(before.from, period->from), std::max(before.to, period->to)};
+    if (shows_period && !focus_cell_is(table, FocusColumn::charge_class, "correction")) covered = period->with(covered);
   }
   if (covered) periods_.push_back(*covered);
 }
 
-void FocusBill::finish(MeasuredUsage& usage) const {
+// Each export of a month so far has the charges of the one before, whose last day was not over. So a charge is taken
+// from the file that has most of it. Within one file, equal rows are different charges.
+void FocusBill::drop_repeats(std::map<std::string, int>& skipped) {
+  struct InFile {
+    int file = 0;
+    Seconds gpu_time;
+  };
+  struct Versions {
+    InFile latest, fullest;
+  };
+  std::unordered_map<std::size_t, Versions> versions;
+  for (const Charge& charge : charges_) {
+    auto& [latest, fullest] = versions[charge.key];
+    if (latest.file != charge.file) latest = {charge.file};
+    latest.gpu_time += std::max(charge.gpu_time, -charge.gpu_time);
+    if (latest.gpu_time >= fullest.gpu_time) fullest = latest;
+  }
+  const auto dropped =
+      std::erase_if(charges_, [&](const Charge& charge) { return versions[charge.key].fullest.file != charge.file; });
+  if (dropped > 0) skipped["rows that another file has too"] += static_cast<int>(dropped);
+}
+
+void FocusBill::finish(MeasuredUsage& usage) {
+  drop_repeats(usage.skipped);
   std::vector<Seconds> lengths;
   std::unordered_map<std::size_t, int> model_of_commitment;
   for (const Charge& charge : charges_) {

@@ -23,7 +23,7 @@ class FocusBill {
 
   void read(const TableSource& source, std::map<std::string, int>& skipped);
   // Gives the use its curve and its prices.
-  void finish(MeasuredUsage& usage) const;
+  void finish(MeasuredUsage& usage);
 
  private:
   struct Charge {
@@ -31,7 +31,9 @@ class FocusBill {
     Seconds gpu_time;
     double cost = 0;
     std::size_t commitment = 0;  // a hash of its id; 0 for none
-    std::optional<int> model;    // none for an unused commitment that does not tell
+    std::size_t key = 0;         // a hash of what it is for, which is the same in every export
+    int file = 0;
+    std::optional<int> model;  // none for an unused commitment that does not tell
     Pricing pricing = Pricing::standard;
     CurrencyCode currency = CurrencyCode::usd;
     bool corrects = false;
@@ -40,21 +42,16 @@ class FocusBill {
     std::string instance_type, gpu_type;
     std::optional<double> gpus;
   };
-  // How often a row has come: at most in one earlier file, and in this one.
-  struct Repeats {
-    int before = 0, now = 0, file = 0;
-  };
 
   const SkuDetails& sku_details(TableReader& table);
   std::optional<InstanceGpus> gpus_of_row(TableReader& table);
   std::optional<Charge> charge_of_row(TableReader& table, TimeSpan period, std::map<std::string, int>& skipped);
-  bool is_in_earlier_file(const TableReader& table);
+  void drop_repeats(std::map<std::string, int>& skipped);
 
   FilePath price_list_;  // until it is read
   int most_charges_;
   GpuInstances instances_;
   std::unordered_map<std::string, SkuDetails> details_;  // by their JSON
-  std::unordered_map<std::size_t, Repeats> repeats_;     // by a hash of the row
   GpuModels models_;
   std::vector<Charge> charges_;
   std::vector<TimeSpan> periods_;  // that the files cover

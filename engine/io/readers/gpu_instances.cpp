@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "models/base/spelling.hpp"
 
@@ -33,6 +34,7 @@ GpuInstances::GpuInstances() {
       {"a2-highgpu-8g", {"A100 40GB", 8}}, {"a2-ultragpu-8g", {"A100 80GB", 8}}, {"a3-highgpu-8g", {"H100", 8}},
       {"a3-megagpu-8g", {"H100", 8}},      {"a3-ultragpu-8g", {"H200", 8}},      {"a4-highgpu-8g", {"B200", 8}}};
   for (const auto& [type, gpus] : usual) by_type_[instance_key(type)] = gpus;
+  by_type_[instance_key("ND96asr A100 v4")] = by_type_.at(instance_key("ND96asr_v4"));  // as its meter is called
 }
 
 void GpuInstances::add(const PriceList& list) {
@@ -47,13 +49,25 @@ std::optional<InstanceGpus> GpuInstances::of_type(std::string_view type) const {
   return found == by_type_.end() ? std::nullopt : std::optional(found->second);
 }
 
+// A type may take several words, as ND96amsr A100 v4 does.
 std::optional<InstanceGpus> GpuInstances::named_in(std::string_view text) const {
+  std::vector<std::string> words;
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t end = std::min(text.find_first_of(" :/,()", at), text.size());
-    if (auto gpus = of_type(text.substr(at, end - at))) return gpus;
+    if (std::string word = instance_key(text.substr(at, end - at)); !word.empty()) words.push_back(std::move(word));
     at = end + 1;
   }
-  return of_type(text);
+  std::optional<InstanceGpus> longest;
+  for (auto first = words.begin(); first != words.end() && !longest; ++first) {
+    std::string key;
+    for (auto word = first; word != words.end(); ++word) {
+      key += *word;
+      const auto type = by_type_.lower_bound(key);
+      if (type == by_type_.end() || !type->first.starts_with(key)) break;
+      if (type->first == key) longest = type->second;
+    }
+  }
+  return longest;
 }
 
 }  // namespace flopcast::core
