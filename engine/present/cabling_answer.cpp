@@ -55,6 +55,7 @@ Value scenario_fault(const Fault& fault) {
     entry.set("switch", fault.switch_index);
   }
   if (fault.kind == FaultKind::cable) entry.set("uplink", fault.uplink);
+  if (fault.plane) entry.set("plane", *fault.plane);
   entry.set("speed", fault.speed);
   return entry;
 }

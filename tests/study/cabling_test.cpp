@@ -63,8 +63,8 @@ struct Built {
     return is_host(end) ? fmt::format("[1]({:x}) ", guid(end)) : fmt::format("[{}]", end.port + 1);
   }
   std::string description(DevicePort end) const {
-    constexpr std::array numbers = {0, 3, 4, 5, 6, 9, 10, 11, 12};
-    if (!is_host(end)) return "Quantum-2 Mellanox Technologies";
+    constexpr std::array numbers = {0, 3, 4, 5, 6, 9, 10, 11, 12, 1, 7};  // a DGX's last two are for storage
+    if (!is_host(end)) return managed ? "MF0;site-" + name(end) + ":MQM9700/U1" : "Quantum-2 Mellanox Technologies";
     return name(end).empty() ? "MT4129 ConnectX7   Mellanox Technologies"
                              : fmt::format("{} mlx5_{}", name(end), numbers.at(end.port));
   }
@@ -107,6 +107,7 @@ struct Built {
   CablingPlan plan;
   std::vector<Device> devices;
   std::vector<Wire> wires;
+  bool managed = false;
 };
 
 // Two tiers with one leaf a rail, and with two; three tiers; and whole nodes on a leaf.
@@ -260,6 +261,47 @@ TEST_CASE("Several miscablings at once are each found", "[cabling]") {
   for (const CablingFault& fault : built.check().faults) kinds.push_back(fault.kind);
   CHECK(kinds == std::vector{Kind::absent_switch, Kind::absent_node, Kind::missing_cable, Kind::missing_cable,
                              Kind::crossed_cable, Kind::narrow_link});
+}
+
+TEST_CASE("Storage HCAs on every node hide no fault, and make none", "[cabling]") {
+  Built built(shapes[1]);
+  const int nodes = built.plan.nodes(), leaf = built.first_of_tier(1);
+  const bool apart = GENERATE(true, false);
+  for (const int hca : {9, 10}) {
+    const int own = apart ? built.add("", 1) : leaf + hca;
+    if (apart) built.wires.push_back({{own, 60}, {built.first_of_tier(2), 40 + hca}});
+    for (int node = 0; node < nodes; ++node) built.wires.push_back({{node, hca}, {own, 20 + node}});
+  }
+  const auto expect = [&built](const std::vector<Kind>& kinds, const std::string& text) {
+    std::vector<CablingFault> faults = built.check().faults;
+    std::erase_if(faults, [](const CablingFault& fault) { return fault.kind == Kind::unplanned_device; });
+    REQUIRE(std::ranges::equal(faults, kinds, {}, &CablingFault::kind));
+    for (const CablingFault& fault : faults) CHECK_THAT(fault.text, Catch::Contains(text));
+  };
+  SECTION("none") { expect({}, ""); }
+  SECTION("neighbouring rails are swapped") {
+    const int nic = GENERATE(0, 2, 6);
+    std::swap(built.wire_at({5, nic}).upper, built.wire_at({5, nic + 1}).upper);
+    expect({Kind::crossed_cable}, fmt::format("node5 NIC {}", nic + 1));
+  }
+  SECTION("a cable of each kind is missing") {
+    built.unplug({5, 3});
+    built.unplug({5, 9});
+    expect({Kind::missing_cable}, "node5 NIC 4");
+  }
+}
+
+TEST_CASE("A missing cable of one plane leaves its NIC the others", "[cabling]") {
+  Built built(R"("gpus": 128, "fabric": {"planes": 4, "switch_ports": 16})");
+  built.managed = true;
+  const std::string leaf = built.name(built.plan.peer_of({3, 2}));
+  built.unplug({3, 2});
+  const CablingCheck result = built.expect(Kind::missing_cable, {"(MF0;site-" + leaf + ":MQM9700/U1,"});
+  CHECK(share_of_part_left({.node = 3, .nic = 2}, result.as_simulated, built.resolved.scenario.cluster.fabric) ==
+        Approx(3.0 / 4));
+  const Answer answer = cabling_answer(built.resolved, result);
+  CHECK(number_in(answer, "cluster_faults.0.plane") == 0);
+  CHECK(contains(finding_in(answer, "one_plane"), "one of 4 planes"));
 }
 
 TEST_CASE("A dragonfly and a single switch are checked too", "[cabling]") {

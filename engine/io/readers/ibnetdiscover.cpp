@@ -1,13 +1,13 @@
 #include "engine/io/readers/ibnetdiscover.hpp"
 
 #include <fmt/core.h>
-#include <algorithm>
 #include <charconv>
 #include <map>
 #include <unordered_map>
 #include <utility>
 
 #include "engine/io/readers/log_lines.hpp"
+#include "engine/io/readers/logged_figure.hpp"
 #include "engine/io/readers/nccl_words.hpp"
 #include "models/base/format.hpp"
 #include "models/base/numbers.hpp"
@@ -18,8 +18,6 @@ namespace flopcast::core {
 namespace ibnetdiscover {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 // The number that `text` starts with, if `closer` follows it.
 template <class Number>
 std::optional<Number> number_before(std::string_view text, char closer, int base = 10) {
@@ -29,14 +27,9 @@ std::optional<Number> number_before(std::string_view text, char closer, int base
                                                                                     : std::nullopt;
 }
 
-std::string_view after(std::string_view text, char letter) {
-  const std::size_t at = text.find(letter);
-  return at == npos ? std::string_view() : text.substr(at + 1);
-}
-
 // Of the first "S-0002c90300a1b2c3".
 std::optional<std::uint64_t> guid_in(std::string_view text) {
-  const std::string_view id = after(text, '"');
+  const std::string_view id = text_after(text, "\"");
   return id.size() > 2 && id[1] == '-' ? number_before<std::uint64_t>(id.substr(2), '"', 16) : std::nullopt;
 }
 
@@ -44,7 +37,7 @@ std::optional<std::uint64_t> guid_in(std::string_view text) {
 std::optional<LinkRate> rate_in(std::string_view comment) {
   for (const std::string_view word : nccl::words_of(comment.substr(comment.rfind('"') + 1))) {
     const std::optional<int> lanes = number_before<int>(word, 'x');
-    const std::optional<LaneRate> lane = named<LaneRate>(after(word, 'x'));
+    const std::optional<LaneRate> lane = named<LaneRate>(text_after(word, "x"));
     if (lane && lanes >= 1 && lanes <= 12) return LinkRate{*lanes, *lane};
   }
   return std::nullopt;
@@ -63,7 +56,7 @@ class Reader {
 
   void take(std::string_view text, int line) {
     line_ = line;
-    const std::string_view fields = text.substr(0, text.find('#')), comment = after(text, '#');
+    const std::string_view fields = text.substr(0, text.find('#')), comment = text_after(text, "#");
     const nccl::Words words = nccl::words_of(fields);
     if (words.empty()) return;
     if (words[0] == "devid=0xcf09") aggregates_ = true;
@@ -106,7 +99,7 @@ class Reader {
   void take_device(bool is_switch, std::string_view fields, std::string_view comment) {
     const std::optional<std::uint64_t> guid = guid_in(fields);
     if (!guid) return;
-    std::string_view description = after(comment, '"');
+    std::string_view description = text_after(comment, "\"");
     description = trimmed(description.substr(0, description.rfind('"')));
     const bool aggregates = std::exchange(aggregates_, false) || nccl::has(description, "Aggregation Node");
     device_ = aggregates && !is_switch ? skipped : count_of(fabric_.devices);
@@ -119,7 +112,7 @@ class Reader {
   }
 
   int port_number(std::string_view text) const {
-    const std::optional<int> port = number_before<int>(after(text, '['), ']');
+    const std::optional<int> port = number_before<int>(text_after(text, "["), ']');
     if (!port || *port < 1 || *port > most_infiniband_ports)
       refuse(
           fmt::format("a port here is not a number from 1 to {}. Give the output unchanged.", most_infiniband_ports));
@@ -131,7 +124,7 @@ class Reader {
     if (!peer) return;
     if (!device_) refuse("this port comes before any Switch or Ca line. Give all that ibnetdiscover printed.");
     ports_.push_back(
-        {{*device_, port_number(fields)}, *peer, port_number(after(fields, '"')), line_, rate_in(comment)});
+        {{*device_, port_number(fields)}, *peer, port_number(text_after(fields, "\"")), line_, rate_in(comment)});
   }
 
   const std::string& path_;

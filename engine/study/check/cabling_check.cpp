@@ -7,7 +7,7 @@
 
 #include "engine/study/check/cabling_findings.hpp"
 #include "engine/study/check/placed_fabric.hpp"
-#include "models/base/format.hpp"
+#include "models/base/numbers.hpp"
 
 namespace flopcast::core {
 namespace {
@@ -52,12 +52,14 @@ class CablingComparison {
       result_.compared = result_.compared || port.node >= 0;
     }
     result_.link_speed = plan_.link_speed;
+    result_.planes = plan_.planes;
     result_.planned_nodes = plan_.nodes();
     result_.planned_switches = count_of(found_as_) - plan_.nodes();
     result_.planned_cables = count_of(plan_.list.cables);
     result_.unnamed_adapters = placed_.placed_by_port;
     result_.planned_host = plan_.list.devices.front().name;
-    if (!hosts.empty()) result_.found_host = *hosts.begin();
+    // The first or the last may be a management host.
+    if (!hosts.empty()) result_.found_host = *std::next(hosts.begin(), count_of(hosts) / 2);
     for (int device = 0; device < count_of(found_as_); ++device)
       (plan_.is_node(device) ? result_.found_nodes : result_.found_switches) += absent(device) ? 0 : 1;
     if (result_.compared) return;
@@ -103,8 +105,14 @@ class CablingComparison {
   void simulate_cable(int cable, double speed) {
     const auto [lower, upper] = plan_.ends_of(cable);
     const int tier = plan_.list.devices[lower.device].tier;
-    if (tier == 0 && lower.device < plan_.simulated_nodes)
-      result_.as_simulated.push_back({.kind = FaultKind::nic, .node = lower.device, .nic = lower.port, .speed = speed});
+    if (tier == 0 && lower.device < plan_.simulated_nodes) {
+      // With no plane, a NIC's fault would strike its ports on all of them.
+      result_.as_simulated.push_back({.kind = FaultKind::nic,
+                                      .node = lower.device,
+                                      .nic = lower.port,
+                                      .plane = plan_.planes > 1 ? std::optional(0) : std::nullopt,
+                                      .speed = speed});
+    }
     // A dragonfly's cables join peers, and are no switch's uplinks in port order.
     if (tier == 0 || !plan_.simulates_switches || plan_.list.devices[upper.device].tier == tier) return;
     int uplink = 0;
@@ -129,8 +137,8 @@ class CablingComparison {
       const NamedCable found = found_cable(link);
       result_.faults.push_back(
           {.kind = narrow ? Kind::narrow_link : Kind::slow_link,
-           .text = fmt::format("{} to {} runs at {}: {} of {} Gb/s.", found[0].text(), found[1].text(), rate->name(),
-                               with_commas(rate->speed() / units::gbps), with_commas(plan_.link_speed / units::gbps)),
+           .text = fmt::format("{} to {} runs at {}: {:g} of {:g} Gb/s.", found[0].text(), found[1].text(),
+                               rate->name(), rate->speed() / units::gbps, plan_.link_speed / units::gbps),
            .found = {found},
            .rate = rate});
       if (const int cable = placed_.planned_cable[link]; cable >= 0)
@@ -273,8 +281,9 @@ std::string NamedPort::place() const {
 
 std::string NamedPort::text() const {
   if (!guid) return place();
-  // A switch's own description is mostly the factory's, but an HCA's has the name that its host knows it by.
-  return fmt::format("{} ({}{})", place(), is_nic && !description.empty() ? description + ", " : "", guid_text());
+  // An HCA's description, and a managed switch's "MF0;name:model", have the names that the site knows them by.
+  const bool telling = (is_nic || description.starts_with("MF0;")) && !description.empty() && description != name;
+  return fmt::format("{} ({}{})", place(), telling ? description + ", " : "", guid_text());
 }
 
 CablingCheck study_cabling(const CablingPlan& plan, const DiscoveredFabric& fabric) {

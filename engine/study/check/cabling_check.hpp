@@ -50,6 +50,7 @@ struct CablingFault {
 
 struct CablingCheck {
   Bandwidth link_speed;
+  int planes = 1;
   bool compared = false;  // false if no host has a name of the plan's, so that only speeds are checked
   int planned_nodes = 0, planned_switches = 0, planned_cables = 0;
   int found_nodes = 0, found_switches = 0, found_cables = 0;  // of the plan's; all that are there if not compared

@@ -96,6 +96,12 @@ Findings cabling_findings(const CablingCheck& check) {
                                     "so a swap among them cannot be seen. Set the host names, and run rdma-ndd.",
                                     with_commas(check.unnamed_adapters))});
   }
+  if (check.planes > 1) {
+    findings.push_back({Severity::note, "one_plane",
+                        fmt::format("This is one of {} planes, so check each of the others too. Here its switches' "
+                                    "names lack the plane, and cluster_faults takes it for plane 0.",
+                                    check.planes)});
+  }
   return findings;
 }
 

@@ -20,6 +20,7 @@ CablingPlan cabling_plan(const Scenario& scenario) {
   CablingPlan plan(installed->fabric_plane(), machine.fabric.link_speed());
   if (plan.list.cables.empty())
     throw InputError("cluster.gpus", "makes one node, which has no fabric to check. Give the whole cluster's GPUs.");
+  plan.planes = machine.fabric.planes;
   plan.simulated_nodes = machine.nodes();
   plan.simulates_switches =
       Topology(machine).switches().switches_per_tier() == installed->floor.topology.switches().switches_per_tier();

@@ -15,6 +15,7 @@ class CablingPlan {
 
   CableList list;
   Bandwidth link_speed;
+  int planes = 1;  // each a subnet, and cabled as the list is
   // What cluster.faults can name. Simulations leave out the spare nodes, and any switches that only those need.
   int simulated_nodes = 0;
   bool simulates_switches = true;

@@ -111,7 +111,8 @@ std::string lower_case_name(std::string_view name) {
   return lower;
 }
 
-std::vector<HostPort> host_ports(const CablingPlan& plan, const DiscoveredFabric& fabric) {
+std::vector<HostPort> host_ports(const CablingPlan& plan, const DiscoveredFabric& fabric,
+                                 const std::set<int>& further) {
   const PlannedHosts planned(plan);
   std::vector<HostPort> ports;
   std::vector<std::tuple<int, std::string, int>> order;  // node, key, port
@@ -122,7 +123,8 @@ std::vector<HostPort> host_ports(const CablingPlan& plan, const DiscoveredFabric
       const std::string& description = fabric.devices[end.device].description;
       const std::string host = description.substr(0, description.find_first_of(" \t"));
       HostPort port{link, side, host, std::string(trimmed(description.substr(host.size()))), planned.node_named(host)};
-      if (port.node >= 0) order.emplace_back(port.node, adapter_sort_key(port.adapter, end.port), count_of(ports));
+      if (port.node >= 0 && !further.contains(link))
+        order.emplace_back(port.node, adapter_sort_key(port.adapter, end.port), count_of(ports));
       if (port.node < 0 && names_no_host(description)) port.host.clear();
       ports.push_back(std::move(port));
     }

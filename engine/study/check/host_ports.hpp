@@ -1,4 +1,5 @@
 #pragma once
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,8 @@ struct HostPort {
   int first_nic = 0, last_nic = -1;
 };
 
-std::vector<HostPort> host_ports(const CablingPlan& plan, const DiscoveredFabric& fabric);
+// The HCAs on the `further` links are none of the plan's NICs.
+std::vector<HostPort> host_ports(const CablingPlan& plan, const DiscoveredFabric& fabric, const std::set<int>& further);
 
 // In lower case, as names are compared.
 std::string lower_case_name(std::string_view name);

@@ -1,6 +1,7 @@
 #include "engine/study/check/placed_fabric.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include "engine/study/check/switch_matching.hpp"
@@ -13,14 +14,14 @@ enum class Agreement { port, device, none };
 
 class FabricPlacer {
  public:
-  FabricPlacer(const CablingPlan& plan, const DiscoveredFabric& fabric)
+  FabricPlacer(const CablingPlan& plan, const DiscoveredFabric& fabric, const std::set<int>& further)
       : plan_(plan), nic_found_at_(plan.list.cables.size()), in_order_(plan.list.devices.size()) {
-    placed_.hosts = host_ports(plan, fabric);
-    placed_.planned_switch = match_switches(plan, fabric, placed_.hosts);
+    placed_.hosts = host_ports(plan, fabric, further);
+    const std::vector<int> planned_switch = match_switches(plan, fabric, placed_.hosts);
     for (const DiscoveredLink& link : fabric.links) {
       const auto [one, other] = link.ends;
-      placed_.ends.push_back({DevicePort{placed_.planned_switch[one.device], one.port},
-                              DevicePort{placed_.planned_switch[other.device], other.port}});
+      placed_.ends.push_back(
+          {DevicePort{planned_switch[one.device], one.port}, DevicePort{planned_switch[other.device], other.port}});
     }
     placed_.planned_cable.assign(fabric.links.size(), -1);
     placed_.found_link.assign(plan.list.cables.size(), -1);
@@ -125,10 +126,30 @@ class FabricPlacer {
   std::vector<int> in_order_;  // by leaf: its hosts in the planned port, less those in another
 };
 
+// The links of HCAs, such as those for storage, whose name is left over on most of the nodes that have it.
+std::set<int> further_links(const CablingPlan& plan, const PlacedFabric& placed) {
+  std::map<std::string, int> left_over;
+  for (const HostPort& host : placed.hosts) {
+    if (host.node >= 0) left_over[host.adapter] += placed.ends[host.link][host.side].device < 0 ? 1 : -1;
+  }
+  std::set<int> links;
+  for (const HostPort& host : placed.hosts) {
+    const int cable = placed.planned_cable[host.link];
+    // Another host may have that name for a NIC.
+    const bool as_planned = cable >= 0 && placed.ordered_ends(host.link) == plan.ends_of(cable);
+    if (host.node >= 0 && left_over[host.adapter] > 0 && !as_planned) links.insert(host.link);
+  }
+  return links;
+}
+
 }  // namespace
 
 PlacedFabric place_fabric(const CablingPlan& plan, const DiscoveredFabric& fabric) {
-  return FabricPlacer(plan, fabric).place();
+  PlacedFabric placed = FabricPlacer(plan, fabric, {}).place();
+  // Until further HCAs are set aside, each name may be one of several NICs, which hides swaps between rails.
+  if (const std::set<int> further = further_links(plan, placed); !further.empty())
+    placed = FabricPlacer(plan, fabric, further).place();
+  return placed;
 }
 
 }  // namespace flopcast::core

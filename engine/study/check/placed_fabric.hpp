@@ -9,7 +9,6 @@ namespace flopcast::core {
 // A discovered fabric in the plan's terms.
 struct PlacedFabric {
   std::vector<HostPort> hosts;
-  std::vector<int> planned_switch;  // by discovered device, or -1
   // By discovered link, the plan's port at each end. Its device is -1 where the plan has no such switch or HCA.
   std::vector<std::array<DevicePort, 2>> ends;
   std::vector<int> planned_cable;  // by discovered link: the cable that it was meant to be, or -1

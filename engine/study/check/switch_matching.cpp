@@ -25,10 +25,12 @@ struct SwitchCandidate {
   int planned = -1;
 };
 
-// "MF0;leaf3:MQM9700/U1" is what a managed switch named leaf3 calls itself.
+// "MF0;leaf3:MQM9700/U1" is what a managed switch named leaf3 calls itself. The order's names may start with a
+// pool's or a plane's, which the plan's lack.
 std::string switch_host_name(std::string_view description) {
   description.remove_prefix(description.find(';') + 1);
-  return lower_case_name(description.substr(0, description.find_first_of(": ")));
+  description = description.substr(0, description.find_first_of(": "));
+  return lower_case_name(description.substr(description.rfind('-') + 1));
 }
 
 class SwitchMatcher {
