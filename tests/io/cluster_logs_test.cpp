@@ -88,6 +88,44 @@ TEST_CASE("A restart continues its run, unless its settings differ", "[training_
   CHECK(runs[1].settings.gpus == 8);
 }
 
+TEST_CASE("A restart drops the steps that it rolls back, unless it dies at once", "[training_log]") {
+  const std::string head = argument("world_size", "16");
+  std::string log = head;
+  for (int step = 1; step <= 9; ++step) log += iteration(step, 100);
+  log += head + iteration(3, 900);
+  CHECK(read_training_log(source_of(log)).at(0).steps.size() == 9);
+  CHECK(read_training_log(source_of(log + iteration(4, 200))).at(0).steps.size() == 4);
+}
+
+TEST_CASE("Ranks that print on one line are all read", "[training_log]") {
+  const auto memory = [](int rank, int mib) {
+    return fmt::format("[Rank {}] (after 2 iterations) memory (MB) | max allocated: {}.0 | max reserved: 9.0", rank,
+                       mib);
+  };
+  const LoggedRun run =
+      read_training_log(source_of(iteration(1, 900) + memory(4, 2048) + memory(0, 3072) + iteration(2, 100))).at(0);
+  CHECK(run.steps.size() == 2);
+  CHECK(run.peak_allocated == 3 * units::gib);
+}
+
+TEST_CASE("torchtitan's batch is read in sequences or in tokens, with its pipeline", "[training_log]") {
+  const char* batch =
+      GENERATE("local batch size 16, global batch size 128, gradient accumulation steps 2, sequence length 4096",
+               "65536 tokens per DP rank, 524288 tokens per train step, gradient accumulation steps 2, maximum context "
+               "length 4096");
+  const LoggedSettings titan = read_training_log(source_of(
+      fmt::format("Building device mesh with parallelism: pp=2, dp_replicate=1, dp_shard=4, cp=1, tp=1, ep=1\n"
+                  "Using pipeline schedule Interleaved1F1B with 8 microbatches and 6 stages.\n"
+                  "Trainer is initialized with {}, total steps 10 (warmup 2)\n"
+                  "step: 1 loss: 9 tps: 90 mfu: N/A\nstep: 10 loss: 8 tps: 900 mfu: N/A\n",
+                  batch)))[0]
+                                   .settings;
+  CHECK(titan.seq_len == 4096);
+  CHECK(titan.global_batch == 524288 / 4096);
+  CHECK(titan.layout.micro_batch == 16 / 8);
+  CHECK(titan.layout.vpp == 6 / 2);
+}
+
 TEST_CASE("Steps of a ramping batch, and lines that are cut or garbled, are left out", "[training_log]") {
   const LoggedRun run = read_training_log(source_of(iteration(1, 900, 16) + iteration(2, 25, 16) + iteration(3, 100) +
                                                     with(iteration(4, 100.5), ".", ",") +

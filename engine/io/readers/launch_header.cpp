@@ -4,6 +4,7 @@
 
 #include "engine/io/readers/logged_figure.hpp"
 #include "engine/io/readers/nccl_words.hpp"
+#include "models/base/numbers.hpp"
 #include "models/base/spelling.hpp"
 
 namespace flopcast::core {
@@ -82,7 +83,7 @@ struct MegatronArguments {
       if (on(name_of(precision))) settings.precision = precision;
     }
     const LayoutRequest& split = settings.layout;
-    if (const auto copies = count("num_distributed_optimizer_instances"); copies > 1 && settings.gpus)
+    if (const auto copies = count("num_distributed_optimizer_instances"); copies && settings.gpus)
       settings.shard_gpus = std::max(1, *settings.gpus / split.tp.value_or(1) / split.pp.value_or(1) / *copies);
     return settings;
   }
@@ -137,7 +138,8 @@ bool LaunchHeader::take_mesh(std::string_view line) {
   if (gpus > 1e9) return false;
   if (torchtitan_.seq_len) *this = {};  // the launch before died ahead of its first step
   torchtitan_.gpus = static_cast<int>(gpus);
-  if (degree("dp_replicate") > 1 && shards > 1) torchtitan_.shard_gpus = static_cast<int>(shards);
+  torchtitan_.pipeline_inside_dp = false;
+  if (shards > 1) torchtitan_.shard_gpus = static_cast<int>(shards);
   LayoutRequest& layout = torchtitan_.layout;
   layout.tp = degree("tp");
   layout.pp = degree("pp");
@@ -154,12 +156,28 @@ bool LaunchHeader::take_mesh(std::string_view line) {
   return true;
 }
 
+// Releases after 0.2 count tokens: "with 8192 tokens per DP rank, 65536 tokens per train step, ...".
+void LaunchHeader::take_token_batch(std::string_view line) {
+  const std::optional<int> local = leading_count(text_after(line, "initialized with")),
+                           global = leading_count(text_after(line, "per DP rank,")),
+                           context = leading_count(text_after(line, "context length"));
+  if (!local || !context || global < local) return;
+  local_batch_ = ceil_div(*local, *context);
+  torchtitan_.seq_len = *local / *local_batch_;
+  torchtitan_.global_batch = *global / *local * *local_batch_;
+}
+
 bool LaunchHeader::take_torchtitan(std::string_view line) {
   const auto says = [line](std::string_view words) { return nccl::has(line, words); };
   if (says("local batch size") && says("sequence length")) {
-    torchtitan_.layout.micro_batch = leading_count(text_after(line, "local batch size"));
+    local_batch_ = leading_count(text_after(line, "local batch size"));
     torchtitan_.global_batch = leading_count(text_after(line, "global batch size"));
     torchtitan_.seq_len = leading_count(text_after(line, "sequence length"));
+  } else if (says("tokens per train step")) {
+    take_token_batch(line);
+  } else if (says("Using pipeline schedule")) {
+    micro_batches_ = leading_count(text_after(text_after(line, "schedule"), " with"));
+    stages_ = leading_count(text_after(line, "microbatches and"));
   } else if (says("Applied ") && says(" activation checkpointing")) {
     const std::string mode = normalized(text_after(line, "Applied "));
     torchtitan_.layout.recompute = mode.starts_with("full") ? Recompute::full : Recompute::selective;
@@ -167,7 +185,8 @@ bool LaunchHeader::take_torchtitan(std::string_view line) {
     parallelized_ = true;
   } else if (says("Compiling each TransformerBlock")) {
     torchtitan_.compiled = true;
-  } else if (says("Swapped to Float8Linear") || (says("Float8 ") && says("training active"))) {
+  } else if (says("Swapped to Float8Linear") || says("Swapped to MXLinear") ||
+             (says("Float8 ") && says("training active"))) {
     torchtitan_.precision = Precision::fp8;
   } else if (says("Model ") && says(" size: ") && says("total parameters")) {
     torchtitan_.parameters = leading_figure(text_after(line, " size: "));
@@ -183,10 +202,13 @@ bool LaunchHeader::take_torchtitan(std::string_view line) {
 LoggedSettings LaunchHeader::settings() const {
   if (!arguments_.empty()) return MegatronArguments{arguments_}.settings();
   LoggedSettings settings = torchtitan_;
-  // A pipeline splits the local batch further, and the log does not say how.
-  if (settings.layout.pp != 1) settings.layout.micro_batch.reset();
+  LayoutRequest& layout = settings.layout;
+  const std::optional<int> micro_batches = layout.pp == 1 ? 1 : micro_batches_;
+  if (local_batch_ && micro_batches && *local_batch_ % *micro_batches == 0)
+    layout.micro_batch = *local_batch_ / *micro_batches;
+  if (stages_ && layout.pp && *stages_ % *layout.pp == 0) layout.vpp = *stages_ / *layout.pp;
   if (parallelized_ && settings.gpus) {
-    settings.layout.recompute = settings.layout.recompute.value_or(Recompute::none);
+    layout.recompute = layout.recompute.value_or(Recompute::none);
     settings.compiled = settings.compiled.value_or(false);
   }
   return settings;

@@ -35,7 +35,10 @@ bool marks_pause(std::string_view line) {
 
 // " iteration 20/ 500 | consumed samples: 640 | elapsed time per iteration (ms): 1234.5 | ..."
 std::optional<LoggedStep> megatron_step(std::string_view line) {
-  const std::optional<int> step = leading_count(text_after(line.substr(0, line.find(megatron_time)), "iteration"));
+  // Another rank's "(after 2 iterations)" may come before it on the line.
+  const std::string_view head = line.substr(0, line.find(megatron_time));
+  const std::optional<int> step =
+      leading_count(text_after(head.substr(std::min(head.rfind("iteration"), head.size())), "iteration"));
   const std::string_view field = text_after(line, megatron_time);
   const std::string_view figure = text_after(field, "):");
   const std::optional<Seconds> time =
@@ -46,7 +49,8 @@ std::optional<LoggedStep> megatron_step(std::string_view line) {
 }
 
 bool is_torchtitan_step(std::string_view line) {
-  return has(line, "step:") && has(line, "loss:") && (has(line, "tps:") || has(line, "wps:"));
+  return has(line, "step:") && has(line, "loss:") && !has(line, "validate step:") &&
+         (has(line, "tps:") || has(line, "wps:"));
 }
 
 // "step: 10  loss: 7.1  memory: 50.12GiB(63.30%)  tps: 6,543  tflops: 378.90  mfu: 38.31%"
@@ -82,15 +86,13 @@ class Reader {
 
   void take(std::string_view line, int number) {
     line_ = number;
-    if (marks_pause(line)) {
-      paused_ = true;
-    } else if (has(line, megatron_time)) {
+    take_memory(line);
+    paused_ = paused_ || marks_pause(line);
+    if (has(line, megatron_time)) {
       take_step(Launcher::megatron, megatron_step(line), leading_count(text_after(line, "global batch size:")));
     } else if (is_torchtitan_step(line)) {
       remarks_.reserved = std::max(remarks_.reserved, quantity_in(text_after(line, "memory:"), units::gib));
       take_step(Launcher::torchtitan, torchtitan_step(line), {});
-    } else if (has(line, "iterations) memory (MB)")) {
-      take_memory(line);
     } else if (has(line, "NCCL INFO")) {
       remarks_.sockets = remarks_.sockets || has(line, "Using network Socket");
     } else if (!current_) {
@@ -125,11 +127,14 @@ class Reader {
     throw InputError("", message, line_origin(path_, line_));
   }
 
-  // Megatron-LM's MB are MiB.
+  // Megatron-LM's MB are MiB. Its ranks print at once, so a line may have several reports.
   void take_memory(std::string_view line) {
-    remarks_.reserved = std::max(remarks_.reserved, quantity_in(text_after(line, "max reserved:"), units::mib));
-    if (leading_count(text_after(line, "(after")) > 1)
-      remarks_.allocated = std::max(remarks_.allocated, quantity_in(text_after(line, "max allocated:"), units::mib));
+    while (has(line, "iterations) memory (MB)")) {
+      line = text_after(line, "(after");
+      remarks_.reserved = std::max(remarks_.reserved, quantity_in(text_after(line, "max reserved:"), units::mib));
+      if (leading_count(line) > 1)
+        remarks_.allocated = std::max(remarks_.allocated, quantity_in(text_after(line, "max allocated:"), units::mib));
+    }
   }
 
   void start_launch(Launcher framework) {
@@ -165,11 +170,14 @@ class Reader {
     if (current_ && runs_[*current_].run.framework != framework) end_launch();
     step->starts_launch = !current_;
     if (!current_) start_launch(framework);
-    const auto [place, is_new] = runs_[*current_].steps.try_emplace(step->step);
+    std::map<int, SeenStep>& steps = runs_[*current_].steps;
+    const auto [place, is_new] = steps.try_emplace(step->step);
     // Several ranks may print one step. A later launch that does it again replaces it.
     if (place->second.launch == launch_) return;
     step->follows_pause = std::exchange(paused_, false);
     place->second = {*step, launch_, global_batch};
+    // Once a restart is under way, the steps that it has rolled back must not pass for its own.
+    while (!step->starts_launch && steps.rbegin()->second.launch != launch_) steps.erase(std::prev(steps.end()));
     if (is_new && ++steps_ > most_logged_steps)
       refuse(
           fmt::format("there are over {} steps, the limit. Give a part of the log.", with_commas(most_logged_steps)));
@@ -190,7 +198,7 @@ class Reader {
 bool mentions_training_log(std::string_view text) {
   constexpr auto marks = names(training_log::megatron_time, "using world size:", "end of arguments", "[titan]");
   const auto has = [text](std::string_view mark) { return nccl::has(text, mark); };
-  return std::ranges::any_of(marks, has) || (has("mfu:") && training_log::is_torchtitan_step(text));
+  return std::ranges::any_of(marks, has) || (has("mfu:") && (has("tps:") || has("wps:")));
 }
 
 std::vector<LoggedRun> read_training_log(const TableSource& source) {
