@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "engine/io/files/text_file.hpp"
+#include "engine/io/readers/measurement_files.hpp"
 #include "engine/io/readers/training_log.hpp"
 #include "engine/present/training_check_answer.hpp"
 #include "tests/support/answers.hpp"
@@ -94,10 +95,44 @@ TEST_CASE("Slow warm-up, stalls and a lasting slowdown do not move the median", 
   CHECK_THAT(finding_in(slowing, "slowed_down"), Catch::Contains("From step 90"));
 }
 
+TEST_CASE("A long slow start is no warm-up", "[training_log]") {
+  std::vector<double> seconds(30, 7);
+  seconds.resize(70, 3.5);
+  // After ten lines of warm-up, 20 lines each lose 3.5 s of 20 x 7 + 40 x 3.5.
+  CHECK_THAT(finding_in(checked(iterations(seconds)), "stalls"), Catch::Contains("25%"));
+}
+
+TEST_CASE("The log's sharding and rank order replace the scenario's", "[training_log]") {
+  std::string log = sample("torchtitan.log");
+  const std::string mesh = "['dp_shard'], [8]";
+  log.replace(log.find(mesh), mesh.size(), "['pp', 'dp_shard'], [2, 4]");
+  const Answer answer = checked(log, {"training.shard_gpus=2", "training.rank_order=tp-cp-pp-dp"});
+  for (const char* difference : {"shard_gpus 4 (not 2)", "rank_order \"tp-cp-dp-pp\""})
+    CHECK_THAT(finding_in(answer, "log_differs"), Catch::Contains(difference));
+  CHECK(number_in(answer, "runs.0.step_time_s.predicted") == number_in(checked(log), "runs.0.step_time_s.predicted"));
+}
+
+TEST_CASE("A fit takes the job without the overlaps that it lacked, and none over sockets", "[training_log]") {
+  const auto measured = [](const std::string& head) {
+    const TestLog log{
+        .training = read_training_log({"job.log", std::make_shared<const std::string>(head + iterations({9, 4}))})};
+    const Resolved resolved = resolved_of(job);
+    return resolve(logged_measurements(log, "job.log", resolved).measurements.at(0).scenario, *resolved.library)
+        .scenario.training.stack;
+  };
+  const Stack stack = measured("tp_comm_overlap .... False\noverlap_grad_reduce .... False\n");
+  CHECK(stack.id == measured("").id);
+  CHECK(stack.tp_overlap == false);
+  CHECK_FALSE(stack.gradient_overlap);
+  CHECK(contains(refusal_of([&] { measured("NCCL INFO Using network Socket\n"); }), "TCP sockets"));
+}
+
 TEST_CASE("A log of another model or GPU, or with no sequence length, is refused", "[training_log]") {
   CHECK(contains(refusal_of([] { checked(sample("megatron.log"), {"model=llama3-70b"}); }), "80 layers"));
   CHECK(contains(refusal_of([] { checked(sample("torchtitan.log"), {"model=llama3-70b"}); }), "parameters"));
   CHECK(contains(refusal_of([] { checked(sample("torchtitan.log"), {"cluster.gpu=b200"}); }), "ran on NVIDIA H100"));
+  CHECK(
+      contains(refusal_of([] { checked("expert_model_parallel_size .... 8\n" + iterations({9, 4})); }), "no experts"));
   CHECK(contains(refusal_of([] { checked(iterations({9, 4}), {"training.seq_len=null"}); }), "training.seq_len"));
 }
 

@@ -58,8 +58,23 @@ LoggedMeasurements measured_training(const std::vector<LoggedRun>& log, const st
                                      const Resolved& resolved) try {
   LoggedMeasurements result;
   for (const LoggedRun& run : log) {
-    const LoggedJob job = logged_job(resolved, run);
-    const Training training = resolve(job.document, *resolved.library).scenario.training;
+    LoggedJob job = logged_job(resolved, run);
+    // `check` gives these as causes, but a fit would blame the kernels for the time that they cost.
+    if (run.settings.tp_overlap == false) job.document.set("training.stack.tp_overlap", false);
+    if (run.settings.gradient_overlap == false) {
+      job.document.set("training.stack.gradient_overlap", false);
+      job.document.set("training.stack.weight_overlap", false);
+    }
+    const Resolved as_run = resolve(job.document, *resolved.library);
+    const Machine& cluster = as_run.scenario.cluster;
+    const Training& training = as_run.scenario.training;
+    if (run.uses_sockets && cluster.fabric.transport.rdma != RdmaOver::other &&
+        training.gpus > cluster.scale_up_domain) {
+      throw InputError(
+          "cluster.fabric.transport",
+          fmt::format("is {}, but in {} NCCL ran over TCP sockets. Mend that and run the job again, or give tcp.",
+                      cluster.fabric.transport.name, file));
+    }
     // A fit would blame the hardware for all that a guessed layout gains.
     if (!training.layout.tp || !training.layout.pp) {
       throw InputError("training.layout",

@@ -1,6 +1,7 @@
 #include "engine/study/check/logged_job.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 #include <cmath>
 
 #include "engine/study/check/logged_gpu.hpp"
@@ -19,6 +20,7 @@ void require_logged_model(const Transformer& model, const LoggedSettings& log) {
     refuse(fmt::format("{} layers", model.layers), std::to_string(*log.layers));
   if (log.hidden.value_or(model.hidden) != model.hidden)
     refuse(fmt::format("a hidden size of {}", model.hidden), std::to_string(*log.hidden));
+  if (log.layout.ep > 1 && !model.is_moe()) refuse("no experts", "them");
   // Frameworks pad the vocabulary, and may untie the embedding.
   const double leeway = 0.05 * model.parameters() + model.embedding_parameters();
   if (log.parameters && std::abs(*log.parameters - model.parameters()) > leeway)
@@ -118,8 +120,14 @@ LoggedJob logged_job(const Resolved& resolved, const LoggedRun& run) {
   restate("training.global_batch", training.global_batch, log.global_batch);
   restate("training.seq_len", training.seq_len, log.seq_len);
   if (log.precision) restate("training.precision", name_of(training.precision), name_of(*log.precision));
-  if (log.shard_gpus) job.document.set("training.shard_gpus", *log.shard_gpus);
-  if (log.pipeline_inside_dp.value_or(false)) restate("training.rank_order", training.rank_order, "tp-cp-pp-dp");
+  if (log.shard_gpus && log.gpus) {
+    const int replicas = *log.gpus / log.layout.tp.value_or(1) / log.layout.pp.value_or(1);
+    restate("training.shard_gpus", training.shard_gpus > 0 ? std::min(training.shard_gpus, replicas) : replicas,
+            log.shard_gpus);
+  }
+  const bool inside = std::ranges::find(training.axes, Axis::pp) < std::ranges::find(training.axes, Axis::dp);
+  if (log.pipeline_inside_dp == !inside && log.layout.pp != 1)
+    restate("training.rank_order", training.rank_order, inside ? "tp-cp-dp-pp" : "tp-cp-pp-dp");
   if (run.framework != training.stack.flags && merged.at_path("training.stack") == nullptr)
     restate("training.stack", training.stack.id, log.compiled.value_or(true) ? "fsdp-compile" : "fsdp");
   restate_layout(scenario, run, job);

@@ -10,7 +10,7 @@ namespace {
 // A stall is beyond both. Seven median deviations are nearly five standard ones.
 constexpr double least_stall = 0.1, stall_deviations = 7;
 constexpr double least_pause = 0.02;
-constexpr int lines_of_a_slowdown = 5;
+constexpr int lines_of_a_slowdown = 5, most_warm_up_lines = 10;
 
 template <class Wanted>
 std::vector<Seconds> times_of_lines(const std::vector<TimedStep>& lines, Wanted wanted) {
@@ -29,11 +29,15 @@ void mark_phases(const LoggedRun& run, std::vector<TimedStep>& lines) {
   for (Seconds& time : plain) time = std::max(time - usual, usual - time);
   const Seconds stalled = usual + std::max(least_stall * usual, stall_deviations * percentile_of(plain, 0.5));
 
-  bool warming = false;  // compilation and the allocator may take several lines to settle
+  int warm_until = 0;  // compilation and the allocator may take several lines to settle
   for (int line = 0; line < count_of(lines); ++line) {
     const Seconds time = lines[line].time;
-    warming = run.steps[line].starts_launch || (warming && time > stalled);
-    if (warming) {
+    if (run.steps[line].starts_launch) {
+      warm_until = line + most_warm_up_lines;
+    } else if (time <= stalled) {
+      warm_until = 0;
+    }
+    if (line < warm_until) {
       lines[line].phase = StepPhase::warm_up;
     } else if (run.steps[line].follows_pause && time > (1 + least_pause) * usual) {
       lines[line].phase = StepPhase::pause;
