@@ -85,7 +85,7 @@ void apply_theme(Theme theme) {
                                     {"@danger", colors.danger}}) {
     text.replace(name, QColor(color).name());
   }
-  QApplication::setStyle("Fusion");
+  if (qApp->styleSheet().isEmpty()) QApplication::setStyle("Fusion");  // once, since it lays out everything again
   QApplication::setPalette(palette_of(colors));
   qApp->setStyleSheet(text);
 }

@@ -41,10 +41,21 @@ void PageView::keep_edited_fabric(Page& next) const {
   next.blocks.insert(next.blocks.begin() + std::min(shown - page_.blocks.begin(), std::ssize(next.blocks)), *shown);
 }
 
+// Restyling would lay out each table many times over, so the cards go at once, and come back when they are seen.
 void PageView::changeEvent(QEvent* event) {
   QScrollArea::changeEvent(event);
-  if (event->type() == QEvent::PaletteChange)
-    QMetaObject::invokeMethod(this, [this] { rebuild(); }, Qt::QueuedConnection);
+  if (event->type() != QEvent::PaletteChange) return;
+  clear_layout(rows_);
+  QMetaObject::invokeMethod(this, [this] { restore_cards(); }, Qt::QueuedConnection);
+}
+
+void PageView::showEvent(QShowEvent* event) {
+  QScrollArea::showEvent(event);
+  restore_cards();
+}
+
+void PageView::restore_cards() {
+  if (isVisible() && rows_->count() == 0) rebuild();
 }
 
 void PageView::rebuild() {

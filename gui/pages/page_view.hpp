@@ -18,6 +18,8 @@ class PageView : public QScrollArea {
 
  private:
   void changeEvent(QEvent* event) override;
+  void showEvent(QShowEvent* event) override;
+  void restore_cards();
   void keep_edited_fabric(Page& next) const;
   void rebuild();
 

@@ -318,8 +318,14 @@ TEST_CASE_METHOD(Desk, "The window opens on the gallery, whose examples are neve
   CHECK(find("Capex") != nullptr);
   choose("Save", folder.path("mine.json"));
   CHECK(read_text(folder.path("mine.json")).starts_with("//"));
+  show_page("Plan");
   choose("Dark theme");
   CHECK(preferred_theme() == Theme::dark);
+  CHECK(contains(all_text(), "Set a deadline"));
+  choose("Examples");
+  choose("Dark theme");
+  choose("Scenario");
+  CHECK(contains(all_text(), "Set a deadline"));
 }
 
 TEST_CASE_METHOD(OpenDesign, "The program saves every page as a picture, and refuses bad input", "[gui]") {
