@@ -33,9 +33,10 @@ std::optional<FormFactor> form_named(std::string_view word) {
   return word == "nvl" ? std::optional(FormFactor::nvl) : std::nullopt;
 }
 
-// Words that tell no part from another. Google's H100-MEGA is the same GPU on a faster network.
+// Words that tell no part from another. Google's H100-MEGA is the same GPU on a faster network,
+// and the driver calls a B300 "B300 SXM6 AC".
 bool is_brand(std::string_view word) {
-  constexpr std::array words = {"nvidia", "amd", "geforce", "tesla", "instinct", "tensor", "core", "gpu", "mega"};
+  constexpr std::array words = {"nvidia", "amd", "geforce", "tesla", "instinct", "tensor", "core", "gpu", "mega", "ac"};
   return std::ranges::count(words, word) > 0 || word.starts_with("hbm");
 }
 

@@ -121,6 +121,7 @@ TEST_CASE_METHOD(MeasuredCase, "Use of another GPU counts by its speed", "[usage
   CHECK(number_in(answer_to(log_of("NVIDIA\u00A0A100\u00A0SXM4 80GB", {4, 4})), "fleet.usage.mean_gpus") ==
         Approx(gpus));
   CHECK(number_in(answer_to(log_of("NVIDIA A100 80GB PCIe", {4, 4})), "fleet.usage.mean_gpus") == Approx(gpus));
+  CHECK(finding_in(answer_to(log_of("NVIDIA B300 SXM6 AC", {4, 4})), "usage_gpu_unknown").empty());
   const std::string unknown = log_of("Tesla T4", {4, 4});
   CHECK(contains(finding_in(answer_to(unknown), "usage_gpu_unknown"), "Tesla T4"));
   CHECK(number_in(answer_to(unknown, {"demand.measured_on=a100-sxm-80gb"}), "fleet.usage.mean_gpus") == Approx(gpus));
