@@ -18,7 +18,7 @@
 namespace flopcast::core {
 namespace {
 
-std::string why_scenario(LogKind kind, const std::string& path) {
+std::string why_scenario(std::optional<LogKind> kind, const std::string& path) {
   if (kind == LogKind::serving)
     return fmt::format("missing, and the benchmark \"{}\" names no GPU or layout. Give the service's.", path);
   if (kind == LogKind::training)
@@ -37,8 +37,9 @@ std::vector<Measurement> measurements_in(const std::string& path, const Measured
     return std::move(table.runs);
   }
   std::error_code unknown;
-  const LogKind kind = std::filesystem::is_regular_file(path, unknown) ? log_kind_of(path) : LogKind::collectives;
-  if (kind == LogKind::collectives && extension == ".json") {
+  const std::optional<LogKind> kind =
+      std::filesystem::is_regular_file(path, unknown) ? log_kind_of(path) : std::nullopt;
+  if (!kind && extension == ".json") {
     throw InputError(
         "FILE",
         fmt::format("\"{0}\" is not a file of measurements. To check a scenario, run \"flopcast simulate {0}\".",

@@ -15,7 +15,7 @@ struct LoggedSettings {
   std::optional<int> gpus, global_batch, seq_len, shard_gpus;
   LayoutRequest layout;
   std::optional<Precision> precision;
-  std::optional<int> layers, hidden;
+  std::optional<int> layers, hidden, experts;
   std::optional<double> parameters;
   std::optional<bool> gradient_overlap, tp_overlap, compiled, pipeline_inside_dp;
   std::string gpu;  // the driver's name for it

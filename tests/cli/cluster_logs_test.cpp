@@ -23,6 +23,13 @@ TEST_CASE_METHOD(Shell, "A training log is checked, and calibrating on it brings
   CHECK(after.at("runs.0.share_of_predicted").number() > before.at("runs.0.share_of_predicted").number());
 }
 
+TEST_CASE_METHOD(Shell, "validate takes nccl-tests' JSON, and refuses a scenario in its place", "[calibration]") {
+  write("s.json", R"({"cluster": {"gpu": "h100-sxm", "gpus": 16}})");
+  write("report.json", read_text(FLOPCAST_SOURCE_DIR "/fuzz/inputs/nccl_log/report.json"));
+  CHECK(contains(run("flopcast validate report.json --scenario s.json").output, "256 MiB and up"));
+  CHECK(contains(run("flopcast validate s.json --scenario s.json").errors, "not a file of measurements"));
+}
+
 TEST_CASE_METHOD(Shell, "A narrow link fails the check, and a host's description stays text", "[cabling]") {
   write("s.json", R"({"cluster": {"gpu": "h100-sxm", "gpus": 16}})");
   std::string text = read_text(FLOPCAST_SOURCE_DIR "/fuzz/inputs/ibnetdiscover/two-rails.txt");

@@ -133,6 +133,7 @@ TEST_CASE("A log of another model or GPU, or with no sequence length, is refused
   CHECK(contains(refusal_of([] { checked(sample("torchtitan.log"), {"cluster.gpu=b200"}); }), "ran on NVIDIA H100"));
   CHECK(
       contains(refusal_of([] { checked("expert_model_parallel_size .... 8\n" + iterations({9, 4})); }), "no experts"));
+  CHECK(contains(refusal_of([] { checked("num_experts .... 8\n" + iterations({9, 4})); }), "no experts"));
   CHECK(contains(refusal_of([] { checked(iterations({9, 4}), {"training.seq_len=null"}); }), "training.seq_len"));
 }
 

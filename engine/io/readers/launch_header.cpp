@@ -10,14 +10,14 @@
 namespace flopcast::core {
 namespace {
 
-constexpr auto megatron_arguments =
-    names("world_size", "global_batch_size", "seq_length", "micro_batch_size", "num_layers", "hidden_size",
-          "tensor_model_parallel_size", "pipeline_model_parallel_size", "virtual_pipeline_model_parallel_size",
-          "context_parallel_size", "expert_model_parallel_size", "expert_tensor_parallel_size", "sequence_parallel",
-          "use_distributed_optimizer", "num_distributed_optimizer_instances", "use_megatron_fsdp", "use_custom_fsdp",
-          "use_torch_fsdp2", "data_parallel_sharding_strategy", "deepspeed", "zero_stage", "recompute_granularity",
-          "recompute_method", "recompute_num_layers", "checkpoint_activations", "bf16", "fp16", "fp8", "fp4",
-          "overlap_grad_reduce", "tp_comm_overlap", "use_tp_pp_dp_mapping");
+constexpr auto megatron_arguments = names(
+    "world_size", "global_batch_size", "seq_length", "micro_batch_size", "num_layers", "hidden_size", "num_experts",
+    "tensor_model_parallel_size", "pipeline_model_parallel_size", "virtual_pipeline_model_parallel_size",
+    "context_parallel_size", "expert_model_parallel_size", "expert_tensor_parallel_size", "sequence_parallel",
+    "use_distributed_optimizer", "num_distributed_optimizer_instances", "use_megatron_fsdp", "use_custom_fsdp",
+    "use_torch_fsdp2", "data_parallel_sharding_strategy", "deepspeed", "zero_stage", "recompute_granularity",
+    "recompute_method", "recompute_num_layers", "checkpoint_activations", "bf16", "fp16", "fp8", "fp4",
+    "overlap_grad_reduce", "tp_comm_overlap", "use_tp_pp_dp_mapping");
 
 struct MegatronArguments {
   const std::map<std::string, std::string, std::less<>>& values;
@@ -75,6 +75,7 @@ struct MegatronArguments {
                             .layout = layout(),
                             .layers = count("num_layers"),
                             .hidden = count("hidden_size"),
+                            .experts = count("num_experts"),
                             .gradient_overlap = flag("overlap_grad_reduce"),
                             .tp_overlap = flag("tp_comm_overlap"),
                             .pipeline_inside_dp = flag("use_tp_pp_dp_mapping")};

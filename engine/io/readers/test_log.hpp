@@ -20,10 +20,10 @@ struct TestLog {
 
 enum class LogKind { collectives, serving, training, fabric };
 
-// The output of nccl-tests, a serving benchmark, a training job or ibnetdiscover, known by its words. Throws
-// InputError.
+// The output of nccl-tests, a serving benchmark, a training job or ibnetdiscover, known by its words. One with none
+// is taken for nccl-tests' rows. Throws InputError.
 TestLog read_test_log(const std::string& path);
-// Of a regular file. One with no known words is taken for nccl-tests' rows.
-LogKind log_kind_of(const std::string& path);
+// Of a regular file, if it has any known words.
+std::optional<LogKind> log_kind_of(const std::string& path);
 
 }  // namespace flopcast::core

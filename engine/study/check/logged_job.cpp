@@ -20,7 +20,7 @@ void require_logged_model(const Transformer& model, const LoggedSettings& log) {
     refuse(fmt::format("{} layers", model.layers), std::to_string(*log.layers));
   if (log.hidden.value_or(model.hidden) != model.hidden)
     refuse(fmt::format("a hidden size of {}", model.hidden), std::to_string(*log.hidden));
-  if (log.layout.ep > 1 && !model.is_moe()) refuse("no experts", "them");
+  if ((log.experts > 1 || log.layout.ep > 1) && !model.is_moe()) refuse("no experts", "them");
   // Frameworks pad the vocabulary, and may untie the embedding.
   const double leeway = 0.05 * model.parameters() + model.embedding_parameters();
   if (log.parameters && std::abs(*log.parameters - model.parameters()) > leeway)
