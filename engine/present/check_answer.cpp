@@ -14,8 +14,8 @@ constexpr double notable_allowance = 0.95 * least_healthy_share;
 
 std::string title_of(const CheckedTest& test) {
   return fmt::format("{} on {}{} GPUs in {} node{}", name_of(test.collective),
-                     test.groups > 1 ? fmt::format("{} groups of ", test.groups) : "", test.ranks, test.nodes,
-                     test.nodes == 1 ? "" : "s");
+                     test.groups > 1 ? fmt::format("{} groups of ", test.groups) : "", with_commas(test.ranks),
+                     with_commas(test.nodes), test.nodes == 1 ? "" : "s");
 }
 
 void add_test(const CheckedTest& test, Page& page, Value& rows) {

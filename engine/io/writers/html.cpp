@@ -40,7 +40,7 @@ th { color: #5b6675; border-bottom-color: #b9c1cc; vertical-align: bottom; }
 svg { display: block; width: 100%; height: auto; }
 figure { margin: 0; }
 ul { list-style: none; margin: 0; padding: 0; }
-li { border-left: 4px solid #8c939d; padding: 2px 12px; margin-bottom: 8px; }
+li { border-left: 4px solid #8c939d; padding: 2px 12px; margin-bottom: 8px; white-space: pre-line; }
 li b { text-transform: capitalize; }
 li.warning { border-color: #e69f00; }
 li.error { border-color: #d55e00; background: #fdf0e7; }

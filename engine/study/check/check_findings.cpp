@@ -22,7 +22,7 @@ void add_once(Findings& findings, Finding finding) {
 
 std::string test_name(const CheckedTest& test) {
   return fmt::format("{} on {}{} GPUs", name_of(test.collective),
-                     test.groups > 1 ? fmt::format("{} groups of ", test.groups) : "", test.ranks);
+                     test.groups > 1 ? fmt::format("{} groups of ", test.groups) : "", with_commas(test.ranks));
 }
 
 std::string statement_of(const Cause& cause) {
@@ -43,7 +43,7 @@ std::string explanation_of(const Diagnosis& diagnosis) {
     sentences.push_back(fmt::format("{}{}. Confirm with `{}`.", guesses > 1 ? fmt::format("({}) ", ++number) : "",
                                     cause.text, cause.command));
   }
-  return joined(sentences, " ");
+  return joined(sentences, "\n");
 }
 
 // The prediction follows what was chosen on purpose. This says what that choice costs.
