@@ -5,6 +5,7 @@
 
 #include "engine/present/collective_answer.hpp"
 #include "engine/present/report/report_answer.hpp"
+#include "engine/study/check/check_findings.hpp"
 #include "models/base/format.hpp"
 
 namespace flopcast::core {
@@ -13,9 +14,7 @@ namespace {
 constexpr double notable_allowance = 0.95 * least_healthy_share;
 
 std::string title_of(const CheckedTest& test) {
-  return fmt::format("{} on {}{} GPUs in {} node{}", name_of(test.collective),
-                     test.groups > 1 ? fmt::format("{} groups of ", test.groups) : "", with_commas(test.ranks),
-                     with_commas(test.nodes), test.nodes == 1 ? "" : "s");
+  return fmt::format("{} in {} node{}", test_name(test), with_commas(test.nodes), test.nodes == 1 ? "" : "s");
 }
 
 void add_test(const CheckedTest& test, Page& page, Value& rows) {

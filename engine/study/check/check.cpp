@@ -32,7 +32,7 @@ CheckResult study_check(const Resolved& resolved, const std::vector<MeasuredSwee
   if (log.empty()) return {.to_run = acceptance_tests(resolved, context)};
   CheckResult result{.has_log = true};
   ModelError error(*resolved.library, context);
-  std::vector<Evidence> evidence;
+  std::vector<TestEvidence> evidence;
   Findings skipped;
   for (const MeasuredSweep& sweep : log) {
     assess_run(sweep, result.findings);
@@ -54,7 +54,7 @@ CheckResult study_check(const Resolved& resolved, const std::vector<MeasuredSwee
                                         skipped.front().message));
   }
 
-  for (const Evidence& one : evidence) {
+  for (const TestEvidence& one : evidence) {
     Diagnosis diagnosis;
     if (is_slow(one.test)) diagnosis = diagnose(one, evidence, resolved.scenario.cluster);
     assess_speed(one, diagnosis, result.findings);

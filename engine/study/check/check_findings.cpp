@@ -20,11 +20,6 @@ void add_once(Findings& findings, Finding finding) {
   if (std::ranges::count(findings, finding.message, &Finding::message) == 0) findings.push_back(std::move(finding));
 }
 
-std::string test_name(const CheckedTest& test) {
-  return fmt::format("{} on {}{} GPUs", name_of(test.collective),
-                     test.groups > 1 ? fmt::format("{} groups of ", test.groups) : "", with_commas(test.ranks));
-}
-
 std::string statement_of(const Cause& cause) {
   return fmt::format("The log shows that {}. Confirm with `{}`.", cause.text, cause.command);
 }
@@ -47,7 +42,7 @@ std::string explanation_of(const Diagnosis& diagnosis) {
 }
 
 // The prediction follows what was chosen on purpose. This says what that choice costs.
-void assess_settings(const Evidence& evidence, Findings& findings) {
+void assess_settings(const TestEvidence& evidence, Findings& findings) {
   const auto& [sweep, model, test] = evidence;
   const Tuning forced = forced_tuning(sweep->settings, test.collective);
   const auto rate_with = [&evidence](const Tuning& tuning) {
@@ -77,7 +72,7 @@ void assess_settings(const Evidence& evidence, Findings& findings) {
 }
 
 // A node without NVLS keeps about four fifths of its rate, and so may pass.
-void assess_nvls(const Evidence& evidence, Findings& findings) {
+void assess_nvls(const TestEvidence& evidence, Findings& findings) {
   const auto& [sweep, model, test] = evidence;
   if (sweep->hints.nvls || (test.algorithm != Algorithm::nvls && test.algorithm != Algorithm::nvls_tree)) return;
   const double without = model.checked(model.tuning().without_nvls()).share;
@@ -89,7 +84,7 @@ void assess_nvls(const Evidence& evidence, Findings& findings) {
 }
 
 // Of a test that passes.
-void assess_doubts(const Evidence& evidence, Findings& findings) {
+void assess_doubts(const TestEvidence& evidence, Findings& findings) {
   const auto& [sweep, model, test] = evidence;
   const std::string reaches =
       fmt::format("{} reaches {} of the predicted rate", test_name(test), percent(test.share, 0));
@@ -128,6 +123,11 @@ void assess_doubts(const Evidence& evidence, Findings& findings) {
 
 }  // namespace
 
+std::string test_name(const CheckedTest& test) {
+  return fmt::format("{} on {}{} GPUs", name_of(test.collective),
+                     test.groups > 1 ? fmt::format("{} groups of ", test.groups) : "", with_commas(test.ranks));
+}
+
 void assess_run(const MeasuredSweep& sweep, Findings& findings) {
   const std::string what = sweep.ranks ? fmt::format("{} on {} GPUs", sweep.op, *sweep.ranks) : sweep.op;
   if (sweep.wrong_values > 0) {
@@ -148,7 +148,7 @@ void assess_run(const MeasuredSweep& sweep, Findings& findings) {
   }
 }
 
-void assess_speed(const Evidence& evidence, const Diagnosis& diagnosis, Findings& findings) {
+void assess_speed(const TestEvidence& evidence, const Diagnosis& diagnosis, Findings& findings) {
   const CheckedTest& test = evidence.test;
   if (is_slow(test)) {
     findings.push_back({Severity::error, "slow_collective",
@@ -169,9 +169,9 @@ void assess_speed(const Evidence& evidence, const Diagnosis& diagnosis, Findings
   }
 }
 
-void assess_match(const Cluster& cluster, std::span<const Evidence> log, Findings& findings) {
+void assess_match(const Cluster& cluster, std::span<const TestEvidence> log, Findings& findings) {
   int most_ranks = 0;
-  for (const Evidence& evidence : log) {
+  for (const TestEvidence& evidence : log) {
     most_ranks = std::max(most_ranks, evidence.test.ranks);
     for (const std::string& name : evidence.sweep->gpus) {
       if (match_gpu(name, cluster.gpu) == GpuMatch::same) continue;

@@ -27,7 +27,7 @@ Bandwidth expected_of(const CheckedTest& test) { return test.points.back().predi
 
 class Diagnoser {
  public:
-  Diagnoser(const Evidence& slow, std::span<const Evidence> log, const Cluster& design)
+  Diagnoser(const TestEvidence& slow, std::span<const TestEvidence> log, const Cluster& design)
       : sweep_(*slow.sweep), model_(slow.model), test_(slow.test), log_(log), design_(design) {}
 
   Diagnosis run() {
@@ -103,7 +103,7 @@ class Diagnoser {
   }
 
   void explain_low_rate() {
-    const Evidence* witness = weigh_other_tests();
+    const TestEvidence* witness = weigh_other_tests();
     suppose_missing_reduction();
     if (inner_fault_ || !model_.crosses_network()) {
       if (witness == nullptr) suppose_scale_up_fault();
@@ -116,7 +116,7 @@ class Diagnoser {
   }
 
   // Whether `other` drove the same kind of links as this test, at their rate.
-  bool vouches(const Evidence& other) const {
+  bool vouches(const TestEvidence& other) const {
     const CheckedTest& test = other.test;
     if (other.sweep == &sweep_ || !test.large || is_slow(test) || test.share < least_healthy_share) return false;
     if (test.per_node * other.sweep->groups_per_node < test_.per_node * sweep_.groups_per_node) return false;
@@ -124,15 +124,15 @@ class Diagnoser {
     return other.model.crosses_network() && other.model.network_share() >= least_healthy_share * (1 - fit_tolerance);
   }
 
-  bool has_all_hosts(const Evidence& other) const {
+  bool has_all_hosts(const TestEvidence& other) const {
     if (sweep_.hosts.empty() || other.sweep->hosts.empty()) return other.test.ranks >= test_.ranks;
     return std::ranges::includes(other.sweep->hosts, sweep_.hosts);
   }
 
   // Gives a healthy test of all the same GPUs, if there is one. Smaller ones clear their own nodes.
-  const Evidence* weigh_other_tests() {
+  const TestEvidence* weigh_other_tests() {
     std::set<std::string> suspects = sweep_.hosts;
-    for (const Evidence& other : log_) {
+    for (const TestEvidence& other : log_) {
       if (!vouches(other)) continue;
       if (has_all_hosts(other) && other.test.ranks >= test_.ranks) {
         observe(fmt::format("{} reaches {} on the same GPUs, so their links are sound.", name_of(other.test.collective),
@@ -142,7 +142,7 @@ class Diagnoser {
       for (const std::string& host : other.sweep->hosts) suspects.erase(host);
     }
     if (suspects.size() < sweep_.hosts.size()) name_suspects(suspects);
-    for (const Evidence& other : log_) {
+    for (const TestEvidence& other : log_) {
       const bool among_these = other.sweep->hosts.empty() || std::ranges::includes(sweep_.hosts, other.sweep->hosts);
       if (!model_.crosses_network() || other.model.crosses_network() || !among_these || !is_slow(other.test)) continue;
       // It can only hold this test back to its own rate.
@@ -214,7 +214,7 @@ class Diagnoser {
     const Transport& transport = model_.cluster().fabric.transport;
     if (transport.host_limit > Bandwidth{}) return false;
     // Any test of these nodes, at any size, that beats TCP rules it out.
-    return std::ranges::none_of(log_, [&](const Evidence& other) {
+    return std::ranges::none_of(log_, [&](const TestEvidence& other) {
       if (!other.model.crosses_network() || !has_all_hosts(other)) return false;
       const CheckedTest over_tcp = other.model.with("cluster.fabric.transport", "tcp").checked();
       return std::ranges::max(over_tcp.points, {}, &CheckedPoint::measured_bus).measured_bus >
@@ -266,7 +266,7 @@ class Diagnoser {
         "sudo lspci -vvv | grep ACSCtl; grep -o 'iommu=[a-z]*' /proc/cmdline");
   }
 
-  void suppose_uplinks(const Evidence* witness) {
+  void suppose_uplinks(const TestEvidence* witness) {
     const FabricSpec& fabric = design_.fabric;
     const bool one_switch = std::max(design_.nodes(), test_.nodes) * fabric.nics_per_node <= fabric.switch_ports;
     if (exact_fit_ || (!nodes_sound_ && (test_.nodes <= 2 || one_switch))) return;
@@ -281,7 +281,7 @@ class Diagnoser {
   }
 
   // The links are sound, so what is left is what this collective alone does.
-  void suppose_own_algorithm(const Evidence* witness) {
+  void suppose_own_algorithm(const TestEvidence* witness) {
     if (witness != nullptr && witness->test.collective == test_.collective) {
       add(CauseKind::passing_load, "other traffic, or a setting that differed between the two runs",
           rerun("NCCL_DEBUG=INFO", " | grep 'set by environment'"));
@@ -303,7 +303,7 @@ class Diagnoser {
   const MeasuredSweep& sweep_;
   TestModel model_;
   CheckedTest test_;
-  std::span<const Evidence> log_;
+  std::span<const TestEvidence> log_;
   const Cluster& design_;
   Diagnosis result_;
   bool nodes_sound_ = false;        // smaller tests have cleared every node
@@ -321,7 +321,7 @@ bool is_slow(const CheckedTest& test) {
   return collapse && collapse->after.front().size < collapse->after.back().size;
 }
 
-Diagnosis diagnose(const Evidence& slow, std::span<const Evidence> log, const Cluster& design) {
+Diagnosis diagnose(const TestEvidence& slow, std::span<const TestEvidence> log, const Cluster& design) {
   return Diagnoser(slow, log, design).run();
 }
 

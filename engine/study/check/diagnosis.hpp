@@ -8,7 +8,7 @@
 namespace flopcast::core {
 
 // A test of the log, with all that is known of it.
-struct Evidence {
+struct TestEvidence {
   const MeasuredSweep* sweep;
   TestModel model;
   CheckedTest test;
@@ -24,6 +24,6 @@ struct Diagnosis {
 
 // The causes that fit what the log states, the shape of this test's curve, and the log's other tests. `design` is the
 // whole cluster.
-Diagnosis diagnose(const Evidence& slow, std::span<const Evidence> log, const Cluster& design);
+Diagnosis diagnose(const TestEvidence& slow, std::span<const TestEvidence> log, const Cluster& design);
 
 }  // namespace flopcast::core
