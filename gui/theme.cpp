@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QLabel>
 #include <QLayout>
+#include <QMenu>
 #include <QStyle>
 
 namespace flopcast::gui {
@@ -125,6 +126,11 @@ void clear_layout(QLayout* layout) {
     if (item->layout() != nullptr) clear_layout(item->layout());
     delete item;
   }
+}
+
+void clear_menu(QMenu* menu) {
+  menu->clear();
+  qDeleteAll(menu->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
 }
 
 }  // namespace flopcast::gui

@@ -4,6 +4,7 @@
 
 class QLabel;
 class QLayout;
+class QMenu;
 class QWidget;
 
 namespace flopcast::gui {
@@ -20,5 +21,7 @@ void set_role(QWidget* widget, const char* role);
 QLabel* make_label(const QString& text, const char* role = "");
 // Deletes a layout's widgets, safely even from inside one of their own handlers.
 void clear_layout(QLayout* layout);
+// With its submenus, which QMenu::clear leaves behind.
+void clear_menu(QMenu* menu);
 
 }  // namespace flopcast::gui

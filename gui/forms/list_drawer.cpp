@@ -106,8 +106,7 @@ std::vector<std::string> ListDrawer::columns(const Setting& list) const {
 }
 
 void ListDrawer::list_further_columns(QMenu* menu) {
-  menu->clear();
-  qDeleteAll(menu->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+  clear_menu(menu);
   const Setting& list = *setting_at(state_.settings, open_->key);
   const Setting& row = list.children.front();
   const std::vector<std::string> shown = columns(list);

@@ -151,8 +151,7 @@ std::string VariationRow::variation() const {
 }
 
 void list_settings_to_vary(QMenu* menu, const FormState& state, const PickSetting& pick) {
-  menu->clear();
-  qDeleteAll(menu->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+  clear_menu(menu);
   for (const char* key :
        {"cluster.gpu", "cluster.gpus", "cluster.fabric.transport", "cluster.fabric.oversubscription",
         "cluster.fabric.nic_gbps", "cluster.facility.cooling", "model", "training.precision", "serving.engine",

@@ -7,6 +7,7 @@
 #include "engine/io/scenario/variation_reader.hpp"
 #include "engine/io/writers/answer_writer.hpp"
 #include "gui/pages/variation_list.hpp"
+#include "gui/theme.hpp"
 #include "gui/tools/tools.hpp"
 
 namespace flopcast::gui {
@@ -27,11 +28,10 @@ class SweepView : public ToolView {
     add_button("Sweep to a file...", [this] { sweep(); });
     row_->insertWidget(0, variations_->make_button());
     more_->setObjectName("further columns");
-    more_->setToolTip("Any figure of the results, beside the usual ones.");
+    more_->setToolTip("Further figures of the results, beside the usual ones.");
     more_->setMenu(new QMenu(more_));
     connect(more_->menu(), &QMenu::aboutToShow, this, [this] {
-      more_->menu()->clear();
-      qDeleteAll(more_->menu()->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+      clear_menu(more_->menu());
       offer_figures(more_->menu(), bench_.results, "");
     });
     row_->insertWidget(1, more_);
